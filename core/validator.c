@@ -78,6 +78,12 @@ void agui_validator_use_threads(agui_validator *validator, agui_threads *threads
     }
 }
 
+void agui_validator_name_agent(agui_validator *validator, const char *agent) {
+    /* No peer chooses the name, and it must mean the same under every configuration. */
+    static const struct hash_key fixed_key = {0};
+    validator->thread.agent = agent ? hash_bytes(&fixed_key, 0, slice_of(agent)) : 0;
+}
+
 bool agui_validator_use_budget(agui_validator *validator, agui_budget *budget) {
     validator->account.budget = budget;
     if (account_take(&validator->account, sizeof *validator)) {

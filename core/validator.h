@@ -190,6 +190,8 @@ struct stream {
 struct thread_link {
     agui_threads *threads;
     int64_t unix_ms;
+    fingerprint agent; /* 0 if it has no name */
+    fingerprint id;    /* of the thread on that agent */
     uint64_t ticket; /* 0 unless this exchange will leave notes */
     bool remembered;
     struct thread_notes notes;

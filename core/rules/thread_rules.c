@@ -10,9 +10,10 @@ void thread_take_notes(agui_validator *v) {
     if (!link->threads || !ids.thread || v->summary.replay || v->config->profile == PROFILE_0X) {
         return;
     }
-    link->ticket = threads_take(link->threads, ids.thread, v->timing.now.at, &link->notes);
+    link->id = ids.thread ^ link->agent;
+    link->ticket = threads_take(link->threads, link->id, v->timing.now.at, &link->notes);
     link->remembered = link->notes.remembered;
-    if (ids.run && threads_has_run(link->threads, ids.thread, ids.run)) {
+    if (ids.run && threads_has_run(link->threads, link->id, ids.run)) {
         report(v, CHECK_REQUEST_RUN_ID_REUSED,
                no_event(pointer_format("%s/runId", v->request.prefix).text),
                "runId %s belongs to a run that this thread already had; make a new one for every "
@@ -74,7 +75,7 @@ void judge_resume(agui_validator *v, struct jvalue resume) {
 
 void thread_note_run(agui_validator *v) {
     if (v->thread.ticket && v->run.ids.run) {
-        threads_add_run(v->thread.threads, v->request.ids.thread, v->run.ids.run);
+        threads_add_run(v->thread.threads, v->thread.id, v->run.ids.run);
     }
 }
 
@@ -121,5 +122,5 @@ void thread_leave_notes(agui_validator *v) {
     if (v->stream.has_encrypted_value) {
         note_encrypted_values(v);
     }
-    threads_put(link->threads, v->request.ids.thread, link->ticket, v->timing.now.at, &link->notes);
+    threads_put(link->threads, link->id, link->ticket, v->timing.now.at, &link->notes);
 }

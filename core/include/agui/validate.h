@@ -227,6 +227,9 @@ void agui_validator_free(agui_validator *validator);
 /* Turns on the rules that rest on a thread's previous exchange. Call it before the request ends.
  * `unix_ms` is the wall clock, by which interrupts expire. */
 void agui_validator_use_threads(agui_validator *validator, agui_threads *threads, int64_t unix_ms);
+/* Keeps this exchange's thread apart from those of the same id under any other name, or under none
+ * (NULL). Call it before the request's head. The name is not kept. */
+void agui_validator_name_agent(agui_validator *validator, const char *agent);
 
 /* Call it once, before any input and after agui_validator_use_threads(). What the budget has no
  * room for is skipped. False if that is the validator itself, which then judges nothing. */

@@ -23,7 +23,8 @@ services:
     <<: *agui-proxy
     command: [demo, --agent-only, --listen, ":8000"]
     healthcheck:
-      disable: true
+      test: [CMD, bash, -c, ": </dev/tcp/127.0.0.1/8000"]
+      interval: 2s
 
   demo-client:
     <<: *agui-proxy
@@ -32,7 +33,7 @@ services:
       disable: true
     depends_on:
       demo-agent:
-        condition: service_started
+        condition: service_healthy
       proxy:
         condition: service_healthy
 

@@ -24,6 +24,13 @@ spec:
         - name: agent
           image: agui-proxy:0.1.0
           args: [demo, --agent-only, --listen, "127.0.0.1:8000"]
+          # The proxy is ready whether or not the agent is, so the agent needs a probe of its own.
+          # A kubelet's tcpSocket and httpGet cannot reach loopback. In an image without bash, run
+          # any command that connects to the port.
+          readinessProbe:
+            exec:
+              command: [bash, -c, ": </dev/tcp/127.0.0.1/8000"]
+            periodSeconds: 2
           resources:
             requests: {cpu: 10m, memory: 16Mi}
             limits: {memory: 128Mi}

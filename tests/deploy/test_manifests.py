@@ -2,6 +2,7 @@
 import re
 import shlex
 import shutil
+import socket
 import tempfile
 import unittest
 from pathlib import Path
@@ -94,6 +95,32 @@ class Manifests(unittest.TestCase):
                 for container in specs["Deployment"]["template"]["spec"]["containers"]:
                     self.assertEqual(container["image"], f"agui-proxy:{version}")
                     self.assert_accepted(container.get("args", ["serve"]), {})
+
+    def assert_waits_for(self, upstream, command):
+        """The command fails until something listens on loopback, at the upstream's port."""
+        port = upstream.rsplit(":", 1)[1]
+        agent = self.enterContext(socket.socket())
+        agent.bind(("127.0.0.1", 0))
+        self.assertIn(port, " ".join(command))
+        command = [word.replace(port, str(agent.getsockname()[1])) for word in command]
+        self.assertNotEqual(attempt(*command).returncode, 0)
+        agent.listen()
+        self.assertEqual(attempt(*command).returncode, 0)
+
+    def test_the_sidecar_s_pod_is_ready_only_once_its_agent_listens(self):
+        pod = documents(DEPLOY / "kubernetes/sidecar.yaml")[0]["spec"]["template"]["spec"]
+        agent, proxy = pod["containers"]
+        variables = {each["name"]: each["value"] for each in proxy["env"]}
+        self.assert_waits_for(variables["AGUI_PROXY_UPSTREAM"],
+                              agent["readinessProbe"]["exec"]["command"])
+
+    def test_the_compose_client_starts_only_once_its_agent_listens(self):
+        services = documents(DEPLOY / "compose/compose.yaml")[0]["services"]
+        self.assertEqual(services["demo-client"]["depends_on"]["demo-agent"]["condition"],
+                         "service_healthy")
+        form, *command = services["demo-agent"]["healthcheck"]["test"]
+        self.assertEqual(form, "CMD")
+        self.assert_waits_for(services["proxy"]["environment"]["AGUI_PROXY_UPSTREAM"], command)
 
     def test_the_unit_s_command(self):
         command = re.search(r"^ExecStart=(.*)", UNIT, re.MULTILINE)[1]

@@ -14,6 +14,14 @@ struct held_finding {
     char strings[]; /* the message, then the pointer */
 };
 
+/* Findings that are counted, but not reported singly. */
+struct tally {
+    const agui_rule *rule;
+    agui_severity severity;
+    bool breaks_client;
+    uint64_t count;
+};
+
 static void drop_held(agui_validator *v, struct held_findings *held) {
     for (struct held_finding *next, *at = STAILQ_FIRST(&held->list); at; at = next) {
         next = STAILQ_NEXT(at, link);
@@ -21,12 +29,19 @@ static void drop_held(agui_validator *v, struct held_findings *held) {
     }
     STAILQ_INIT(&held->list);
     held->count = 0;
+    buffer_fini(&held->tallies);
     account_adjust(&v->account, &held->bytes, 0);
 }
 
-void findings_init(struct findings *findings) {
+void findings_init(agui_validator *v) {
+    struct findings *findings = &v->findings;
     STAILQ_INIT(&findings->about_request.list);
     STAILQ_INIT(&findings->doubted.list);
+    findings->about_request.tallies = findings->doubted.tallies = scratch_buffer(v);
+}
+
+void agui_validator_count_unreported(agui_validator *validator, agui_unreported_callback *count) {
+    validator->findings.on_unreported = count;
 }
 
 void findings_begin_run(agui_validator *v) {
@@ -40,14 +55,29 @@ void findings_fini(agui_validator *v) {
     findings_begin_run(v);
 }
 
+static struct tally tally_of(const agui_finding *finding) {
+    return (struct tally){finding->rule, finding->severity, finding->breaks_client, 1};
+}
+
+static void add_to_summary(agui_validator *v, struct tally tally) {
+    v->findings.client_broke |= tally.breaks_client;
+    v->summary.errors += tally.severity == AGUI_SEVERITY_ERROR ? tally.count : 0;
+    v->summary.warnings += tally.severity == AGUI_SEVERITY_WARNING ? tally.count : 0;
+    v->summary.info += tally.severity == AGUI_SEVERITY_INFO ? tally.count : 0;
+}
+
+static void count_unreported(agui_validator *v, struct tally tally) {
+    v->findings.undelivered[tally.severity] += tally.count;
+    if (v->findings.on_unreported) {
+        v->findings.on_unreported(v->user, tally.rule, tally.severity, tally.count);
+    }
+}
+
 static void deliver(agui_validator *v, agui_finding *finding) {
     agui_summary *summary = &v->summary;
-    v->findings.client_broke |= finding->breaks_client;
-    summary->errors += finding->severity == AGUI_SEVERITY_ERROR;
-    summary->warnings += finding->severity == AGUI_SEVERITY_WARNING;
-    summary->info += finding->severity == AGUI_SEVERITY_INFO;
+    add_to_summary(v, tally_of(finding));
     if (summary->errors + summary->warnings + summary->info > limit_of(v, AGUI_LIMIT_FINDINGS)) {
-        v->findings.undelivered[finding->severity]++;
+        count_unreported(v, tally_of(finding));
         skip_note(v, SKIP_FINDINGS);
     } else if (v->callbacks->on_finding) {
         finding->thread_id = summary->thread_id;
@@ -56,9 +86,28 @@ static void deliver(agui_validator *v, agui_finding *finding) {
     }
 }
 
+static size_t count_tallies(const struct held_findings *held) {
+    return held->tallies.size / sizeof(struct tally);
+}
+
+static void hold_as_tally(agui_validator *v, struct held_findings *held, struct tally tally) {
+    struct tally *all = (struct tally *)held->tallies.data;
+    for (size_t i = 0; i < count_tallies(held); i++) {
+        if (all[i].rule == tally.rule && all[i].severity == tally.severity) {
+            all[i].breaks_client |= tally.breaks_client;
+            all[i].count += tally.count;
+            return;
+        }
+    }
+    if (!buffer_append(&held->tallies, (struct slice){(const char *)&tally, sizeof tally})) {
+        skip_rule(v, SKIP_NO_MEMORY, tally.rule->index);
+    }
+}
+
 static void hold(agui_validator *v, struct held_findings *held, const agui_finding *finding) {
     if (held->count == MAX_HELD) {
         skip_rule(v, SKIP_FINDINGS, finding->rule->index);
+        hold_as_tally(v, held, tally_of(finding));
         return;
     }
     const char *pointer = finding->pointer ? finding->pointer : "";
@@ -83,6 +132,11 @@ static void hold(agui_validator *v, struct held_findings *held, const agui_findi
 void findings_release(agui_validator *v, struct held_findings *held) {
     for (struct held_finding *at = STAILQ_FIRST(&held->list); at; at = STAILQ_NEXT(at, link)) {
         deliver(v, &at->finding);
+    }
+    const struct tally *tallies = (const struct tally *)held->tallies.data;
+    for (size_t i = 0; i < count_tallies(held); i++) {
+        add_to_summary(v, tallies[i]);
+        count_unreported(v, tallies[i]);
     }
     drop_held(v, held);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agui/validate.h"
+#include "base/buffer.h"
 #include "base/table.h"
 #include "catalog_table.h"
 
@@ -60,18 +61,20 @@ struct held_findings {
     STAILQ_HEAD(, held_finding) list;
     size_t count;
     size_t bytes;
+    struct buffer tallies; /* of those that there was no room for, by rule and severity */
 };
 
 struct findings {
     uint64_t undelivered[AGUI_SEVERITY_ERROR + 1]; /* by severity: counted past the limit */
     struct held_findings about_request;            /* until the exchange is recognised */
     struct held_findings doubted;                  /* until the run proves to be the last */
+    agui_unreported_callback *on_unreported;       /* or NULL */
     struct table once;
     size_t once_bytes;
     bool client_broke; /* some finding would have failed the official client */
 };
 
-void findings_init(struct findings *findings);
+void findings_init(agui_validator *v);
 void findings_fini(agui_validator *v);
 
 /* Returns whether the check has a severity here. Pass text from a peer through show(). */

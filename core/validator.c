@@ -49,7 +49,7 @@ agui_validator *agui_validator_new(const agui_config *config, agui_source source
                                     .max_depth = limit_of(v, AGUI_LIMIT_STATE_DEPTH),
                                     .account = &v->account};
     v->thread.notes = thread_notes_empty();
-    findings_init(&v->findings);
+    findings_init(v);
     run_init(v);
     return v;
 }

@@ -27,6 +27,9 @@ void live_follow(struct live_record *record, const agui_validator *validator);
 void live_note_request_end(struct live_record *record);
 void live_note_response(struct live_record *record, int status, agui_time now);
 void live_note_finding(struct live_record *record, const agui_finding *finding);
+/* For findings that are not noted singly. */
+void live_count_findings(struct live_record *record, const agui_rule *rule, agui_severity severity,
+                         uint64_t count);
 void live_note_skip(struct live_record *record, const char *detail);
 /* Gives the record to the history, and returns its id there; 0 for no record. */
 uint64_t live_close(struct live_record *record, const struct log_exchange *ending);

@@ -274,11 +274,18 @@ void live_note_finding(struct live_record *record, const agui_finding *finding) 
     if (!record) {
         return;
     }
-    totals_count_finding(&record->live->totals, record->subject->route, finding);
     if (wants_finding(record, finding->rule)) {
         add_finding(record, finding);
     }
-    publish(record, current_state(record));
+    live_count_findings(record, finding->rule, finding->severity, 1);
+}
+
+void live_count_findings(struct live_record *record, const agui_rule *rule, agui_severity severity,
+                         uint64_t count) {
+    if (record) {
+        totals_count_findings(&record->live->totals, record->subject->route, rule, severity, count);
+        publish(record, current_state(record));
+    }
 }
 
 void live_note_skip(struct live_record *record, const char *detail) {

@@ -47,10 +47,11 @@ static struct route_totals *find_or_add(struct totals *totals, const char *name)
     return route;
 }
 
-void totals_count_finding(struct totals *totals, const char *route, const agui_finding *finding) {
+void totals_count_findings(struct totals *totals, const char *route, const agui_rule *rule,
+                           agui_severity severity, uint64_t count) {
     struct route_totals *counts = find_or_add(totals, route);
     if (counts) {
-        counts->findings[finding->rule->index][finding->severity]++;
+        counts->findings[rule->index][severity] += count;
     }
 }
 

@@ -27,7 +27,8 @@ void totals_fini(struct totals *totals);
 
 /* These borrow `route` until totals_fini(). */
 
-void totals_count_finding(struct totals *totals, const char *route, const agui_finding *finding);
+void totals_count_findings(struct totals *totals, const char *route, const agui_rule *rule,
+                           agui_severity severity, uint64_t count);
 /* `validator` is NULL for an exchange that was not validated. Returns a bit for each feature that
  * it exercised. */
 uint16_t totals_count_exchange(struct totals *totals, const char *route,

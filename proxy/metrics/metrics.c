@@ -149,9 +149,9 @@ void metrics_count_event(struct route_counters *counters, size_t type) {
     add(&counters->events[type], 1);
 }
 
-void metrics_count_finding(struct route_counters *counters, const agui_rule *rule,
-                           agui_severity severity) {
-    add(&counters->findings[rule->index * SEVERITY_COUNT + severity], 1);
+void metrics_count_findings(struct route_counters *counters, const agui_rule *rule,
+                            agui_severity severity, uint64_t count) {
+    add(&counters->findings[rule->index * SEVERITY_COUNT + severity], count);
 }
 
 void metrics_observe(struct route_counters *counters, enum histogram histogram,

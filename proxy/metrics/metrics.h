@@ -69,6 +69,6 @@ void metrics_count_skip(struct metrics_shard *shard, size_t reason);
 void metrics_count_refusal(struct metrics_shard *shard, enum refusal refusal);
 void metrics_count_exchange(struct route_counters *counters, agui_outcome outcome);
 void metrics_count_event(struct route_counters *counters, size_t type);
-void metrics_count_finding(struct route_counters *counters, const agui_rule *rule,
-                           agui_severity severity);
+void metrics_count_findings(struct route_counters *counters, const agui_rule *rule,
+                            agui_severity severity, uint64_t count);
 void metrics_observe(struct route_counters *counters, enum histogram histogram, agui_time duration);

@@ -93,13 +93,20 @@ static void on_finding(void *user, const agui_finding *finding) {
     struct observer *observer = user;
     agui_report_add_finding(observer->observatory->report, finding,
                             origin_of(&observer->subject).text);
-    metrics_count_finding(find_route(observer), finding->rule, finding->severity);
+    metrics_count_findings(find_route(observer), finding->rule, finding->severity, 1);
     live_note_finding(observer->record, finding);
     if (is_within_repeats(observer, finding->rule)) {
         log_finding(observer->observatory->log, &observer->subject, finding);
     } else {
         observer->unlogged++;
     }
+}
+
+static void on_unreported(void *user, const agui_rule *rule, agui_severity severity,
+                          uint64_t count) {
+    struct observer *observer = user;
+    metrics_count_findings(find_route(observer), rule, severity, count);
+    live_count_findings(observer->record, rule, severity, count);
 }
 
 static void time_event(struct observer *observer, struct route_counters *counters, size_t type,
@@ -202,6 +209,7 @@ void observer_request_head(struct observer *observer, const char *method, const 
         agui_validator_free(validator);
         return;
     }
+    agui_validator_count_unreported(validator, on_unreported);
     observer->validator = validator;
     observer->summary = agui_validator_summary(validator);
     live_follow(observer->record, validator);

@@ -1,10 +1,11 @@
 """The admin port."""
+import json
 import re
 import socket
 import subprocess
 import unittest
 
-from support import FINISHED, ROOT, STARTED, STRAY, ProxyTest
+from support import FINISHED, ROOT, RUN_INPUT, STARTED, STRAY, STRAY_RULE, ProxyTest
 
 
 class Metrics(ProxyTest):
@@ -28,6 +29,41 @@ class Metrics(ProxyTest):
         for series in ('agui_first_event_seconds_sum{route="/agent"}', "process_cpu_seconds_total",
                        "process_resident_memory_bytes", "process_open_fds"):
             self.assertGreater(metrics[series], 0, series)
+
+    def assert_counted_everywhere(self, rule, count):
+        line = self.proxy.wait_for("exchange")
+        totals = {name: line[name] for name in ("errors", "warnings", "info")}
+        self.assertLess(len(self.proxy.logged("finding", rule=rule)), count)
+        series = {name: value for name, value in self.proxy.metrics().items()
+                  if name.startswith("agui_findings_total")}
+        self.assertEqual([value for name, value in series.items() if f'"{rule}"' in name], [count])
+        [route] = json.loads(self.proxy.admin("/live/totals")[1])["routes"]
+        self.assertEqual(sum(route["rules"][rule].values()), count)
+        report = json.loads(self.proxy.admin("/report")[1])
+        for name, total in totals.items():
+            label = f'severity="{name.removesuffix("s")}"'
+            self.assertEqual(sum(value for key, value in series.items() if label in key), total)
+            self.assertEqual(sum(each[name] for each in route["rules"].values()), total)
+            self.assertEqual(report["summary"][name], total)
+
+    def test_findings_past_the_limit_are_counted(self):
+        self.start("--max-findings", "2")
+        strays = [{**STRAY, "messageId": str(number)} for number in range(7)]
+        self.play(STARTED, *strays, {"type": "NEW_KIND"}, FINISHED)
+        self.assert_counted_everywhere(STRAY_RULE, 7)
+
+    def test_findings_past_those_that_can_be_held_back_are_counted(self):
+        self.start()
+        resume = [{"interruptId": "again", "status": "cancelled"}] * 1501
+        self.play(STARTED, FINISHED, run_input={**RUN_INPUT, "resume": resume})
+        self.assert_counted_everywhere("AGUI1702", 1500)
+
+    def test_held_findings_about_other_traffic_are_not_counted(self):
+        self.start()
+        resume = [{"interruptId": "again", "status": "cancelled"}] * 1501
+        self.play({"choices": []}, run_input={"threadId": "t", "runId": "r", "resume": resume})
+        self.assertEqual(self.proxy.wait_for("exchange")["reason"], "not_ag_ui")
+        self.assertNotIn("agui_findings_total", " ".join(self.proxy.metrics()))
 
     def test_promtool_accepts_the_page(self):
         self.start()

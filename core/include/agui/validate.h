@@ -208,6 +208,10 @@ typedef struct agui_callbacks {
     void (*on_skip)(void *user, size_t reason, const char *detail);
 } agui_callbacks;
 
+/* Is told of `count` findings that are in the summary but, at a limit, never reach `on_finding`. */
+typedef void agui_unreported_callback(void *user, const agui_rule *rule, agui_severity severity,
+                                      uint64_t count);
+
 /* ---- The validator -------------------------------------------------------------------------- */
 
 typedef struct agui_validator agui_validator;
@@ -224,11 +228,14 @@ agui_validator *agui_validator_new(const agui_config *config, agui_source source
 /* Accepts NULL, and a validator that was never finished. */
 void agui_validator_free(agui_validator *validator);
 
+/* Adds a callback, which gets the same `user` as the others and is bound as they are. */
+void agui_validator_count_unreported(agui_validator *validator, agui_unreported_callback *count);
+
 /* Turns on the rules that rest on a thread's previous exchange. Call it before the request ends.
  * `unix_ms` is the wall clock, by which interrupts expire. */
 void agui_validator_use_threads(agui_validator *validator, agui_threads *threads, int64_t unix_ms);
 /* Keeps this exchange's thread apart from those of the same id under any other name, or under none
- * (NULL). Call it before the request's head. The name is not kept. */
+ * (NULL). Call it before agui_validator_use_budget() and any input. The name is not kept. */
 void agui_validator_name_agent(agui_validator *validator, const char *agent);
 
 /* Call it once, before any input and after agui_validator_use_threads(). What the budget has no

@@ -41,6 +41,8 @@ static void list_transport_rules(struct listing *listing, const agui_validator *
     list_if(listing, !v->head.known, RULE_AGUI505, "there is no Content-Type to check");
     list_if(listing, recorded, RULE_AGUI506, no_timing);
     list_if(listing, recorded, RULE_AGUI507, no_timing);
+    list_if(listing, v->timing.buffering_in_doubt, RULE_AGUI507,
+            "reading was held up, so events may only have seemed to come together");
     list_if(listing, recorded, RULE_AGUI508, "a recording cannot show a dropped connection");
     list_if(listing, !is_sse, RULE_AGUI501, "the input has no SSE framing");
     list_if(listing, !is_sse, RULE_AGUI1501, "the input has no SSE framing");

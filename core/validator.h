@@ -105,6 +105,7 @@ struct moment {
 struct batch {
     agui_time wait; /* 0 if there is no batch */
     bool is_whole_body;
+    agui_time own_wait; /* how much sooner its first byte may have come, unseen */
     agui_time first_byte_at;
     agui_time last_event_at;
     uint64_t bytes;
@@ -127,6 +128,7 @@ struct timing {
     struct batch batch;
     bool silence_reported;
     bool buffering_reported;
+    bool buffering_in_doubt; /* our own time may be what made the body look buffered */
     bool lingering_reported;
 };
 

@@ -8,6 +8,7 @@ enum {
     LEAST_WAIT = SECOND,
     LEAST_SPREAD = 500 * MS,
     CLOCK_SLACK = 500 * MS,
+    LEAST_STALL = 50 * MS,
     LEAST_DELTAS = 3,
     BYTES_PER_MICROSECOND = 10,
 };
@@ -34,19 +35,31 @@ static bool judges_batches(const agui_validator *v) {
 
 #define UNBUFFER "; flush each event, and turn off buffering in compression and proxies"
 
+/* Timestamps that are spread over the wait show that the events were made during it. */
+static agui_time spread_of(const struct batch *batch) {
+    return (agui_time)((batch->greatest_timestamp - batch->least_timestamp) * MS);
+}
+
+/* How long the batch took to arrive, as far as we saw. */
 static agui_time span_of(const struct batch *batch) {
     agui_time span = batch->last_event_at - batch->first_byte_at -
                      (agui_time)(batch->bytes_to_last_event / BYTES_PER_MICROSECOND);
     return span > 0 ? span : 0;
 }
 
-/* Timestamps that are spread over the wait show that the events were made during it. */
+/* Events that came while we could not read reach us together, however they were sent. */
+static bool surely_came_within(agui_validator *v, agui_time longest) {
+    const struct batch *batch = &v->timing.batch;
+    bool is_sure = span_of(batch) + batch->own_wait <= longest;
+    v->timing.buffering_in_doubt |= !is_sure && span_of(batch) <= longest;
+    return is_sure;
+}
+
 static void judge_stale_timestamps(agui_validator *v) {
     const struct batch *batch = &v->timing.batch;
-    agui_time spread = (agui_time)((batch->greatest_timestamp - batch->least_timestamp) * MS);
-    agui_time span = span_of(batch);
+    agui_time spread = spread_of(batch);
     if (judges_batches(v) && batch->deltas >= LEAST_DELTAS && spread >= LEAST_SPREAD &&
-        spread >= 5 * span && spread <= batch->wait + span + CLOCK_SLACK) {
+        spread <= batch->wait + span_of(batch) + CLOCK_SLACK && surely_came_within(v, spread / 5)) {
         v->timing.buffering_reported = true;
         report(v, CHECK_BODY_BUFFERED, no_event(NULL),
                "events stamped over %.1f s arrived together after %.1f s of silence" UNBUFFER,
@@ -54,18 +67,26 @@ static void judge_stale_timestamps(agui_validator *v) {
     }
 }
 
+static void judge_single_read(agui_validator *v) {
+    if (v->timing.last_byte.own >= LEAST_STALL) {
+        v->timing.buffering_in_doubt = true;
+    } else {
+        report(v, CHECK_BODY_BUFFERED, no_event(NULL),
+               "the whole body arrived in one read" UNBUFFER);
+    }
+}
+
 void timing_judge_complete_body(agui_validator *v) {
     const struct batch *batch = &v->timing.batch;
     judge_stale_timestamps(v);
     if (judges_batches(v) && batch->is_whole_body && batch->deltas >= LEAST_DELTAS &&
-        batch->timestamps < 2 && span_of(batch) <= batch->wait / 10) {
+        batch->timestamps < 2 && surely_came_within(v, batch->wait / 10)) {
         report(v, CHECK_BODY_BUFFERED, no_event(NULL),
                "the whole body arrived at once after %.1f s of silence" UNBUFFER,
                in_seconds(batch->wait));
     } else if (may_judge_buffering(v) && v->config->profile == PROFILE_0X && v->timing.reads == 1 &&
                v->summary.events >= LEAST_DELTAS) {
-        report(v, CHECK_BODY_BUFFERED, no_event(NULL),
-               "the whole body arrived in one read" UNBUFFER);
+        judge_single_read(v);
     }
 }
 
@@ -131,7 +152,11 @@ void timing_note_decoded(agui_validator *v, size_t bytes) {
     agui_time silence = agent_time_since(v, timing->last_decoded_byte);
     if (silence >= LEAST_WAIT) {
         timing->batch = (struct batch){
-            .wait = silence, .is_whole_body = !timing->body_began, .first_byte_at = timing->now.at};
+            .wait = silence,
+            .is_whole_body = !timing->body_began,
+            .own_wait = timing->now.own - timing->last_decoded_byte.own,
+            .first_byte_at = timing->now.at,
+        };
     }
     timing->batch.bytes += bytes;
     timing->body_began = true;

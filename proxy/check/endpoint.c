@@ -4,11 +4,8 @@
 #include "proxy/check/probe.h"
 #include "proxy/relay/own_time.h"
 
-enum {
-    LONGEST_TICK = 250 * MILLISECOND,
-    /* The body of an error matters only for its first event, and may never end. */
-    ERROR_BODY_WAIT = SECOND,
-};
+/* The body of an error matters only for its first event, and may never end. */
+enum { ERROR_BODY_WAIT = SECOND };
 
 struct call {
     struct inspection *inspection;
@@ -34,7 +31,10 @@ static agui_time settle_clock(struct call *call) {
 static int on_connected(void *user, char *remote, char *local, int remote_port, int local_port) {
     struct call *call = user;
     (void)remote, (void)local, (void)remote_port, (void)local_port;
-    agui_validator_request_end(call->inspection->validator, settle_clock(call));
+    /* Setting up TLS can take as long as a stall, but nothing has been asked of the agent yet. */
+    agui_time now = clock_now();
+    own_time_settle(&call->own_time, &call->stalls, now);
+    agui_validator_request_end(call->inspection->validator, now);
     return CURL_PREREQFUNC_OK;
 }
 
@@ -91,9 +91,9 @@ static bool configure(struct call *call, const struct probe *probe, const char *
 
 static void wait_for_input(struct call *call, agui_time now) {
     agui_time wait = call->inspection->settings->keepalive_window / 4;
-    wait = wait < LONGEST_TICK ? wait : LONGEST_TICK;
+    wait = wait < BEAT_INTERVAL ? wait : BEAT_INTERVAL;
     wait = wait < call->deadline - now ? wait : call->deadline - now;
-    call->stalls.tick_due = now + wait;
+    stall_clock_beat(&call->stalls, now);
     inspection_pause(call->inspection);
     curl_multi_poll(call->multi, NULL, 0, (int)((wait + MILLISECOND - 1) / MILLISECOND), NULL);
 }
@@ -102,7 +102,7 @@ static CURLcode transfer(struct call *call) {
     agui_time now = clock_now();
     agui_time timeout = call->inspection->settings->timeout;
     call->deadline = timeout ? now + timeout : INT64_MAX;
-    call->stalls.tick_due = call->own_time.settled_at = now;
+    call->stalls.beat_at = call->own_time.settled_at = now;
     for (int running = 0; curl_multi_perform(call->multi, &running) == CURLM_OK;) {
         const CURLMsg *done = curl_multi_info_read(call->multi, &(int){0});
         if (done) {

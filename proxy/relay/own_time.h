@@ -4,12 +4,14 @@
 
 #include "proxy/common/clock.h"
 
-/* A tick that is later than this means that the loop stalled. */
-enum { STALL_THRESHOLD = 250 * MILLISECOND };
+/* A stall can begin anywhere between two beats, so all the time since the last one counts. One that
+ * is too short to be noticed must be too short to make a paced stream look like a burst, which may
+ * take as little as 100 ms. */
+enum { BEAT_INTERVAL = 20 * MILLISECOND, STALL_THRESHOLD = 50 * MILLISECOND };
 
 /* One for each loop. */
 struct stall_clock {
-    agui_time tick_due;
+    agui_time beat_at;
     agui_time stalled; /* in all, so far */
 };
 
@@ -21,13 +23,20 @@ struct own_time {
 };
 
 static inline void stall_clock_check(struct stall_clock *clock, agui_time now) {
-    if (now - clock->tick_due > STALL_THRESHOLD) {
-        clock->stalled += now - clock->tick_due;
-        clock->tick_due = now;
+    if (now - clock->beat_at > STALL_THRESHOLD) {
+        clock->stalled += now - clock->beat_at;
+        clock->beat_at = now;
     }
 }
 
-/* Returns the own time since the last call. A stall during a pause counts once. */
+/* The loop is turning. Call it every BEAT_INTERVAL while any exchange is open. */
+static inline void stall_clock_beat(struct stall_clock *clock, agui_time now) {
+    stall_clock_check(clock, now);
+    clock->beat_at = now;
+}
+
+/* Returns the own time since the last call. A stall during a pause counts once. For a read, take
+ * `now` after it. */
 static inline agui_time own_time_settle(struct own_time *account, struct stall_clock *clock,
                                         agui_time now) {
     stall_clock_check(clock, now);

@@ -21,6 +21,8 @@ struct worker {
     uv_timer_t tick_timer;
     uv_idle_t hasten_poll;
     uv_check_t after_poll;
+    uv_timer_t beat_timer;
+    uv_prepare_t before_poll;
 
     pthread_t thread;
     uv_async_t doorbell;
@@ -42,7 +44,6 @@ static void schedule_tick(struct worker *worker) {
     uint64_t needed_ms = tick_ms_for(worker->exchanges.relay->observatory.router.shortest_window);
     worker->tick_ms = needed_ms < worker->tick_ms ? needed_ms : worker->tick_ms;
     uv_update_time(&worker->loop);
-    worker->exchanges.stalls.tick_due = clock_now() + (agui_time)worker->tick_ms * MILLISECOND;
     uv_timer_start(&worker->tick_timer, on_tick_due, worker->tick_ms, 0);
 }
 
@@ -63,7 +64,6 @@ static void on_tick(uv_check_t *check) {
     uv_check_stop(check);
     uv_idle_stop(&worker->hasten_poll);
     agui_time now = clock_now();
-    stall_clock_check(&worker->exchanges.stalls, now);
     schedule_tick(worker);
     exchanges_tick(&worker->exchanges);
     front_tick(&worker->front, now);
@@ -85,12 +85,29 @@ static void on_tick_due(uv_timer_t *timer) {
     uv_check_start(&worker->after_poll, on_tick);
 }
 
+static void on_beat(uv_timer_t *timer) {
+    struct worker *worker = OWNER_OF(timer, struct worker, beat_timer);
+    stall_clock_beat(&worker->exchanges.stalls, clock_now());
+    if (TAILQ_EMPTY(&worker->exchanges.open)) {
+        uv_timer_stop(timer);
+    }
+}
+
+/* An idle worker has no use for beats, and is not woken for them. */
+static void beat_if_busy(uv_prepare_t *prepare) {
+    struct worker *worker = OWNER_OF(prepare, struct worker, before_poll);
+    uint64_t interval_ms = BEAT_INTERVAL / MILLISECOND;
+    if (!TAILQ_EMPTY(&worker->exchanges.open) &&
+        !uv_is_active((uv_handle_t *)&worker->beat_timer)) {
+        uv_timer_start(&worker->beat_timer, on_beat, 0, interval_ms);
+    }
+}
+
 static void on_doorbell(uv_async_t *doorbell) {
     struct worker *worker = OWNER_OF(doorbell, struct worker, doorbell);
     worker->exchanges.is_draining = true;
     front_stop_accepting(&worker->front);
     worker->tick_ms = worker->tick_ms < DRAINING_TICK_MS ? worker->tick_ms : DRAINING_TICK_MS;
-    stall_clock_check(&worker->exchanges.stalls, clock_now());
     schedule_tick(worker);
 }
 
@@ -110,6 +127,8 @@ static void worker_free(struct worker *worker) {
     uv_close((uv_handle_t *)&worker->tick_timer, NULL);
     uv_close((uv_handle_t *)&worker->hasten_poll, NULL);
     uv_close((uv_handle_t *)&worker->after_poll, NULL);
+    uv_close((uv_handle_t *)&worker->beat_timer, NULL);
+    uv_close((uv_handle_t *)&worker->before_poll, NULL);
     if (worker->doorbell.loop) {
         uv_close((uv_handle_t *)&worker->doorbell, NULL);
     }
@@ -139,6 +158,9 @@ struct worker *worker_start(struct relay *relay, size_t index) {
     uv_timer_init(loop, &worker->tick_timer);
     uv_idle_init(loop, &worker->hasten_poll);
     uv_check_init(loop, &worker->after_poll);
+    uv_timer_init(loop, &worker->beat_timer);
+    uv_prepare_init(loop, &worker->before_poll);
+    uv_prepare_start(&worker->before_poll, beat_if_busy);
     bool good = transfers_init(&worker->transfers, loop, &worker->tasks) &&
                 front_init(&worker->front, loop, &worker->exchanges) &&
                 uv_async_init(loop, &worker->doorbell, on_doorbell) == 0 &&

@@ -6,10 +6,12 @@ import signal
 import time
 import unittest
 
-from support import FINISHED, LAST_CHUNK, RUN_INPUT, STARTED, ProxyTest, chunk, sse
+from support import FINISHED, LAST_CHUNK, RUN_INPUT, STARTED, ProxyTest, chunk, run_request, sse
 
 SILENCE_RULE = "AGUI506"
+BUFFERING_RULE = "AGUI507"
 WINDOW = 2
+WAIT = 1.2  # enough to make a batch of what follows
 
 
 class Timing(ProxyTest):
@@ -60,6 +62,50 @@ class Timing(ProxyTest):
         self.proxy.stop()
         blamed = {line["requestId"] for line in self.proxy.logged("finding", blames="client")}
         self.assertEqual(blamed, {f"next{number}" for number in range(20)})
+
+
+def tokens(first_timestamp=None):
+    """Four deltas. If they are stamped, then over 0.6 s."""
+    token = {"type": "TEXT_MESSAGE_CHUNK", "messageId": "m", "delta": "word"}
+    return [{**token, "timestamp": first_timestamp + 200 * number} if first_timestamp else token
+            for number in range(4)]
+
+
+class Buffering(ProxyTest):
+    """The proxy cannot know whether what it reads after a stall was paced, so it need not be."""
+
+    STAMPED = sse(STARTED, *tokens(1_800_000_000_000), FINISHED)
+    PLAIN = sse(STARTED, *tokens(), FINISHED)
+
+    def is_reported(self, body, wait, stall, name="run"):
+        client, agent = self.open_stream(run_request(name))
+        time.sleep(wait)
+        if stall:
+            self.proxy.process.send_signal(signal.SIGSTOP)
+            time.sleep(stall)
+        agent.send(chunk(body) + LAST_CHUNK)
+        self.proxy.process.send_signal(signal.SIGCONT)
+        self.assertEqual(client.read_chunked(len(body)), body)
+        self.proxy.wait_for("exchange", requestId=name)
+        return bool(self.proxy.logged("finding", rule=BUFFERING_RULE, requestId=name))
+
+    def assert_only_a_stall_excuses(self, body, wait, stall):
+        self.assertFalse(self.is_reported(body, wait, stall))
+        self.assertIn("reading was held up", self.proxy.admin("/report")[1])
+        # A busy machine may stall the proxy unasked.
+        self.assertTrue(any(self.is_reported(body, wait, 0, str(n)) for n in range(10)))
+
+    def test_stale_timestamps(self):
+        self.start()
+        self.assert_only_a_stall_excuses(self.STAMPED, WAIT, 0.6)
+
+    def test_a_whole_body_after_a_stall_shorter_than_a_tick(self):
+        self.start()
+        self.assert_only_a_stall_excuses(self.PLAIN, WAIT, 0.15)
+
+    def test_one_read_under_0x(self):
+        self.start("--profile", "0.x")
+        self.assert_only_a_stall_excuses(self.PLAIN, 0, 0.15)
 
 
 if __name__ == "__main__":

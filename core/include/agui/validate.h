@@ -280,7 +280,8 @@ void agui_validator_note_gap(agui_validator *validator);
  * the keepalive window, after feeding whatever is waiting to be read. */
 void agui_validator_tick(agui_validator *validator, agui_time now);
 /* The caller could not have read for `duration`: it had paused, or it stalled. That time is no
- * silence of the agent's. Say so before the next feed, tick or finish. */
+ * silence of the agent's, and what is read after it may have come at any point in it. Say so before
+ * the next feed, tick or finish. */
 void agui_validator_own_time(agui_validator *validator, agui_time duration);
 
 typedef enum agui_ending {

@@ -31,3 +31,10 @@ void recognise_body(agui_validator *v, const struct event *first, agui_ending en
 void request_close(agui_validator *v);
 /* The same, for a request that is still wanted and cannot be read. */
 void request_lose(agui_validator *v, enum skip_reason reason);
+/* Judges what was gathered, and closes the request. */
+void request_end(agui_validator *v);
+
+/* Whether the request has a body that has yet to end. */
+static inline bool request_is_under_way(const agui_validator *v) {
+    return !v->request.has_ended && (v->request.head.is_post || v->request.body.size);
+}

@@ -7,6 +7,7 @@ enum { HTTP_NO_CONTENT = 204 };
 static void leave_unjudged(agui_validator *v, const char *reason) {
     v->stage = STAGE_IGNORING;
     v->summary.reason = reason;
+    thread_end_turn(v);
 }
 
 static bool is_told(const agui_validator *v) {
@@ -35,9 +36,7 @@ static void begin_judging(agui_validator *v, const struct event *first, agui_end
     if (v->request.skipped) {
         skip_note(v, v->request.skip_reason);
     }
-    if (v->request.unread) {
-        threads_doubt_all(v->thread.threads);
-    }
+    thread_doubt_if_unread(v);
     findings_release(v, &v->findings.about_request);
     if (first && first->type == EVENT_RUN_STARTED) {
         run_announce(v, first);
@@ -58,6 +57,7 @@ bool recognise_a2ui(agui_validator *v, const struct event *first, struct slice t
         v->summary.validated = true;
         v->summary.reason = NULL;
         v->version.column = AGUI_COLUMN_UNDECLARED;
+        thread_end_turn(v);
     }
     return v->stage == STAGE_A2UI;
 }

@@ -1,6 +1,7 @@
 /* Gathers the request, for as long as it may be a JSON object of a size that we judge. */
 #include "base/utf8.h"
 #include "body.h"
+#include "put_off.h"
 #include "rules/rules.h"
 
 void request_close(agui_validator *v) {
@@ -84,22 +85,44 @@ void agui_validator_request_body(agui_validator *validator, const void *bytes, s
     }
 }
 
-void agui_validator_request_end(agui_validator *validator, agui_time now) {
-    if (validator->stage != STAGE_REQUEST || validator->finished) {
-        return;
-    }
-    validator->timing.now.at = now;
-    timing_note_request_sent(validator);
-    if (!validator->request.closed) {
-        struct slice text = buffer_slice(&validator->request.body);
-        if (slice_starts_with(text, SLICE(UTF8_BOM))) {
-            text = slice_after(text, strlen(UTF8_BOM));
-        }
-        struct scan_result scan = scan_json(text, limit_of(validator, AGUI_LIMIT_NESTING));
+static struct slice gathered_text(const agui_validator *v) {
+    struct slice text = buffer_slice(&v->request.body);
+    return slice_starts_with(text, SLICE(UTF8_BOM)) ? slice_after(text, strlen(UTF8_BOM)) : text;
+}
+
+void request_end(agui_validator *v) {
+    v->request.has_ended = true;
+    if (!v->request.closed) {
+        struct scan_result scan = scan_json(gathered_text(v), limit_of(v, AGUI_LIMIT_NESTING));
         if (scan.status == SCAN_TOO_DEEP) {
-            give_up(validator, SKIP_NESTING);
+            give_up(v, SKIP_NESTING);
         }
-        judge_request(validator, scan.value);
+        judge_request(v, scan.value);
     }
-    request_close(validator);
+    request_close(v);
+    thread_close_request(v);
+}
+
+/* Returns whether the request must wait, in which case it keeps its place in its thread. */
+static bool reserve_turn_if_due(agui_validator *v, bool is_heavy) {
+    struct thread_link *link = &v->thread;
+    if (!link->threads || !v->request.body.size || !(is_heavy || threads_have_lag(link->threads))) {
+        return is_heavy;
+    }
+    struct slice start = gathered_text(v);
+    start.size = start.size < QUICK_BYTES ? start.size : QUICK_BYTES;
+    fingerprint thread = request_peek_thread(v, start);
+    if (!is_heavy && !threads_lag_on(link->threads, &link->turn, thread)) {
+        return false;
+    }
+    threads_reserve_turn(link->threads, &link->turn, thread);
+    return true;
+}
+
+bool agui_validator_request_end_quickly(agui_validator *validator, agui_time now) {
+    if (reserve_turn_if_due(validator, agui_validator_is_heavy(validator))) {
+        return false;
+    }
+    agui_validator_request_end(validator, now);
+    return true;
 }

@@ -1,6 +1,6 @@
 #include "skips.h"
 
-#include "validator.h"
+#include "rules/rules.h"
 
 static const struct {
     const char *name;
@@ -25,6 +25,9 @@ static const struct {
     [SKIP_MEMORY_BUDGET] = {"memory_budget",
                             "all exchanges together need more than max-validation-bytes"},
     [SKIP_BACKLOG] = {"backlog", "validation fell too far behind the stream"},
+    [SKIP_THREAD_ORDER] = {"thread_order",
+                           "the exchanges of a thread could not be judged in their order"},
+    [SKIP_EARLY_RESPONSE] = {"early_response", "the response began before the request had ended"},
 };
 
 static const enum rule id_rules[] = {
@@ -123,9 +126,7 @@ void skip_order_rules(agui_validator *v, enum skip_reason reason) {
 }
 
 void skip_everything(agui_validator *v, enum skip_reason reason) {
-    if (v->request.unread) {
-        threads_doubt_all(v->thread.threads);
-    }
+    thread_doubt_if_unread(v);
     v->skips.ids_lost = v->skips.a2ui_lost = true;
     v->stage = STAGE_IGNORING;
     v->summary.validated = false;

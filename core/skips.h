@@ -21,6 +21,8 @@ enum skip_reason {
     SKIP_NO_MEMORY, /* told as SKIP_MEMORY_BUDGET once the budget has refused something */
     SKIP_MEMORY_BUDGET,
     SKIP_BACKLOG,
+    SKIP_THREAD_ORDER,
+    SKIP_EARLY_RESPONSE,
     SKIP_REASON_COUNT
 };
 

@@ -5,6 +5,8 @@
 #include "base/buffer.h"
 #include "base/hash.h"
 
+#include <sys/queue.h>
+
 /* Per thread. Forgetting more than this can hide a finding, but never cause one. */
 enum { THREAD_MAX_RUNS = 32, THREAD_MAX_NOTES = 128 };
 
@@ -34,18 +36,56 @@ const struct thread_note *notes_find(const struct buffer *notes, fingerprint id)
 
 const struct hash_key *threads_hash_key(const agui_threads *threads);
 
-/* Moves a thread's notes into the empty `notes`, and returns a ticket for threads_put(). So while
- * an exchange is under way, or if it never ends well, nothing stale can be held against the next.
- */
-uint64_t threads_take(agui_threads *threads, fingerprint thread, agui_time now,
-                      struct thread_notes *notes);
+enum turn_stage {
+    TURN_NEW,
+    TURN_UNREAD, /* its request came, and has yet to be read */
+    TURN_OPEN,   /* it has taken its thread's notes */
+    TURN_OVER,
+};
 
-/* Moves `notes` back, unless a later exchange has taken a ticket since. */
-void threads_put(agui_threads *threads, fingerprint thread, uint64_t ticket, agui_time now,
+/* An exchange's place in the order in which requests came, which need not be that in which they are
+ * judged. Starts as zeros but for `agent`; the rest is for threads.c. Once it has been passed to a
+ * function below, it must stay where it is until threads_end_turn(). */
+struct turn {
+    fingerprint agent;  /* 0 if it has no name */
+    fingerprint thread; /* 0 while it could be any of that agent's */
+    uint64_t number;
+    enum turn_stage stage;
+    bool is_lagging; /* later turns may need something of it that waits to be judged */
+    bool has_ended;  /* its end waits too */
+    LIST_ENTRY(turn) among_lagging;
+};
+
+/* Gives a new turn its place, for a request that is not read now. `thread` may be 0. */
+void threads_reserve_turn(agui_threads *threads, struct turn *turn, fingerprint thread);
+/* The same for a new turn. For any other, notes that its end waits to be judged. */
+void threads_note_lag(agui_threads *threads, struct turn *turn);
+
+bool threads_have_lag(const agui_threads *threads);
+/* Whether a new turn on that thread, or with 0 on any, would now come after one that lags. */
+bool threads_lag_on(agui_threads *threads, const struct turn *turn, fingerprint thread);
+
+enum turn_order {
+    TURN_IN_ORDER,
+    TURN_TOO_EARLY, /* the turn before it may be one that lags */
+    TURN_TOO_LATE,  /* a later one may have been judged already */
+};
+
+/* Moves a thread's notes into the empty `notes`, if they are sure to be what the turn before left.
+ * So while an exchange is under way, or if it never ends well, nothing stale can be held against
+ * the next. `now` is when the request came. */
+enum turn_order threads_take(agui_threads *threads, struct turn *turn, fingerprint thread,
+                             agui_time now, struct thread_notes *notes);
+
+/* These three are for a turn that threads_take() has opened. */
+void threads_add_run(agui_threads *threads, const struct turn *turn, fingerprint run);
+bool threads_has_run(agui_threads *threads, const struct turn *turn, fingerprint run);
+/* Moves `notes` back, unless a later turn has begun since. */
+void threads_put(agui_threads *threads, const struct turn *turn, agui_time now,
                  struct thread_notes *notes);
 
-/* An exchange went unread, so on any thread the notes may be out of date. Accepts NULL. */
-void threads_doubt_all(agui_threads *threads);
+/* The turn went unread, so on any thread of its agent the notes may be out of date. */
+void threads_doubt_agent(agui_threads *threads, const struct turn *turn);
 
-void threads_add_run(agui_threads *threads, fingerprint thread, fingerprint run);
-bool threads_has_run(agui_threads *threads, fingerprint thread, fingerprint run);
+/* A second call does nothing. */
+void threads_end_turn(agui_threads *threads, struct turn *turn);

@@ -58,7 +58,11 @@ void agui_validator_free(agui_validator *validator) {
     if (!validator) {
         return;
     }
+    if (!validator->finished) {
+        thread_end_turn(validator);
+    }
     request_close(validator);
+    buffer_fini(&validator->head.early_encoding);
     body_fini(&validator->body);
     a2ui_free(validator);
     ids_clear(validator);
@@ -81,7 +85,7 @@ void agui_validator_use_threads(agui_validator *validator, agui_threads *threads
 void agui_validator_name_agent(agui_validator *validator, const char *agent) {
     /* No peer chooses the name, and it must mean the same under every configuration. */
     static const struct hash_key fixed_key = {0};
-    validator->thread.agent = agent ? hash_bytes(&fixed_key, 0, slice_of(agent)) : 0;
+    validator->thread.turn.agent = agent ? hash_bytes(&fixed_key, 0, slice_of(agent)) : 0;
 }
 
 bool agui_validator_use_budget(agui_validator *validator, agui_budget *budget) {
@@ -89,34 +93,84 @@ bool agui_validator_use_budget(agui_validator *validator, agui_budget *budget) {
     if (account_take(&validator->account, sizeof *validator)) {
         return true;
     }
-    threads_doubt_all(validator->thread.threads);
+    validator->request.unread = true;
     skip_everything(validator, SKIP_NO_MEMORY);
     request_close(validator);
     return false;
 }
 
+void agui_validator_note_lag(agui_validator *validator) {
+    if (validator->thread.threads) {
+        threads_note_lag(validator->thread.threads, &validator->thread.turn);
+    }
+}
+
 static void begin_response(agui_validator *v, const char *content_encoding) {
-    v->request.unread |= !v->request.closed && v->request.head.is_post;
-    request_close(v);
-    timing_note_head(v);
+    if (request_is_under_way(v)) {
+        request_lose(v, SKIP_EARLY_RESPONSE);
+    }
+    if (!v->request.has_ended) {
+        request_close(v);
+        thread_close_request(v);
+    }
     recognise_head(v);
     body_begin(v, content_encoding);
+}
+
+static bool has_early_head(const agui_validator *v) {
+    return v->stage == STAGE_REQUEST && v->head.known;
+}
+
+static void take_up_early_head(agui_validator *v) {
+    if (has_early_head(v)) {
+        begin_response(v, v->head.early_encoding.data);
+        buffer_fini(&v->head.early_encoding);
+    }
+}
+
+static bool keep_early_encoding(agui_validator *v, const char *encoding) {
+    v->head.early_encoding = scratch_buffer(v);
+    return !encoding ||
+           buffer_append(&v->head.early_encoding, (struct slice){encoding, strlen(encoding) + 1});
+}
+
+void agui_validator_request_end(agui_validator *validator, agui_time now) {
+    if (validator->stage == STAGE_REQUEST && !validator->finished) {
+        validator->timing.now.at = now;
+        timing_note_request_sent(validator);
+        request_end(validator);
+        take_up_early_head(validator);
+    }
 }
 
 void agui_validator_response_head(agui_validator *validator, int status, const char *content_type,
                                   const char *content_encoding, bool has_content_length,
                                   agui_time now) {
-    if (validator->finished || validator->stage != STAGE_REQUEST) {
+    agui_validator *v = validator;
+    if (v->finished || v->stage != STAGE_REQUEST || v->head.known) {
         return;
     }
-    validator->timing.now.at = now;
-    response_head_read(&validator->head, status, content_type, has_content_length);
-    begin_response(validator, content_encoding);
+    v->timing.now.at = now;
+    response_head_read(&v->head, status, content_type, has_content_length);
+    timing_note_head(v);
+    /* Many servers send the head and only then read the request, on which all else depends. */
+    if (!request_is_under_way(v) || !keep_early_encoding(v, content_encoding)) {
+        begin_response(v, content_encoding);
+    }
+}
+
+static void begin_body(agui_validator *v) {
+    if (has_early_head(v)) {
+        take_up_early_head(v);
+    } else {
+        timing_note_head(v);
+        begin_response(v, NULL);
+    }
 }
 
 static bool wants_body(agui_validator *v) {
     if (v->stage == STAGE_REQUEST && !v->finished) {
-        begin_response(v, NULL);
+        begin_body(v);
     }
     return !v->finished && body_is_wanted(v);
 }
@@ -134,7 +188,9 @@ void agui_validator_note_gap(agui_validator *validator) {
     agui_validator_catch_up(validator);
     if (validator->stage == STAGE_REQUEST) {
         request_lose(validator, SKIP_BACKLOG);
-    } else if (!validator->finished) {
+        take_up_early_head(validator);
+    }
+    if (validator->stage != STAGE_REQUEST && !validator->finished) {
         body_lose(validator, SKIP_BACKLOG);
     }
 }
@@ -195,11 +251,15 @@ void agui_validator_finish(agui_validator *validator, agui_ending ending, agui_t
         return;
     }
     agui_validator_catch_up(v);
+    take_up_early_head(v);
     agui_validator_tick(v, now);
     enum frame_tail tail = TAIL_NONE;
     bool tail_was_event = false;
     if (ending == AGUI_ENDING_COMPLETE && wants_body(v)) {
         tail = body_take_tail(v, &tail_was_event);
+    }
+    if (ending != AGUI_ENDING_COMPLETE && (v->stage == STAGE_UNDECIDED || !v->head.known)) {
+        thread_doubt_if_unread(v);
     }
     if (v->stage == STAGE_UNDECIDED) {
         recognise_body(v, NULL, ending);
@@ -208,6 +268,7 @@ void agui_validator_finish(agui_validator *validator, agui_ending ending, agui_t
         judge_ending(v, ending, tail, tail_was_event);
         thread_leave_notes(v);
     }
+    thread_end_turn(v);
     a2ui_on_end(v, ending == AGUI_ENDING_ABANDONED ? A2UI_ABANDONED : A2UI_CUT_OFF);
     v->summary.outcome = outcome_of(v, ending);
     v->finished = true;

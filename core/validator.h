@@ -10,7 +10,7 @@
 #include "threads.h"
 
 enum stage {
-    STAGE_REQUEST,    /* no response head yet */
+    STAGE_REQUEST,    /* no response head yet, or one that waits for the request's end */
     STAGE_UNDECIDED,  /* the first payload will tell what this is */
     STAGE_ERROR_BODY, /* only looking whether an error response holds events */
     STAGE_EVENTS,
@@ -43,9 +43,10 @@ struct request {
     struct request_head head;
     struct decompressor *decompressor;
     struct buffer body; /* until the request ends */
-    bool closed;        /* no more of the body is wanted */
-    bool unread;        /* it may have been a turn of any thread */
-    bool skipped;       /* unread because of a limit */
+    bool has_ended;
+    bool closed;  /* no more of the body is wanted */
+    bool unread;  /* it may have been a turn of any of the agent's threads */
+    bool skipped; /* unread because of a limit */
     enum skip_reason skip_reason;
     bool known;
     bool is_run;
@@ -68,6 +69,7 @@ struct response_head {
     bool type_is_wrong;
     bool has_length;
     char content_type[64];
+    struct buffer early_encoding; /* with its NUL, while the head waits for the request's end */
 };
 
 /* What agui_validator_feed_quickly() has left: a payload and the bytes that follow it, or of a
@@ -121,7 +123,6 @@ struct timing {
     struct moment last_byte;
     struct moment last_decoded_byte;
     struct moment terminal;
-    bool request_sent;
     bool body_began;
     uint64_t reads;
     uint64_t deltas;
@@ -192,9 +193,8 @@ struct stream {
 struct thread_link {
     agui_threads *threads;
     int64_t unix_ms;
-    fingerprint agent; /* 0 if it has no name */
-    fingerprint id;    /* of the thread on that agent */
-    uint64_t ticket; /* 0 unless this exchange will leave notes */
+    struct turn turn;
+    bool is_open; /* the turn is, so this exchange may leave notes */
     bool remembered;
     struct thread_notes notes;
 };

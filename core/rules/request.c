@@ -79,18 +79,43 @@ static void judge_dangling_calls(agui_validator *v, struct jvalue messages) {
 }
 
 /* CopilotKit's single route wraps the input: {"method":"agent/run","body":{...}}. */
-static struct jvalue unwrap(agui_validator *v, struct jvalue body, struct jvalue found[MEMBERS]) {
+static struct jvalue unwrap(struct jvalue body, struct jvalue found[MEMBERS], bool *is_replay) {
     struct jprefix storage;
     jvalue_pick(body, MEMBERS, member_names, found);
     struct slice method = jvalue_prefix(found[METHOD], &storage);
-    v->request.prefix = "";
     if (slice_starts_with(method, SLICE("agent/")) && found[BODY].kind == J_OBJECT) {
-        v->summary.replay |= slice_is(method, "agent/connect");
-        v->request.prefix = "/body";
+        *is_replay |= slice_is(method, "agent/connect");
         body = found[BODY];
         jvalue_pick(body, MEMBERS, member_names, found);
     }
     return body;
+}
+
+/* The text up to the end of the first threadId's value, if that is a plain string. */
+static struct slice through_thread_id(struct slice text) {
+    const struct slice key = SLICE("\"threadId\"");
+    const char *end = text.data + text.size;
+    const char *quote = memmem(text.data, text.size, key.data, key.size);
+    quote = quote ? quote + key.size - 1 : NULL;
+    for (int quotes = 0; quote && quotes < 2; quotes++) {
+        quote = memchr(quote + 1, '"', (size_t)(end - quote - 1));
+    }
+    return slice_between(text.data, quote ? quote + 1 : text.data);
+}
+
+/* Closing the object, and then the envelope, makes JSON of the start. */
+fingerprint request_peek_thread(agui_validator *v, struct slice start) {
+    struct buffer text = scratch_buffer(v);
+    struct jvalue found[MEMBERS];
+    fingerprint thread = 0;
+    buffer_append(&text, through_thread_id(start));
+    for (int braces = 0; braces < 2 && !thread && buffer_append(&text, SLICE("}")); braces++) {
+        struct scan_result scan = scan_json(buffer_slice(&text), limit_of(v, AGUI_LIMIT_NESTING));
+        unwrap(scan.value, found, &(bool){false});
+        thread = fingerprint_of(v, found[THREAD_ID]);
+    }
+    buffer_fini(&text);
+    return thread;
 }
 
 static void inform_rules(agui_validator *v, const struct jvalue found[MEMBERS]) {
@@ -110,7 +135,8 @@ static void inform_rules(agui_validator *v, const struct jvalue found[MEMBERS]) 
 void judge_request(agui_validator *v, struct jvalue body) {
     struct request *request = &v->request;
     struct jvalue found[MEMBERS];
-    struct jvalue input = unwrap(v, body, found);
+    struct jvalue input = unwrap(body, found, &v->summary.replay);
+    request->prefix = input.start == body.start ? "" : "/body";
     request->known = jvalue_exists(found[THREAD_ID]) + jvalue_exists(found[RUN_ID]) +
                          jvalue_exists(found[MESSAGES]) >=
                      2;

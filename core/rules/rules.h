@@ -182,6 +182,8 @@ void on_custom(agui_validator *v, const struct event *event);
 
 /* request.c */
 void judge_request(agui_validator *v, struct jvalue body);
+/* The thread that a request names, going by its start alone. 0 if that does not tell. */
+fingerprint request_peek_thread(agui_validator *v, struct slice start);
 
 /* thread_rules.c: the rules that rest on the thread's previous exchange. */
 void thread_take_notes(agui_validator *v);
@@ -191,3 +193,10 @@ bool thread_lost_value(const agui_validator *v, const struct entry *id, fingerpr
 void thread_note_run(agui_validator *v);
 void thread_note_interrupts(agui_validator *v, struct jvalue interrupts);
 void thread_leave_notes(agui_validator *v);
+/* No more of the request will be judged. One that went unread keeps its agent's threads in doubt
+ * until the response shows whether it was a turn. */
+void thread_close_request(agui_validator *v);
+/* The exchange was AG-UI, or may have been. */
+void thread_doubt_if_unread(agui_validator *v);
+/* No later exchange need wait for this one. */
+void thread_end_turn(agui_validator *v);

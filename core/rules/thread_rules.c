@@ -4,16 +4,27 @@
 /* Allows for clocks that differ. */
 enum { EXPIRY_GRACE_MS = 60 * 1000 };
 
+static void skip_thread_rules(agui_validator *v) {
+    static const enum rule rules[] = {RULE_AGUI1002, RULE_AGUI1702, RULE_AGUI1703, RULE_AGUI1704,
+                                      RULE_AGUI1806};
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        skip_rule(v, SKIP_THREAD_ORDER, rules[i]);
+    }
+}
+
 void thread_take_notes(agui_validator *v) {
     struct thread_link *link = &v->thread;
     struct run_ids ids = v->request.ids;
     if (!link->threads || !ids.thread || v->summary.replay || v->config->profile == PROFILE_0X) {
         return;
     }
-    link->id = ids.thread ^ link->agent;
-    link->ticket = threads_take(link->threads, link->id, v->timing.now.at, &link->notes);
+    if (threads_take(link->threads, &link->turn, ids.thread, v->timing.now.at, &link->notes) !=
+        TURN_IN_ORDER) {
+        skip_thread_rules(v);
+    }
+    link->is_open = true;
     link->remembered = link->notes.remembered;
-    if (ids.run && threads_has_run(link->threads, link->id, ids.run)) {
+    if (ids.run && threads_has_run(link->threads, &link->turn, ids.run)) {
         report(v, CHECK_REQUEST_RUN_ID_REUSED,
                no_event(pointer_format("%s/runId", v->request.prefix).text),
                "runId %s belongs to a run that this thread already had; make a new one for every "
@@ -74,15 +85,15 @@ void judge_resume(agui_validator *v, struct jvalue resume) {
 }
 
 void thread_note_run(agui_validator *v) {
-    if (v->thread.ticket && v->run.ids.run) {
-        threads_add_run(v->thread.threads, v->thread.id, v->run.ids.run);
+    if (v->thread.is_open && v->run.ids.run) {
+        threads_add_run(v->thread.threads, &v->thread.turn, v->run.ids.run);
     }
 }
 
 void thread_note_interrupts(agui_validator *v, struct jvalue interrupts) {
     struct buffer *notes = &v->thread.notes.interrupts;
     buffer_fini(notes);
-    for (struct jwalk walk = jwalk_items(interrupts); v->thread.ticket && jwalk_next(&walk);) {
+    for (struct jwalk walk = jwalk_items(interrupts); v->thread.is_open && jwalk_next(&walk);) {
         struct jprefix storage;
         int64_t expiry =
             iso8601_unix_ms(jvalue_prefix(jvalue_get(walk.value, "expiresAt"), &storage));
@@ -113,7 +124,7 @@ static void note_encrypted_values(agui_validator *v) {
 /* After a stream that failed the client or had no proper end, we cannot know what it kept. */
 void thread_leave_notes(agui_validator *v) {
     struct thread_link *link = &v->thread;
-    if (!link->ticket || v->run.phase != RUN_CLOSED || v->skips.ids_lost ||
+    if (!link->is_open || v->run.phase != RUN_CLOSED || v->skips.ids_lost ||
         v->findings.client_broke) {
         return;
     }
@@ -122,5 +133,27 @@ void thread_leave_notes(agui_validator *v) {
     if (v->stream.has_encrypted_value) {
         note_encrypted_values(v);
     }
-    threads_put(link->threads, link->id, link->ticket, v->timing.now.at, &link->notes);
+    threads_put(link->threads, &link->turn, v->timing.now.at, &link->notes);
+}
+
+void thread_close_request(agui_validator *v) {
+    struct thread_link *link = &v->thread;
+    if (link->threads && v->request.unread) {
+        threads_reserve_turn(link->threads, &link->turn, 0);
+    } else if (!link->is_open) {
+        thread_end_turn(v);
+    }
+}
+
+void thread_doubt_if_unread(agui_validator *v) {
+    if (v->thread.threads && v->request.unread) {
+        threads_doubt_agent(v->thread.threads, &v->thread.turn);
+        thread_end_turn(v);
+    }
+}
+
+void thread_end_turn(agui_validator *v) {
+    if (v->thread.threads) {
+        threads_end_turn(v->thread.threads, &v->thread.turn);
+    }
 }

@@ -126,15 +126,15 @@ void timing_judge_silence(agui_validator *v) {
     }
 }
 
+/* An agent that has sent its head may still be waiting for the request. */
 void timing_note_request_sent(agui_validator *v) {
-    v->timing.request_sent = true;
-    v->timing.last_decoded_byte = v->timing.now;
+    v->timing.last_byte = v->timing.last_decoded_byte = v->timing.now;
 }
 
 void timing_note_head(agui_validator *v) {
     v->timing.last_byte = v->timing.now;
-    if (!v->timing.request_sent) {
-        timing_note_request_sent(v);
+    if (!v->request.has_ended) {
+        v->timing.last_decoded_byte = v->timing.now;
     }
 }
 

@@ -9,7 +9,11 @@ void response_head_read(struct response_head *head, int status, const char *cont
     /* The client compares the protobuf type as a whole string, and otherwise reads SSE. */
     bool is_right = type == MEDIA_SSE || type == MEDIA_NDJSON ||
                     slice_is(slice_trim(slice_of(content_type)), MEDIA_TYPE_PROTOBUF);
-    *head = (struct response_head){true, status, type, !is_right, has_length, ""};
+    *head = (struct response_head){.known = true,
+                                   .status = status,
+                                   .media_type = type,
+                                   .type_is_wrong = !is_right,
+                                   .has_length = has_length};
     copy_as_utf8(head->content_type, sizeof head->content_type, slice_of(content_type));
 }
 

@@ -148,8 +148,11 @@ void recording_request_body(struct recording *recording, struct slice bytes) {
 }
 
 void recording_request_end(struct recording *recording, agui_time now) {
-    recording->request.has_stamp = true;
-    recording->request.stamp = take_stamp(recording, now);
+    /* A gap after an early head may have been the request's. */
+    if (!recording->response.is_cut) {
+        recording->request.has_stamp = true;
+        recording->request.stamp = take_stamp(recording, now);
+    }
 }
 
 void recording_response_head(struct recording *recording, int status, const struct fields *fields,
@@ -157,6 +160,7 @@ void recording_response_head(struct recording *recording, int status, const stru
     recording->status = status;
     if (is_running(recording)) {
         recording->has_content_length = has_content_length;
+        recording->began_early = !recording->request.has_stamp;
         recording->response.has_stamp = true;
         recording->response.stamp = take_stamp(recording, now);
         require(recording, keep_fields(recording, &recording->response.fields, fields));

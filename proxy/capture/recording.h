@@ -52,6 +52,7 @@ struct recording {
     struct recorded_message response;
     int status;
     bool has_content_length;
+    bool began_early; /* before the request had been sent */
 
     bool has_ended;
     agui_ending ending;

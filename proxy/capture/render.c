@@ -136,6 +136,9 @@ static bool put_response(struct buffer *out, const struct recording *recording) 
     put_value(out, ",\n    \"headers\": ", headers_of(&response->fields));
     put_value(out, ",\n    \"hasContentLength\": ", json_boolean(recording->has_content_length));
     put_value(out, ",\n    \"began\": ", stamp_of(response));
+    if (recording->began_early) {
+        put_value(out, ",\n    \"early\": ", json_true());
+    }
     bool is_whole = buffer_append(out, SLICE(",\n    \"reads\": [")) && put_reads(out, response) &&
                     !response->is_cut;
     put_value(out, "\n    ],\n    \"cut\": ", json_boolean(!is_whole));

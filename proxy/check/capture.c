@@ -103,6 +103,10 @@ static bool replay_request(struct replay *replay, struct jvalue request) {
         return false;
     }
     agui_validator_request_body(validator, replay->bytes.data, replay->bytes.size);
+    return true;
+}
+
+static bool replay_request_end(struct replay *replay, struct jvalue request) {
     struct jvalue sent = jvalue_get(request, "sent");
     if (sent.kind == J_NULL) {
         return true;
@@ -110,7 +114,7 @@ static bool replay_request(struct replay *replay, struct jvalue request) {
     if (!reach(replay, sent, "request.sent")) {
         return false;
     }
-    agui_validator_request_end(validator, replay->now);
+    agui_validator_request_end(replay->inspection->validator, replay->now);
     return true;
 }
 
@@ -130,10 +134,7 @@ static bool replay_reads(struct replay *replay, struct jvalue reads) {
     return reads.kind == J_ARRAY || fail_at(replay, "response.reads");
 }
 
-static bool replay_response(struct replay *replay, struct jvalue response) {
-    if (response.kind == J_NULL) {
-        return true;
-    }
+static bool replay_head(struct replay *replay, struct jvalue response) {
     struct jvalue headers = jvalue_get(response, "headers");
     double status = jvalue_number(jvalue_get(response, "status"));
     if (!(status >= 100 && status <= 999) || headers.kind != J_OBJECT) {
@@ -146,7 +147,20 @@ static bool replay_response(struct replay *replay, struct jvalue response) {
                                  head_text(replay, 0, headers, "content-type"),
                                  head_text(replay, 1, headers, "content-encoding"),
                                  is_true(jvalue_get(response, "hasContentLength")), replay->now);
-    return replay_reads(replay, jvalue_get(response, "reads"));
+    return true;
+}
+
+static bool replay_messages(struct replay *replay, struct jvalue request, struct jvalue response) {
+    if (!replay_request(replay, request)) {
+        return false;
+    }
+    if (response.kind == J_NULL) {
+        return replay_request_end(replay, request);
+    }
+    bool has_heads = is_true(jvalue_get(response, "early"))
+                         ? replay_head(replay, response) && replay_request_end(replay, request)
+                         : replay_request_end(replay, request) && replay_head(replay, response);
+    return has_heads && replay_reads(replay, jvalue_get(response, "reads"));
 }
 
 /* Says so where the proxy found something else, unless other settings were asked for. */
@@ -258,8 +272,8 @@ static bool replay_text(struct replay *replay, struct slice text) {
     return check_version(replay, capture) && configure(replay, jvalue_get(capture, "settings")) &&
            inspection_begin(replay->inspection, AGUI_SOURCE_TRAFFIC,
                             (struct presentation){.lines_before = 1, .has_fixed_line = true}) &&
-           replay_request(replay, jvalue_get(capture, "request")) &&
-           replay_response(replay, jvalue_get(capture, "response")) &&
+           replay_messages(replay, jvalue_get(capture, "request"),
+                           jvalue_get(capture, "response")) &&
            replay_ending(replay, capture);
 }
 

@@ -99,11 +99,7 @@ void backlog_init(struct backlog *backlog, uv_loop_t *loop, struct observatory *
 }
 
 static void enqueue(struct backlog *backlog, struct waiting_call *waiting) {
-    enum call_kind kind = waiting->call.kind;
     waiting->user->batch = backlog->batches_begun + 1;
-    if (kind == CALL_REQUEST_END || kind == CALL_FINISH) {
-        backlog->thread_batch = backlog->batches_begun + 1;
-    }
     STAILQ_INSERT_TAIL(&backlog->gathering, waiting, link);
     if (backlog_is_idle(backlog)) {
         begin_batch(backlog);

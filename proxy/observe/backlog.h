@@ -36,7 +36,6 @@ struct backlog {
     struct waiting_calls running; /* the pool's */
     uint64_t batches_begun;
     uint64_t batches_done;
-    uint64_t thread_batch; /* the latest with a call that uses the memory of conversation threads */
     atomic_bool is_hurried;
 };
 
@@ -58,10 +57,6 @@ static inline bool backlog_is_idle(const struct backlog *backlog) {
 /* While this holds, the observer is the pool's. */
 static inline bool backlog_has(const struct backlog *backlog, const struct backlog_user *user) {
     return user->batch > backlog->batches_done;
-}
-
-static inline bool backlog_uses_threads(const struct backlog *backlog) {
-    return backlog->thread_batch > backlog->batches_done;
 }
 
 /* Copies the call. False when out of memory, and for a piece of body that a limit has no room

@@ -245,14 +245,35 @@ void observer_request_body(struct observer *observer, struct slice bytes) {
     }
 }
 
+static void note_request_end(struct observer *observer, agui_time now) {
+    observer->last_event_at = now;
+    live_note_request_end(observer->record);
+    if (observer->recording) {
+        recording_request_end(observer->recording, now);
+    }
+}
+
 void observer_request_end(struct observer *observer, agui_time now) {
-    if (observer->validator && !observer->has_response) {
-        observer->last_event_at = now;
+    if (observer->validator) {
         agui_validator_request_end(observer->validator, now);
-        live_note_request_end(observer->record);
-        if (observer->recording) {
-            recording_request_end(observer->recording, now);
-        }
+        note_request_end(observer, now);
+    }
+}
+
+bool observer_request_end_quickly(struct observer *observer, agui_time now) {
+    if (!observer->validator) {
+        return true;
+    }
+    bool is_done = agui_validator_request_end_quickly(observer->validator, now);
+    if (is_done) {
+        note_request_end(observer, now);
+    }
+    return is_done;
+}
+
+void observer_note_lag(struct observer *observer) {
+    if (observer->validator) {
+        agui_validator_note_lag(observer->validator);
     }
 }
 

@@ -78,6 +78,7 @@ void observer_request_head(struct observer *observer, const char *method, const 
 /* These follow the validator's functions of the same names. */
 void observer_request_body(struct observer *observer, struct slice bytes);
 void observer_request_end(struct observer *observer, agui_time now);
+bool observer_request_end_quickly(struct observer *observer, agui_time now);
 void observer_response_head(struct observer *observer, int status, const struct fields *fields,
                             bool has_content_length, agui_time now);
 void observer_feed(struct observer *observer, struct slice bytes, agui_time now);
@@ -85,6 +86,8 @@ bool observer_feed_quickly(struct observer *observer, struct slice bytes, agui_t
 void observer_tick(struct observer *observer, agui_time now);
 void observer_own_time(struct observer *observer, agui_time duration);
 void observer_finish(struct observer *observer, agui_ending ending, agui_time now);
+/* This one too, which may be called while another thread has the observer. */
+void observer_note_lag(struct observer *observer);
 /* So do these two, which are only for an observer that has a validator. */
 void observer_catch_up(struct observer *observer);
 void observer_note_gap(struct observer *observer);

@@ -76,8 +76,8 @@ void tap_request_head(struct tap *tap, const char *method, const char *target,
 }
 
 void tap_request_body(struct tap *tap, struct slice bytes) {
-    if (tap->has_response) {
-        return; /* the request counts as unknown */
+    if (tap->request_is_over) {
+        return;
     }
     struct observer *observer = tap->request_is_encoded ? at_hand_and_light(tap) : at_hand(tap);
     if (observer) {
@@ -87,11 +87,26 @@ void tap_request_body(struct tap *tap, struct slice bytes) {
     }
 }
 
+/* Returns false if the request was over already. */
+static bool end_request(struct tap *tap) {
+    if (tap->request_is_over) {
+        return false;
+    }
+    tap->request_is_over = true;
+    return true;
+}
+
 void tap_request_end(struct tap *tap, agui_time now) {
-    struct observer *observer = at_hand_and_light(tap);
-    /* The request is compared with its thread's previous exchange, which must be judged first. */
-    bool must_queue = observer && observer->validator && backlog_uses_threads(tap->backlog);
-    make(tap, must_queue ? NULL : observer, (struct call){.kind = CALL_REQUEST_END, .time = now});
+    if (!end_request(tap)) {
+        return;
+    }
+    struct observer *observer = at_hand(tap);
+    if (!observer) {
+        observer_note_lag(&tap->user.observer);
+    }
+    if (!observer || !observer_request_end_quickly(observer, now)) {
+        make(tap, NULL, (struct call){.kind = CALL_REQUEST_END, .time = now});
+    }
 }
 
 void tap_response_head(struct tap *tap, int status, const struct fields *fields,
@@ -108,6 +123,9 @@ void tap_response_head(struct tap *tap, int status, const struct fields *fields,
 
 void tap_feed(struct tap *tap, struct slice bytes, agui_time now) {
     struct observer *observer = at_hand(tap);
+    if (end_request(tap) && !observer) {
+        observer_note_lag(&tap->user.observer);
+    }
     if (!observer) {
         put_off_piece(tap, (struct call){.kind = CALL_FEED, .time = now, .bytes = bytes});
     } else if (!observer_feed_quickly(observer, bytes, now)) {
@@ -128,12 +146,16 @@ void tap_own_time(struct tap *tap, agui_time duration) {
 }
 
 void tap_finish(struct tap *tap, agui_ending ending, agui_time now) {
-    if (!tap->has_finished) {
-        tap->has_finished = true;
-        tap->ending = ending;
-        make(tap, at_hand_and_light(tap),
-             (struct call){.kind = CALL_FINISH, .time = now, .ending = ending});
+    if (tap->has_finished) {
+        return;
     }
+    tap->has_finished = tap->request_is_over = true;
+    tap->ending = ending;
+    struct observer *observer = at_hand_and_light(tap);
+    if (!observer) {
+        observer_note_lag(&tap->user.observer);
+    }
+    make(tap, observer, (struct call){.kind = CALL_FINISH, .time = now, .ending = ending});
 }
 
 void tap_close(struct tap *tap, int status, agui_time now, void *block) {

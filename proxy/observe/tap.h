@@ -8,6 +8,7 @@
 struct tap {
     struct backlog *backlog;
     bool request_is_encoded;
+    bool request_is_over; /* it has ended, or the response's body or end has overtaken it */
     bool has_response;
     bool drops_pieces; /* the backlog refused one of this body */
     bool is_broken;    /* it refused some other call, so only the last can follow */

@@ -29,7 +29,7 @@ static void set_up(void) {
     ck_assert_int_eq(settings_load(&settings, COMMAND_SERVE, COUNT_OF(arguments), arguments),
                      SETTINGS_OK);
     ck_assert(observatory_init(&observatory, &settings, log_open(&settings),
-                               metrics_new(SHARDS_PER_BACKLOG)));
+                               metrics_new(2 * SHARDS_PER_BACKLOG)));
     ck_assert_int_eq(uv_loop_init(&loop), 0);
     backlog_init(&backlog, &loop, &observatory, 0, settings.max_backlog_bytes);
 }
@@ -72,19 +72,23 @@ static struct fields typed(const char *content_type) {
 }
 
 /* Sends a run request, but not its end. A large one is too slow for the loop. */
-static struct tap *ask(bool is_large) {
+static struct tap *ask_on(struct backlog *worker, bool is_large) {
     static char padding[70 * 1024];
     memset(padding, ' ', sizeof padding);
     struct tap *tap = malloc(sizeof *tap);
     ck_assert(tap);
     struct fields fields = typed("application/json");
-    tap_start(tap, &observatory, &backlog, "POST", "/", NULL, clock_now());
+    tap_start(tap, &observatory, worker, "POST", "/", NULL, clock_now());
     tap_request_head(tap, "POST", "/", &fields);
     fields_fini(&fields);
     tap_request_body(tap, SLICE("{\"threadId\":\"t\",\"runId\":\"r\",\"messages\":[],\"tools\":[],"
                                 "\"context\":[],\"state\":{},\"forwardedProps\":{}}"));
     tap_request_body(tap, (struct slice){padding, is_large ? sizeof padding : 1});
     return tap;
+}
+
+static struct tap *ask(bool is_large) {
+    return ask_on(&backlog, is_large);
 }
 
 enum step { STEP_REQUEST_END, STEP_HEAD, STEP_FEED, STEP_FINISH, STEP_NONE };
@@ -185,10 +189,47 @@ START_TEST(ended_exchanges_that_wait_are_charged_in_full)
 }
 END_TEST
 
+/* A healthy run, whose end waits behind an event too large for the loop. */
+static void play_with_large_event(struct tap *tap) {
+    static char event[70 * 1024];
+    int size = snprintf(event, sizeof event, "data: {\"type\":\"RAW\",\"event\":\"%*s\"}\n\n",
+                        (int)sizeof event - 100, "");
+    struct fields fields = typed("text/event-stream");
+    tap_request_end(tap, clock_now());
+    tap_response_head(tap, 200, &fields, false, clock_now());
+    tap_feed(tap, SLICE(STARTED), clock_now());
+    tap_feed(tap, (struct slice){event, (size_t)size}, clock_now());
+    tap_feed(tap, SLICE(FINISHED), clock_now());
+    tap_finish(tap, AGUI_ENDING_COMPLETE, clock_now());
+    tap_close(tap, 200, clock_now(), tap);
+    fields_fini(&fields);
+}
+
+START_TEST(a_thread_that_lags_on_another_worker_is_a_skip)
+{
+    uv_loop_t other_loop;
+    struct backlog other;
+    set_up();
+    ck_assert_int_eq(uv_loop_init(&other_loop), 0);
+    backlog_init(&other, &other_loop, &observatory, 1, settings.max_backlog_bytes);
+    bool request_lags = _i;
+    play_with_large_event(ask(request_lags));
+    play_healthy(ask_on(&other, false));
+    uv_run(&other_loop, UV_RUN_DEFAULT);
+    ck_assert_int_eq(total_of("agui_exchanges_total"), 1);
+    ck_assert_int_eq(total_of("reason=\"thread_order\""), 1);
+    catch_up();
+    ck_assert_int_eq(total_of("reason=\"thread_order\""), 1 + request_lags);
+    ck_assert_int_eq(uv_loop_close(&other_loop), 0);
+    tear_down();
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, calls_that_waited_are_judged);
     tcase_add_loop_test(tests, a_lost_call_is_a_skip, 0, STEP_NONE * COUNT_OF(endings));
     tcase_add_test(tests, a_piece_that_waited_too_long_is_a_skip);
     tcase_add_test(tests, a_hurried_piece_is_a_skip);
     tcase_add_test(tests, ended_exchanges_that_wait_are_charged_in_full);
+    tcase_add_loop_test(tests, a_thread_that_lags_on_another_worker_is_a_skip, 0, 2);
 }

@@ -83,10 +83,11 @@ END_TEST
 /* Plays an exchange that leaves notes, and returns whether it found some. */
 static bool visit(agui_threads *threads, fingerprint thread, agui_time now) {
     struct thread_notes notes = thread_notes_empty();
-    uint64_t ticket = threads_take(threads, thread, now, &notes);
+    struct turn turn = {0};
+    threads_take(threads, &turn, thread, now, &notes);
     bool remembered = notes.remembered;
     notes_add(&notes.interrupts, (struct thread_note){1, 0});
-    threads_put(threads, thread, ticket, now, &notes);
+    threads_put(threads, &turn, now, &notes);
     thread_notes_fini(&notes);
     return remembered;
 }
@@ -109,13 +110,14 @@ START_TEST(an_exchange_that_was_overtaken_leaves_no_notes)
 {
     agui_threads *threads = agui_threads_new(2, 100, key);
     struct thread_notes slow = thread_notes_empty();
-    uint64_t ticket = threads_take(threads, 1, 0, &slow);
+    struct turn slow_turn = {0};
+    threads_take(threads, &slow_turn, 1, 0, &slow);
     ck_assert(!visit(threads, 1, 1));
     slow.last_run_interrupted = true;
-    threads_put(threads, 1, ticket, 2, &slow);
+    threads_put(threads, &slow_turn, 2, &slow);
 
     struct thread_notes next = thread_notes_empty();
-    threads_take(threads, 1, 3, &next);
+    threads_take(threads, &(struct turn){0}, 1, 3, &next);
     ck_assert(next.remembered && !next.last_run_interrupted);
     thread_notes_fini(&next);
     agui_threads_free(threads);

@@ -248,7 +248,8 @@ void agui_validator_request_head(agui_validator *validator, const char *method, 
                                  const char *content_type, const char *content_encoding,
                                  const char *accept);
 void agui_validator_request_body(agui_validator *validator, const void *bytes, size_t size);
-/* The whole request has been sent. If the response begins first, the request counts as unknown. */
+/* The whole request has been sent. The response's head may come first. If its body or its end does,
+ * the request is skipped. */
 void agui_validator_request_end(agui_validator *validator, agui_time now);
 
 /* The final head, not a 1xx one. A recording may give one too, to name its framing, encoding and
@@ -269,11 +270,20 @@ void agui_validator_feed_event(agui_validator *validator, const void *json, size
 bool agui_validator_feed_quickly(agui_validator *validator, const void *bytes, size_t size,
                                  agui_time now);
 void agui_validator_catch_up(agui_validator *validator);
+/* The same for agui_validator_request_end(), which is to be the next call if this returns false. It
+ * also does so if the thread's previous exchange may be waiting to be judged; make that call after
+ * those that wait already. The request keeps its place among those of its thread. */
+bool agui_validator_request_end_quickly(agui_validator *validator, agui_time now);
+/* Call it when you put off agui_validator_finish(), and when you put off the end of the request, or
+ * a feed that comes before that end, without having asked the function above. Requests that may
+ * rest on this exchange then skip the rules on threads, rather than be held against an older one.
+ * It alone may be called while another thread has the validator. */
+void agui_validator_note_lag(agui_validator *validator);
 /* Whether a piece of a compressed request, the request's end, finishing or freeing may take that
  * long too. */
 bool agui_validator_is_heavy(const agui_validator *validator);
 /* The caller fell behind and dropped some of a body. The rest of that request, or of that
- * response, is skipped. */
+ * response, is skipped; both are if the response's head has come before the request's end. */
 void agui_validator_note_gap(agui_validator *validator);
 
 /* Lets time pass, so that a silence is reported while it lasts. Call it at least every quarter of

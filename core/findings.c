@@ -40,7 +40,7 @@ void findings_init(agui_validator *v) {
     findings->about_request.tallies = findings->doubted.tallies = scratch_buffer(v);
 }
 
-void agui_validator_count_unreported(agui_validator *validator, agui_unreported_callback *count) {
+void agui_validator_count_unreported(agui_validator *validator, agui_unreported_callback count) {
     validator->findings.on_unreported = count;
 }
 

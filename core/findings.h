@@ -68,7 +68,7 @@ struct findings {
     uint64_t undelivered[AGUI_SEVERITY_ERROR + 1]; /* by severity: counted past the limit */
     struct held_findings about_request;            /* until the exchange is recognised */
     struct held_findings doubted;                  /* until the run proves to be the last */
-    agui_unreported_callback *on_unreported;       /* or NULL */
+    agui_unreported_callback on_unreported;        /* or NULL */
     struct table once;
     size_t once_bytes;
     bool client_broke; /* some finding would have failed the official client */

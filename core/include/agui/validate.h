@@ -209,8 +209,8 @@ typedef struct agui_callbacks {
 } agui_callbacks;
 
 /* Is told of `count` findings that are in the summary but, at a limit, never reach `on_finding`. */
-typedef void agui_unreported_callback(void *user, const agui_rule *rule, agui_severity severity,
-                                      uint64_t count);
+typedef void (*agui_unreported_callback)(void *user, const agui_rule *rule, agui_severity severity,
+                                         uint64_t count);
 
 /* ---- The validator -------------------------------------------------------------------------- */
 
@@ -229,7 +229,7 @@ agui_validator *agui_validator_new(const agui_config *config, agui_source source
 void agui_validator_free(agui_validator *validator);
 
 /* Adds a callback, which gets the same `user` as the others and is bound as they are. */
-void agui_validator_count_unreported(agui_validator *validator, agui_unreported_callback *count);
+void agui_validator_count_unreported(agui_validator *validator, agui_unreported_callback count);
 
 /* Turns on the rules that rest on a thread's previous exchange. Call it before the request ends.
  * `unix_ms` is the wall clock, by which interrupts expire. */

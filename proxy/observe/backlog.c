@@ -6,29 +6,13 @@
 #include <malloc.h>
 #include <stdlib.h>
 
-enum {
-    /* Bounds how long one costly stream can hold up the findings of the others. */
-    LONGEST_WAIT = 30 * SECOND,
-    OWN_MAPPING_BYTES = 256 * 1024,
-    MOST_IDLE_BYTES = 16 * 1024 * 1024,
-};
+/* Bounds how long one costly stream can hold up the findings of the others. */
+enum { LONGEST_WAIT = 30 * SECOND };
 
 void backlogs_prepare(size_t count) {
     char threads[24];
     snprintf(threads, sizeof threads, "%zu", count);
     setenv("UV_THREADPOOL_SIZE", threads, 1);
-    /* Left alone, glibc raises this after a large free, and then keeps such blocks. */
-    mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
-}
-
-/* Each thread has its own heap, so what one has freed is of no use to another until the system has
- * it back. Without this the process could hold the budget several times over. */
-static void return_idle_memory(agui_budget *budget) {
-    size_t used = budget->used_bytes;
-    if (budget->peak_bytes > used + MOST_IDLE_BYTES) {
-        budget->peak_bytes = used;
-        malloc_trim(0);
-    }
 }
 
 static bool is_piece(const struct call *call) {
@@ -57,11 +41,9 @@ static void make_call(struct backlog *backlog, struct waiting_call *waiting) {
 static void run_batch(uv_work_t *work) {
     struct backlog *backlog = work->data;
     struct waiting_call *next = STAILQ_FIRST(&backlog->running);
-    return_idle_memory(backlog->budget);
     for (struct waiting_call *waiting = next; waiting; waiting = next) {
         next = STAILQ_NEXT(waiting, link);
         make_call(backlog, waiting);
-        return_idle_memory(backlog->budget);
     }
 }
 

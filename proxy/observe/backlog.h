@@ -42,7 +42,7 @@ struct backlog {
 /* Each backlog writes to two shards of the metrics. */
 enum { SHARDS_PER_BACKLOG = 2 };
 
-/* Sets up the pool and the allocator for `count` backlogs. Call it before the first. */
+/* Sets up the pool for `count` backlogs. Call it before the first. */
 void backlogs_prepare(size_t count);
 
 /* The rest is for the loop's thread. The loop must run until the backlog is idle. */

@@ -7,6 +7,7 @@
 #include "proxy/observe/backlog.h"
 #include "proxy/relay/worker.h"
 #include "proxy/routes/reload.h"
+#include "proxy/serve/heap.h"
 #include "proxy/serve/listener.h"
 
 #include <errno.h>
@@ -21,6 +22,7 @@ struct server {
     sigset_t all_signals; /* those and SIGHUP */
     struct listener traffic;
     struct listener admin_port;
+    struct heap heap;
     struct log *log;
     struct metrics *metrics;
     struct relay relay;
@@ -144,9 +146,14 @@ static int start(struct server *server) {
     return 0;
 }
 
-static void reload_until_stopped(struct server *server) {
-    for (int received = 0; sigwait(&server->all_signals, &received) == 0 && received == SIGHUP;) {
-        reload_routes(&server->relay.observatory.router, server->settings);
+static void attend_until_stopped(struct server *server) {
+    const struct timespec pause = {.tv_nsec = HEAP_CHECK_INTERVAL_MS * 1000L * 1000};
+    for (int received = 0; received != SIGINT && received != SIGTERM;) {
+        received = sigtimedwait(&server->all_signals, NULL, &pause);
+        if (received == SIGHUP) {
+            reload_routes(&server->relay.observatory.router, server->settings);
+        }
+        heap_return_idle_memory(&server->heap, server->relay.observatory.budget);
     }
 }
 
@@ -214,6 +221,7 @@ static int stop(struct server *server, int status) {
     origin_fini(&server->relay.origin);
     listener_close(&server->traffic);
     listener_close(&server->admin_port);
+    heap_fini(&server->heap);
     return status;
 }
 
@@ -226,12 +234,13 @@ int serve_run(const struct settings *settings, serve_ready_fn *on_ready, void *u
     server.all_signals = server.stop_signals;
     sigaddset(&server.all_signals, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &server.all_signals, NULL);
+    heap_init(&server.heap);
     int status = start(&server);
     if (status == 0) {
         if (on_ready) {
             on_ready(user, server.traffic.port, server.admin_port.port);
         }
-        reload_until_stopped(&server);
+        attend_until_stopped(&server);
         drain(&server);
     }
     return stop(&server, status);

@@ -20,11 +20,17 @@ size_t agui_budget_used(const agui_budget *budget) {
     return budget->used_bytes;
 }
 
-bool budget_take(agui_budget *budget, size_t bytes, size_t owned_bytes) {
-    size_t ceiling = budget->max_bytes;
-    if (owned_bytes > ACCOUNT_SMALL_BYTES) {
-        ceiling -= ceiling / BUDGET_PARTS;
+static size_t reserved_parts(size_t owned_bytes) {
+    size_t parts = 0;
+    while (parts < MOST_RESERVED_PARTS && owned_bytes > (size_t)ACCOUNT_SMALL_BYTES << parts) {
+        parts++;
     }
+    return parts;
+}
+
+bool budget_take(agui_budget *budget, size_t bytes, size_t owned_bytes) {
+    size_t ceiling =
+        budget->max_bytes - budget->max_bytes / BUDGET_PARTS * reserved_parts(owned_bytes);
     size_t used = budget->used_bytes;
     do {
         if (used > ceiling || bytes > ceiling - used) {

@@ -8,8 +8,10 @@
 /* What the allocator adds to a block. */
 enum { BLOCK_OVERHEAD_BYTES = 16 };
 
-/* An owner of more than this is large, and may not draw on the last part of the budget. */
-enum { ACCOUNT_SMALL_BYTES = 1024 * 1024, BUDGET_PARTS = 8 };
+/* The more an owner holds, the more of the budget it must leave free: one part if it holds over
+ * ACCOUNT_SMALL_BYTES, and another for each doubling. So neighbours of any size leave room for
+ * smaller ones. */
+enum { ACCOUNT_SMALL_BYTES = 16 * 1024, BUDGET_PARTS = 32, MOST_RESERVED_PARTS = 6 };
 
 struct agui_budget {
     size_t max_bytes;

@@ -114,6 +114,55 @@ START_TEST(large_exchanges_leave_room_for_small_ones_and_give_theirs_back)
 }
 END_TEST
 
+static void open_with_request(struct tenant *tenant, const agui_config *config, agui_budget *budget,
+                              int state_bytes) {
+    static const agui_callbacks callbacks = {.on_skip = note_skip};
+    *tenant =
+        (struct tenant){agui_validator_new(config, AGUI_SOURCE_TRAFFIC, &callbacks, tenant), NULL};
+    char *request = NULL;
+    int size = asprintf(&request,
+                        "{\"threadId\":\"t\",\"runId\":\"r\",\"messages\":[],\"state\":[\"%*s\"]}",
+                        state_bytes, "");
+    ck_assert_int_gt(size, 0);
+    if (agui_validator_use_budget(tenant->validator, budget)) {
+        agui_validator_request_body(tenant->validator, request, (size_t)size);
+        agui_validator_request_end(tenant->validator, 0);
+        agui_validator_response_head(tenant->validator, 200, "text/event-stream", NULL, false, 0);
+        feed(tenant, "{\"type\":\"RUN_STARTED\",\"threadId\":\"t\",\"runId\":\"r\"}");
+        feed(tenant, "{\"type\":\"TEXT_MESSAGE_CHUNK\",\"messageId\":\"m\",\"delta\":\"Hi\"}");
+        feed(tenant, "{\"type\":\"STATE_DELTA\",\"delta\":"
+                     "[{\"op\":\"add\",\"path\":\"/-\",\"value\":1}]}");
+    }
+    free(request);
+}
+
+static const int neighbour_bytes[] = {9 * KIB, 20 * KIB, 42 * KIB, 200 * KIB, 900 * KIB};
+
+START_TEST(neighbours_of_any_size_leave_room_for_chat)
+{
+    enum { REFUSED_NEIGHBOURS = 30, CHATS = 60 };
+    static struct tenant tenants[4000];
+    agui_config *config = agui_config_new();
+    agui_budget *budget = agui_budget_new((size_t)32 * MIB);
+    size_t count = 0;
+    for (int refused = 0; refused < REFUSED_NEIGHBOURS; count++) {
+        ck_assert_uint_lt(count + CHATS, COUNT_OF(tenants));
+        open_with_request(&tenants[count], config, budget, neighbour_bytes[_i]);
+        refused += tenants[count].skipped != NULL;
+    }
+    for (int chat = 0; chat < CHATS; chat++, count++) {
+        open_with_request(&tenants[count], config, budget, 0);
+        ck_assert_pstr_eq(tenants[count].skipped, NULL);
+        ck_assert(agui_validator_summary(tenants[count].validator)->validated);
+    }
+    while (count) {
+        agui_validator_free(tenants[--count].validator);
+    }
+    agui_budget_free(budget);
+    agui_config_free(config);
+}
+END_TEST
+
 /* A window that was refused is not charged, so it must not stay. */
 START_TEST(a_decoder_is_freed_once_its_body_is_skipped)
 {
@@ -170,6 +219,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, activities_that_a_snapshot_replaces_give_their_memory_back);
     tcase_add_test(tests, a_validator_that_was_refused_gathers_no_request);
     tcase_add_test(tests, a_decoder_is_freed_once_its_body_is_skipped);
+    tcase_add_loop_test(tests, neighbours_of_any_size_leave_room_for_chat, 0,
+                        COUNT_OF(neighbour_bytes));
     glob(SOURCE_DIR "/spec/fixtures/*.json", 0, NULL, &files);
     glob(SOURCE_DIR "/tests/scenarios/*.json", GLOB_APPEND, NULL, &files);
     tcase_add_loop_test(tests, a_spent_budget_causes_no_false_alarm, 0, (int)files.gl_pathc);

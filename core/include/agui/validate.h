@@ -166,7 +166,8 @@ void agui_threads_free(agui_threads *threads);
 /* ---- A budget for memory -------------------------------------------------------------------- */
 
 /* Bounds the estimated memory of many validators together, on any threads. It must outlive them.
- * Its last eighth is kept for validators that hold less than 1 MiB. */
+ * The more a validator holds, the more it must leave free for smaller ones: nothing up to 16 KiB,
+ * and 3/16 of the budget above 512 KiB. */
 typedef struct agui_budget agui_budget;
 
 /* NULL when out of memory. */

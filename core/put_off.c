@@ -16,10 +16,10 @@ static bool holds_much(const agui_validator *v) {
     return v->account.used_bytes - v->ids.bytes > QUICK_HELD_BYTES || v->ids.bytes > QUICK_ID_BYTES;
 }
 
-/* It may have to build a tree from held text, or to replay A2UI. */
+/* It may have to read much held text, or to replay A2UI. */
 static bool patch_may_be_slow(const agui_validator *v, struct jvalue steps, bool may_be_a2ui) {
     return steps.kind == J_ARRAY &&
-           (v->trees.text_bytes > QUICK_BYTES || may_be_a2ui || patch_copies(steps));
+           (v->trees.unread_bytes > QUICK_BYTES || may_be_a2ui || patch_copies(steps));
 }
 
 bool event_may_be_slow(const agui_validator *v, const struct event *event) {

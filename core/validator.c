@@ -47,7 +47,8 @@ agui_validator *agui_validator_new(const agui_config *config, agui_source source
     v->ids.scratch = scratch_buffer(v);
     v->trees = (struct tree_budget){.max_bytes = limit_of(v, AGUI_LIMIT_STATE_BYTES),
                                     .max_depth = limit_of(v, AGUI_LIMIT_STATE_DEPTH),
-                                    .account = &v->account};
+                                    .account = &v->account,
+                                    .hash_key = config->hash_key};
     v->thread.notes = thread_notes_empty();
     findings_init(v);
     run_init(v);
@@ -66,7 +67,7 @@ void agui_validator_free(agui_validator *validator) {
     body_fini(&validator->body);
     a2ui_free(validator);
     ids_clear(validator);
-    document_forget(&validator->state.document, &validator->trees);
+    document_forget(&validator->state.document);
     thread_notes_fini(&validator->thread.notes);
     findings_fini(validator);
     account_close(&validator->account);

@@ -4,7 +4,7 @@
  * peer's bytes earn, and without credit they wait for the end of the run. */
 #include "a2ui/origins.h"
 #include "json/patch.h"
-#include "json/writer.h"
+#include "json/scan.h"
 
 enum { FREE_CREDIT_BYTES = 1 << 20, CREDIT_PER_BYTE = 4 };
 
@@ -135,21 +135,35 @@ void a2ui_on_activity_snapshot(agui_validator *v, const struct event *event) {
 }
 
 /* NULL if the core does not know it. */
-static const json_t *patched_content(const struct message *message) {
-    return message->activity ? message->activity->content.root : NULL;
+static struct document *patched_content(const struct message *message) {
+    struct activity *activity = message->activity;
+    return activity && document_is_loaded(&activity->content) ? &activity->content : NULL;
+}
+
+/* Absent if there is none, and if a limit is met, which ends the judging of A2UI. */
+static struct jnode patched_list(struct a2ui *a2ui, const struct message *message,
+                                 const struct list_key *key) {
+    struct document *content = patched_content(message);
+    struct jnode list = {0};
+    enum tree_status status = content ? document_find_array(content, key->name, &list) : TREE_OK;
+    if (status != TREE_OK) {
+        skip_rule_for_tree(a2ui->v, status, RULE_AGUI1302);
+        skip_a2ui_rules(a2ui->v, status == TREE_NO_MEMORY ? SKIP_NO_MEMORY : SKIP_STATE_SIZE);
+    }
+    return list;
 }
 
 static void catch_up(struct a2ui *a2ui, struct surface_activity *activity) {
     const struct list_key *key = activity->origins.key;
-    json_t *list = key ? json_object_get(patched_content(activity->behind), key->name) : NULL;
+    struct jnode list = key ? patched_list(a2ui, activity->behind, key) : (struct jnode){0};
     struct buffer text =
         buffer_on_account(&a2ui->v->account, limit_of(a2ui->v, AGUI_LIMIT_A2UI_BYTES));
-    if (list) {
-        jwrite_tree(&text, list);
+    if (jnode_exists(list)) {
+        tree_write(&patched_content(activity->behind)->tree, list, &text);
     }
     if (text.status != BUFFER_OK) {
         skip_a2ui_rules(a2ui->v, text.status == BUFFER_FULL ? SKIP_A2UI_SIZE : SKIP_NO_MEMORY);
-    } else if (list) {
+    } else if (jnode_exists(list)) {
         replay_all(a2ui, activity, scan_json(buffer_slice(&text), SCAN_MAX_DEPTH).value);
     }
     activity->behind = NULL;
@@ -174,9 +188,11 @@ static void take_delta(struct a2ui *a2ui, struct surface_activity *activity, str
     const struct list_key *key = NULL;
     size_t count = 0;
     for (size_t i = 0; !key && i < COUNT_OF(list_keys); i++) {
-        const json_t *list = json_object_get(patched_content(message), list_keys[i].name);
-        key = json_is_array(list) ? &list_keys[i] : NULL;
-        count = json_array_size(list);
+        struct jnode list = patched_list(a2ui, message, &list_keys[i]);
+        if (jnode_exists(list)) {
+            key = &list_keys[i];
+            count = tree_container(&patched_content(message)->tree, list)->count;
+        }
     }
     size_t count_before = origins_count(&activity->origins);
     enum list_change change = origins_follow(a2ui, &activity->origins, steps, key, count);

@@ -1,30 +1,38 @@
 /* A JSON document that patches change: the shared state, or an activity's content.
- * It stays a copy of its text until a tree is needed, since many are never patched. */
+ * Its text is not even read until a patch needs it, since many are never patched. */
 #pragma once
 
 #include "json/tree.h"
 
 /* Zeroed, it is unknown. Any failure below leaves it unknown. */
 struct document {
-    char *text;
-    struct jvalue value; /* in `text` */
-    json_t *root;
-    size_t bytes;         /* taken from the budget */
-    size_t vacated_bytes; /* the part of them that patches have freed since the tree was built */
-    size_t depth;         /* of the tree, or more */
+    struct tree tree;
+    struct jnode root;
+    size_t unread_bytes; /* all of its text, or 0 once it is loaded */
+    size_t depth;        /* once it is loaded: its depth, or more */
 };
 
 static inline bool document_is_known(const struct document *document) {
-    return document->text || document->root;
+    return jnode_exists(document->root);
 }
 
+static inline bool document_is_loaded(const struct document *document) {
+    return document_is_known(document) && !document->unread_bytes;
+}
+
+/* Copies the value. Borrows the budget until the document is forgotten. */
 enum tree_status document_set(struct document *document, struct tree_budget *budget,
                               struct jvalue value);
 
-/* Turns a known document into a tree at `root`. */
-enum tree_status document_load(struct document *document, struct tree_budget *budget);
+/* Makes a known document ready for the functions of tree.h. */
+enum tree_status document_load(struct document *document);
 
-/* Builds the tree afresh, which gives its vacated bytes back. Pointers into the old one die. */
-enum tree_status document_compact(struct document *document, struct tree_budget *budget);
+/* Writes a loaded document out and loads it again, which gives its waste back. Its nodes die. */
+enum tree_status document_compact(struct document *document);
 
-void document_forget(struct document *document, struct tree_budget *budget);
+/* Opens the array that a loaded document has as its member `name`. `*array` is absent if there is
+ * none. */
+enum tree_status document_find_array(struct document *document, const char *name,
+                                     struct jnode *array);
+
+void document_forget(struct document *document);

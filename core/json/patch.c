@@ -23,7 +23,7 @@ bool patch_copies(struct jvalue steps) {
 
 struct patcher {
     struct document *document;
-    struct tree_budget *budget;
+    struct tree *tree;
     struct buffer path_text;
     struct buffer from_text;
     struct buffer token;
@@ -32,8 +32,8 @@ struct patcher {
 
 /* Where a pointer leads. `key` is valid until the next locate(). */
 struct target {
-    json_t *parent; /* NULL for the root */
-    json_t *node;   /* NULL if nothing is there yet */
+    struct jnode parent; /* open; absent for the root */
+    struct jnode *node;  /* NULL if nothing is there yet */
     struct slice key;
     size_t index;
     size_t depth;
@@ -42,11 +42,6 @@ struct target {
 static bool refuse(struct patcher *patcher, const char *cause) {
     patcher->result.cause = cause;
     return false;
-}
-
-static bool succeeded(struct patcher *patcher, enum tree_status status) {
-    patcher->result.status = status;
-    return status == TREE_OK;
 }
 
 /* A short step can cost as much as the document is large. Such work is counted in bytes of tree
@@ -58,20 +53,22 @@ static void pay_for_work(struct tree_budget *budget, size_t patch_bytes) {
     budget->work_owed -= paid < budget->work_owed ? (size_t)paid : budget->work_owed;
 }
 
-static bool owe_work(struct patcher *patcher, size_t work) {
-    struct tree_budget *budget = patcher->budget;
+static bool owe_work(struct tree *tree, size_t work) {
+    struct tree_budget *budget = tree->budget;
     if (work > budget->max_bytes - budget->work_owed) {
-        return succeeded(patcher, TREE_TOO_COSTLY);
+        return tree_fail(tree, TREE_TOO_COSTLY);
     }
     budget->work_owed += work;
     return true;
 }
 
 /* For inserting or removing at `target`. */
-static bool owe_shift(struct patcher *patcher, const struct target *target) {
-    return !json_is_array(target->parent) ||
-           owe_work(patcher,
-                    (json_array_size(target->parent) - target->index) / ITEMS_SHIFTED_PER_WORK);
+static bool owe_shift(struct tree *tree, const struct target *target) {
+    if (!tree_is_array(tree, target->parent)) {
+        return true;
+    }
+    size_t shifted = tree_container(tree, target->parent)->count - target->index;
+    return owe_work(tree, shifted / ITEMS_SHIFTED_PER_WORK);
 }
 
 static struct slice unescape_token(struct slice token, struct buffer *out) {
@@ -105,27 +102,39 @@ static size_t read_index(struct slice token, size_t length) {
     return index <= length ? index : SIZE_MAX;
 }
 
+/* Moves the target down to its child `key`. */
+static bool descend(struct patcher *patcher, struct target *target) {
+    struct tree *tree = patcher->tree;
+    if (!target->node) {
+        return refuse(patcher, "its parent does not exist");
+    }
+    if (!tree_open(tree, target->node)) {
+        return false;
+    }
+    if (!target->node->is_open) {
+        return refuse(patcher, "it leads through a value that has no members");
+    }
+    target->parent = *target->node;
+    target->depth++;
+    struct container *parent = tree_container(tree, target->parent);
+    if (parent->is_object) {
+        return tree_find_member(tree, target->parent, target->key, &target->node);
+    }
+    target->index = read_index(target->key, parent->count);
+    target->node = target->index < parent->count ? &parent->children[target->index] : NULL;
+    return target->index != SIZE_MAX || refuse(patcher, "an array on the way has no such index");
+}
+
 static bool locate(struct patcher *patcher, struct slice path, struct target *target) {
-    *target = (struct target){.node = patcher->document->root};
+    *target = (struct target){.node = &patcher->document->root};
     slice_split(&path, '/');
     while (path.data) {
-        target->parent = target->node;
-        target->depth++;
         target->key = unescape_token(slice_split(&path, '/'), &patcher->token);
         if (!target->key.data) {
-            return succeeded(patcher, TREE_NO_MEMORY);
+            return tree_fail(patcher->tree, TREE_NO_MEMORY);
         }
-        if (json_is_object(target->parent)) {
-            target->node = json_object_getn(target->parent, target->key.data, target->key.size);
-        } else if (json_is_array(target->parent)) {
-            target->index = read_index(target->key, json_array_size(target->parent));
-            if (target->index == SIZE_MAX) {
-                return refuse(patcher, "an array on the way has no such index");
-            }
-            target->node = json_array_get(target->parent, target->index);
-        } else {
-            return refuse(patcher, target->parent ? "it leads through a value that has no members"
-                                                  : "its parent does not exist");
+        if (!descend(patcher, target)) {
+            return false;
         }
     }
     return true;
@@ -135,113 +144,105 @@ static bool locate_existing(struct patcher *patcher, struct slice path, struct t
     return locate(patcher, path, target) && (target->node || refuse(patcher, "nothing is there"));
 }
 
-/* What a patch frees stays charged: jansson's containers never shrink, and the allocator may have
- * no use for the holes. */
-static void vacate(struct patcher *patcher, size_t bytes) {
-    patcher->document->vacated_bytes += bytes;
+static void count_as_waste(struct tree *tree, struct jnode node) {
+    tree->waste_bytes += extent_bytes(tree_measure(tree, node));
 }
 
-enum { LEAST_VACATED_BYTES = 16 * 1024 };
+enum { LEAST_WASTE_BYTES = 4 * 1024, MOST_WASTE_PARTS = 3 };
 
-/* Half of the tree is vacant, which pays for the work, or else room is running out. */
+/* A third of the tree is waste, which pays for the work, or else room is running out. */
 static bool compact_if_due(struct patcher *patcher) {
-    struct document *document = patcher->document;
-    struct tree_budget *budget = patcher->budget;
-    bool is_half = document->vacated_bytes >= document->bytes / 2;
-    bool is_cramped = document->vacated_bytes > budget->max_bytes - budget->used_bytes;
-    if (document->vacated_bytes < LEAST_VACATED_BYTES || !(is_half || is_cramped)) {
+    struct tree *tree = patcher->tree;
+    bool is_paid_for = tree->waste_bytes >= tree->bytes / MOST_WASTE_PARTS;
+    bool is_cramped = tree->waste_bytes > tree_room_bytes(tree);
+    if (tree->waste_bytes < LEAST_WASTE_BYTES || !(is_paid_for || is_cramped)) {
         return true;
     }
-    return (is_half || owe_work(patcher, document->bytes / 2)) &&
-           succeeded(patcher, document_compact(document, budget));
-}
-
-static size_t slot_bytes(const struct target *target) {
-    return json_is_object(target->parent) ? TREE_MEMBER_BYTES + target->key.size : TREE_ITEM_BYTES;
-}
-
-/* Takes the node out of its parent, and returns it with a reference. */
-static json_t *detach(struct patcher *patcher, const struct target *target) {
-    json_t *node = json_incref(target->node);
-    if (!target->parent) {
-        json_decref(patcher->document->root);
-        patcher->document->root = json_null();
-        return node;
-    }
-    vacate(patcher, slot_bytes(target));
-    if (json_is_object(target->parent)) {
-        json_object_deln(target->parent, target->key.data, target->key.size);
-    } else {
-        json_array_remove(target->parent, target->index);
-    }
-    return node;
-}
-
-/* Takes over `node`, which is already charged to the document. */
-static bool attach(struct patcher *patcher, const struct target *target, json_t *node,
-                   bool overwrite) {
-    struct document *document = patcher->document;
-    overwrite = target->node && (overwrite || !json_is_array(target->parent));
-    if (overwrite) {
-        vacate(patcher, tree_measure(target->node).bytes);
-    } else if (owe_shift(patcher, target) &&
-               succeeded(patcher, tree_budget_take(patcher->budget, slot_bytes(target)))) {
-        document->bytes += slot_bytes(target);
-    } else {
-        json_decref(node);
+    if (!is_paid_for && !owe_work(tree, tree->bytes / 2)) {
         return false;
     }
-    int error = 0;
-    if (!target->parent) {
-        json_decref(document->root);
-        document->root = node;
-    } else if (json_is_object(target->parent)) {
-        error =
-            json_object_setn_new_nocheck(target->parent, target->key.data, target->key.size, node);
-    } else {
-        error = overwrite ? json_array_set_new(target->parent, target->index, node)
-                          : json_array_insert_new(target->parent, target->index, node);
-    }
-    return succeeded(patcher, error ? TREE_NO_MEMORY : TREE_OK);
+    enum tree_status status = document_compact(patcher->document);
+    return status == TREE_OK || tree_fail(tree, status);
 }
 
-static bool attach_new(struct patcher *patcher, const struct target *target, json_t *node,
-                       struct tree_extent extent, bool overwrite) {
-    struct document *document = patcher->document;
-    document->bytes += extent.bytes;
-    if (target->depth + extent.depth > document->depth) {
-        document->depth = target->depth + extent.depth;
+/* Takes the target's node out of its parent. The root leaves null behind. */
+static bool detach(struct tree *tree, const struct target *target) {
+    if (tree_is_array(tree, target->parent)) {
+        tree->waste_bytes += sizeof(struct jnode);
+        tree_remove_item(tree, target->parent, target->index);
+    } else if (jnode_exists(target->parent)) {
+        tree->waste_bytes += 2 * sizeof(struct jnode) + target->key.size;
+        *target->node = (struct jnode){0};
+    } else {
+        tree->waste_bytes += strlen("null");
+        return tree_add_text(tree, SLICE("null"), target->node);
     }
-    return attach(patcher, target, node, overwrite) &&
-           (target->depth + extent.depth <= patcher->budget->max_depth ||
-            succeeded(patcher, TREE_TOO_DEEP));
+    return true;
+}
+
+static bool attach(struct tree *tree, const struct target *target, struct jnode node,
+                   bool replaces_item) {
+    if (tree_is_array(tree, target->parent) && !replaces_item) {
+        return owe_shift(tree, target) &&
+               tree_insert_children(tree, target->parent, target->index, &node, 1);
+    }
+    if (!target->node) {
+        return tree_set_member(tree, target->parent, target->key, node);
+    }
+    count_as_waste(tree, *target->node);
+    *target->node = node;
+    return true;
+}
+
+/* For a new value of `depth` at `target`. */
+static bool fits_depth(struct document *document, const struct target *target, size_t depth) {
+    depth += target->depth;
+    if (depth > document->depth) {
+        document->depth = depth;
+    }
+    return depth <= document->tree.budget->max_depth || tree_fail(&document->tree, TREE_TOO_DEEP);
+}
+
+static bool apply_test(struct patcher *patcher, const struct target *target, struct jnode expected,
+                       size_t depth) {
+    struct tree *tree = patcher->tree;
+    if (!tree_equal(tree, &expected, target->node)) {
+        return tree->status == TREE_OK && refuse(patcher, "the value there differs");
+    }
+    /* A short value can equal a long one, as 1 does 1.000... Keeping the short one means that the
+     * next test does not read the long one again. */
+    struct tree_extent extent = tree_measure(tree, expected);
+    if (tree_measure(tree, *target->node).text_bytes > 2 * extent.text_bytes) {
+        return fits_depth(patcher->document, target, depth) && attach(tree, target, expected, true);
+    }
+    tree->waste_bytes += extent_bytes(extent);
+    return true;
 }
 
 static bool apply_value(struct patcher *patcher, const struct patch_step *step, struct slice path) {
+    struct tree *tree = patcher->tree;
     struct target target;
-    json_t *node = NULL;
-    struct tree_extent extent;
+    struct jnode node;
+    size_t depth;
     if (!(step->op == PATCH_ADD ? locate : locate_existing)(patcher, path, &target) ||
-        !succeeded(patcher, tree_build(step->value, patcher->budget, &node, &extent))) {
+        !tree_add_text(tree, jvalue_source(step->value), &node) ||
+        !tree_read(tree, &node, &depth)) {
         return false;
     }
-    if (step->op != PATCH_TEST) {
-        return attach_new(patcher, &target, node, extent, step->op == PATCH_REPLACE);
+    if (step->op == PATCH_TEST) {
+        return apply_test(patcher, &target, node, depth);
     }
-    bool equal = tree_equal(node, target.node);
-    json_decref(node);
-    tree_budget_give(patcher->budget, extent.bytes);
-    return equal || refuse(patcher, "the value there differs");
+    return fits_depth(patcher->document, &target, depth) &&
+           attach(tree, &target, node, step->op == PATCH_REPLACE);
 }
 
 static bool apply_remove(struct patcher *patcher, struct slice path) {
     struct target target;
-    if (!locate_existing(patcher, path, &target) || !owe_shift(patcher, &target)) {
+    if (!locate_existing(patcher, path, &target) || !owe_shift(patcher->tree, &target)) {
         return false;
     }
-    vacate(patcher, tree_measure(target.node).bytes);
-    json_decref(detach(patcher, &target));
-    return true;
+    count_as_waste(patcher->tree, *target.node);
+    return detach(patcher->tree, &target);
 }
 
 static bool locate_source(struct patcher *patcher, struct slice from, struct target *source) {
@@ -250,46 +251,46 @@ static bool locate_source(struct patcher *patcher, struct slice from, struct tar
 }
 
 static bool apply_copy(struct patcher *patcher, struct slice from, struct slice path) {
+    struct tree *tree = patcher->tree;
     struct target source;
     struct target target;
-    json_t *node = NULL;
-    struct tree_extent extent;
+    struct jnode node;
     return locate_source(patcher, from, &source) && locate(patcher, path, &target) &&
-           succeeded(patcher, tree_copy(source.node, patcher->budget, &node, &extent)) &&
-           attach_new(patcher, &target, node, extent, false) && owe_work(patcher, extent.bytes);
+           tree_copy(tree, *source.node, &node) &&
+           fits_depth(patcher->document, &target, tree_depth(tree, node)) &&
+           attach(tree, &target, node, false) &&
+           owe_work(tree, extent_bytes(tree_measure(tree, node)));
 }
 
 /* Measuring what moved would cost its size, so assume that it was the deepest part, and measure
  * only when that estimate passes twice the limit: once for each `max_depth` levels moved. */
-static bool deepen(struct patcher *patcher, size_t levels) {
-    struct document *document = patcher->document;
+static bool deepen(struct document *document, size_t levels) {
+    struct tree *tree = &document->tree;
     document->depth += levels;
-    if (document->depth <= 2 * patcher->budget->max_depth) {
+    if (document->depth <= 2 * tree->budget->max_depth) {
         return true;
     }
-    if (!owe_work(patcher, document->bytes)) {
+    if (!owe_work(tree, tree->bytes)) {
         return false;
     }
-    document->depth = tree_measure(document->root).depth;
-    return document->depth <= patcher->budget->max_depth || succeeded(patcher, TREE_TOO_DEEP);
+    document->depth = tree_depth(tree, document->root);
+    return document->depth <= tree->budget->max_depth || tree_fail(tree, TREE_TOO_DEEP);
 }
 
 static bool apply_move(struct patcher *patcher, struct slice from, struct slice path) {
+    struct tree *tree = patcher->tree;
     struct target source;
     struct target target;
-    if (!locate_source(patcher, from, &source) || !owe_shift(patcher, &source)) {
+    if (!locate_source(patcher, from, &source) || !owe_shift(tree, &source)) {
         return false;
     }
     if (path.size > from.size && slice_starts_with(path, from) && path.data[from.size] == '/') {
         return refuse(patcher, "a value cannot move into its own child");
     }
-    json_t *node = detach(patcher, &source);
-    if (!locate(patcher, path, &target)) {
-        json_decref(node);
-        return false;
-    }
-    return attach(patcher, &target, node, false) &&
-           deepen(patcher, target.depth > source.depth ? target.depth - source.depth : 0);
+    struct jnode node = *source.node;
+    return detach(tree, &source) && locate(patcher, path, &target) &&
+           attach(tree, &target, node, false) &&
+           deepen(patcher->document, target.depth > source.depth ? target.depth - source.depth : 0);
 }
 
 static bool apply_step(struct patcher *patcher, const struct patch_step *step) {
@@ -297,7 +298,7 @@ static bool apply_step(struct patcher *patcher, const struct patch_step *step) {
     struct slice path = jvalue_text(step->path, &patcher->path_text);
     struct slice from = has_source ? jvalue_text(step->from, &patcher->from_text) : path;
     if (!path.data || !from.data) {
-        return succeeded(patcher, TREE_NO_MEMORY);
+        return tree_fail(patcher->tree, TREE_NO_MEMORY);
     }
     switch (step->op) {
     case PATCH_REMOVE:
@@ -311,20 +312,25 @@ static bool apply_step(struct patcher *patcher, const struct patch_step *step) {
     }
 }
 
-struct patch_result patch_apply(struct document *document, struct tree_budget *budget,
-                                struct jvalue steps) {
+struct patch_result patch_apply(struct document *document, struct jvalue steps) {
+    struct tree_budget *budget = document->tree.budget;
     struct buffer empty = buffer_on_account(budget->account, SIZE_MAX);
-    struct patcher patcher = {document, budget, empty, empty, empty, {0}};
+    struct patcher patcher = {document, &document->tree, empty, empty, empty, {0}};
     pay_for_work(budget, steps.size);
-    bool applies = succeeded(&patcher, document_load(document, budget));
+    enum tree_status status = document_load(document);
+    if (status != TREE_OK) {
+        return (struct patch_result){.status = status};
+    }
+    bool applies = true;
     for (struct jwalk walk = jwalk_items(steps); applies && jwalk_next(&walk);) {
         patcher.result.index = walk.index;
         patcher.result.step = patch_read_step(walk.value);
         applies = patcher.result.step.op == PATCH_UNKNOWN_OP ||
                   (apply_step(&patcher, &patcher.result.step) && compact_if_due(&patcher));
     }
+    patcher.result.status = document->tree.status;
     if (!applies) {
-        document_forget(document, budget);
+        document_forget(document);
     }
     buffer_fini(&patcher.path_text);
     buffer_fini(&patcher.from_text);

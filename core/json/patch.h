@@ -36,5 +36,4 @@ struct patch_result {
 
 /* Applies well-formed steps to a known document, passing over unknown ops. The document is
  * forgotten if any step fails, so there is nothing to undo. */
-struct patch_result patch_apply(struct document *document, struct tree_budget *budget,
-                                struct jvalue steps);
+struct patch_result patch_apply(struct document *document, struct jvalue steps);

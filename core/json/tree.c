@@ -1,211 +1,184 @@
+/* A tree's memory: its text and its containers, and what they are charged. */
 #include "json/tree.h"
 
-#include "json/scan.h"
+#include <stdlib.h>
 
-/* What jansson 2.14 and glibc allocate for each kind, rounded up. */
-enum { OBJECT_BYTES = 224, ARRAY_BYTES = 128, STRING_BYTES = 80, NUMBER_BYTES = 32 };
+enum { MOST_TEXT_BYTES = INT32_MAX, SPARE_PARTS = 8, LEAST_SPARE_BYTES = 48 };
 
-enum tree_status tree_budget_take(struct tree_budget *budget, size_t bytes) {
-    if (bytes > budget->max_bytes - budget->used_bytes) {
-        return TREE_TOO_LARGE;
+static bool charge(struct tree *tree, size_t bytes) {
+    if (bytes > tree_room_bytes(tree)) {
+        return tree_fail(tree, TREE_TOO_LARGE);
     }
-    if (!account_take(budget->account, bytes)) {
-        return TREE_NO_MEMORY;
+    if (!account_take(tree->budget->account, bytes)) {
+        return tree_fail(tree, TREE_NO_MEMORY);
     }
-    budget->used_bytes += bytes;
-    return TREE_OK;
+    tree->budget->used_bytes += bytes;
+    tree->bytes += bytes;
+    return true;
 }
 
-void tree_budget_give(struct tree_budget *budget, size_t bytes) {
-    budget->used_bytes -= bytes;
-    account_give(budget->account, bytes);
+static void refund(struct tree *tree, size_t bytes) {
+    account_give(tree->budget->account, bytes);
+    tree->budget->used_bytes -= bytes;
+    tree->bytes -= bytes;
 }
 
-static size_t node_bytes(const json_t *node) {
-    return json_is_object(node)   ? OBJECT_BYTES
-           : json_is_array(node)  ? ARRAY_BYTES
-           : json_is_string(node) ? STRING_BYTES + json_string_length(node)
-           : json_is_number(node) ? NUMBER_BYTES
-                                  : 0;
-}
-
-static size_t larger(size_t a, size_t b) {
-    return a > b ? a : b;
-}
-
-struct tree_extent tree_measure(json_t *tree) {
-    bool is_container = json_is_object(tree) || json_is_array(tree);
-    struct tree_extent extent = {node_bytes(tree), is_container};
-    for (void *at = json_object_iter(tree); at; at = json_object_iter_next(tree, at)) {
-        struct tree_extent child = tree_measure(json_object_iter_value(at));
-        extent.bytes += TREE_MEMBER_BYTES + json_object_iter_key_len(at) + child.bytes;
-        extent.depth = larger(extent.depth, child.depth + 1);
+void tree_fini(struct tree *tree) {
+    for (size_t i = 0; i < tree->container_count; i++) {
+        free(tree->containers[i].children);
+        free(tree->containers[i].index);
     }
-    for (size_t i = 0; i < json_array_size(tree); i++) {
-        struct tree_extent child = tree_measure(json_array_get(tree, i));
-        extent.bytes += TREE_ITEM_BYTES + child.bytes;
-        extent.depth = larger(extent.depth, child.depth + 1);
+    free(tree->containers);
+    free(tree->text);
+    if (tree->bytes) {
+        refund(tree, tree->bytes);
     }
+    *tree = (struct tree){0};
+}
+
+bool tree_is_object(const struct tree *tree, struct jnode node) {
+    return node.is_open ? tree_container(tree, node)->is_object
+                        : node.size && tree->text[node.at] == '{';
+}
+
+bool tree_is_array(const struct tree *tree, struct jnode node) {
+    return node.is_open ? !tree_container(tree, node)->is_object
+                        : node.size && tree->text[node.at] == '[';
+}
+
+void *tree_grow(struct tree *tree, void *block, size_t old_size, size_t new_size) {
+    size_t added = tree_block_bytes(new_size) - tree_block_bytes(old_size);
+    if (!charge(tree, added)) {
+        return NULL;
+    }
+    void *grown = realloc(block, new_size);
+    if (!grown) {
+        refund(tree, added);
+        tree_fail(tree, TREE_NO_MEMORY);
+    }
+    return grown;
+}
+
+/* Grows a block of `*capacity` units to hold `needed`. It gets some to spare, so that appending
+ * stays linear, but never so much that the spare part would pass the limit. */
+static void *make_room(struct tree *tree, void *block, uint32_t *capacity, size_t needed,
+                       size_t unit) {
+    if (needed <= *capacity) {
+        return block;
+    }
+    size_t lacking = (needed - *capacity) * unit;
+    size_t affordable = tree_room_bytes(tree) > lacking ? (tree_room_bytes(tree) - lacking) / 2 : 0;
+    size_t spare = *capacity ? needed * unit / SPARE_PARTS + LEAST_SPARE_BYTES : 0;
+    size_t larger = needed + (spare < affordable ? spare : affordable) / unit;
+    void *grown = tree_grow(tree, block, *capacity * unit, larger * unit);
+    if (grown) {
+        *capacity = (uint32_t)larger;
+    }
+    return grown;
+}
+
+bool tree_add_text(struct tree *tree, struct slice json, struct jnode *added) {
+    if (json.size > MOST_TEXT_BYTES - tree->text_size) {
+        return tree_fail(tree, TREE_TOO_LARGE);
+    }
+    char *text = make_room(tree, tree->text, &tree->text_capacity, tree->text_size + json.size, 1);
+    if (!text) {
+        return false;
+    }
+    tree->text = text;
+    memcpy(text + tree->text_size, json.data, json.size);
+    *added = (struct jnode){.at = tree->text_size, .size = (uint32_t)json.size};
+    tree->text_size += (uint32_t)json.size;
+    return true;
+}
+
+bool tree_add_container(struct tree *tree, bool is_object, const struct jnode *children,
+                        size_t count, struct jnode *added) {
+    struct container *containers = make_room(tree, tree->containers, &tree->container_capacity,
+                                             tree->container_count + 1, sizeof *containers);
+    if (!containers) {
+        return false;
+    }
+    tree->containers = containers;
+    struct container container = {
+        .count = (uint32_t)count, .capacity = (uint32_t)count, .is_object = is_object};
+    if (count) {
+        container.children = tree_grow(tree, NULL, 0, count * sizeof *children);
+        if (!container.children) {
+            return false;
+        }
+        memcpy(container.children, children, count * sizeof *children);
+    }
+    containers[tree->container_count] = container;
+    *added = (struct jnode){.at = tree->container_count++, .is_open = true};
+    return true;
+}
+
+bool tree_insert_children(struct tree *tree, struct jnode parent, size_t position,
+                          const struct jnode *inserted, size_t count) {
+    struct container *container = tree_container(tree, parent);
+    struct jnode *children = make_room(tree, container->children, &container->capacity,
+                                       container->count + count, sizeof *children);
+    if (!children) {
+        return false;
+    }
+    container->children = children;
+    memmove(children + position + count, children + position,
+            (container->count - position) * sizeof *children);
+    memcpy(children + position, inserted, count * sizeof *children);
+    container->count += (uint32_t)count;
+    return true;
+}
+
+void tree_remove_item(struct tree *tree, struct jnode array, size_t position) {
+    struct container *container = tree_container(tree, array);
+    container->count--;
+    memmove(container->children + position, container->children + position + 1,
+            (container->count - position) * sizeof(struct jnode));
+}
+
+static void measure(const struct tree *tree, struct jnode node, struct tree_extent *extent) {
+    extent->text_bytes += node.size;
+    if (node.is_open) {
+        const struct container *container = tree_container(tree, node);
+        extent->text_bytes += strlen("[]") + container->count; /* a comma or colon for each */
+        extent->container_bytes += tree_container_bytes(container->count);
+        for (size_t i = 0; i < container->count; i++) {
+            measure(tree, container->children[i], extent);
+        }
+    }
+}
+
+struct tree_extent tree_measure(const struct tree *tree, struct jnode node) {
+    struct tree_extent extent = {0};
+    measure(tree, node, &extent);
     return extent;
 }
 
-static json_t *member_named_like(json_t *object, void *iterator) {
-    return json_object_getn(object, json_object_iter_key(iterator),
-                            json_object_iter_key_len(iterator));
-}
-
-bool tree_equal(json_t *a, json_t *b) {
-    if (!b || json_typeof(a) != json_typeof(b) || json_object_size(a) != json_object_size(b) ||
-        json_array_size(a) != json_array_size(b)) {
+/* Gives an open node containers of its own. Text never changes, so that stays shared. */
+static bool unshare(struct tree *tree, struct jnode *node) {
+    if (!node->is_open) {
+        return true;
+    }
+    struct container original = *tree_container(tree, *node);
+    if (!tree_add_container(tree, original.is_object, original.children, original.count, node)) {
         return false;
     }
-    for (void *at = json_object_iter(a); at; at = json_object_iter_next(a, at)) {
-        if (!tree_equal(json_object_iter_value(at), member_named_like(b, at))) {
+    struct container copy = *tree_container(tree, *node);
+    for (size_t i = 0; i < copy.count; i++) {
+        if (!unshare(tree, &copy.children[i])) {
             return false;
         }
     }
-    for (size_t i = 0; i < json_array_size(a); i++) {
-        if (!tree_equal(json_array_get(a, i), json_array_get(b, i))) {
-            return false;
-        }
-    }
-    return json_is_object(a) || json_is_array(a) || json_equal(a, b);
+    return true;
 }
 
-/* Reads the text once, whatever its depth. Nodes are charged as they are made, so a tree that is
- * too large is given up at the limit. */
-struct builder {
-    struct scanner scanner;
-    const char *at;
-    struct tree_budget *budget;
-    struct buffer scratch;
-    enum tree_status status;
-};
-
-static bool charge(struct builder *builder, size_t bytes) {
-    if (builder->status == TREE_OK) {
-        builder->status = tree_budget_take(builder->budget, bytes);
+bool tree_copy(struct tree *tree, struct jnode original, struct jnode *copy) {
+    size_t text_bytes = tree_measure(tree, original).text_bytes;
+    if (!charge(tree, text_bytes)) {
+        return false;
     }
-    return builder->status == TREE_OK;
-}
-
-static void require_memory(struct builder *builder, bool allocated) {
-    if (builder->status == TREE_OK && !allocated) {
-        builder->status = TREE_NO_MEMORY;
-    }
-}
-
-static json_t *build_scalar(struct builder *builder) {
-    struct jvalue value = NO_JVALUE;
-    builder->at = scan_value(&builder->scanner, builder->at, &value);
-    if (value.kind == J_STRING) {
-        struct slice text = jvalue_text(value, &builder->scratch);
-        return text.data ? json_stringn_nocheck(text.data, text.size) : NULL;
-    }
-    return value.kind == J_NUMBER    ? json_real(jvalue_number(value))
-           : value.kind == J_BOOLEAN ? json_boolean(!jvalue_is_false(value))
-                                     : json_null();
-}
-
-static json_t *build_node(struct builder *builder, size_t depth);
-
-static void build_child(struct builder *builder, json_t *parent, size_t depth) {
-    struct jvalue key = NO_JVALUE;
-    if (json_is_object(parent)) {
-        builder->at = scan_key(&builder->scanner, builder->at, &key);
-    }
-    json_t *child = build_node(builder, depth);
-    struct slice name = jvalue_text(key, &builder->scratch);
-    if (!charge(builder, jvalue_exists(key) ? TREE_MEMBER_BYTES + name.size : TREE_ITEM_BYTES)) {
-        json_decref(child);
-    } else if (jvalue_exists(key)) {
-        require_memory(builder,
-                       json_object_setn_new_nocheck(parent, name.data, name.size, child) == 0);
-    } else {
-        require_memory(builder, json_array_append_new(parent, child) == 0);
-    }
-}
-
-static json_t *build_node(struct builder *builder, size_t depth) {
-    const char *end = builder->scanner.end;
-    char opener = *builder->at;
-    bool is_container = opener == '{' || opener == '[';
-    if (is_container && depth == builder->budget->max_depth) {
-        builder->status = TREE_TOO_DEEP;
-        return NULL;
-    }
-    json_t *node = !is_container   ? build_scalar(builder)
-                   : opener == '{' ? json_object()
-                                   : json_array();
-    require_memory(builder, node != NULL);
-    if (!charge(builder, node_bytes(node)) || !is_container) {
-        return node;
-    }
-    builder->at = skip_blanks(builder->at + 1, end);
-    while (*builder->at != '}' && *builder->at != ']') {
-        build_child(builder, node, depth + 1);
-        if (builder->status != TREE_OK) {
-            return node;
-        }
-        builder->at = skip_blanks(builder->at, end);
-        builder->at = skip_blanks(builder->at + (*builder->at == ','), end);
-    }
-    builder->at++;
-    return node;
-}
-
-enum tree_status tree_build(struct jvalue value, struct tree_budget *budget, json_t **tree,
-                            struct tree_extent *extent) {
-    size_t used_before = budget->used_bytes;
-    struct builder builder = {scanner_of(jvalue_source(value), SCAN_MAX_DEPTH), value.start, budget,
-                              buffer_on_account(budget->account, SIZE_MAX), TREE_OK};
-    *tree = build_node(&builder, 0);
-    buffer_fini(&builder.scratch);
-    if (builder.status != TREE_OK) {
-        json_decref(*tree);
-        *tree = NULL;
-        tree_budget_give(budget, budget->used_bytes - used_before);
-        return builder.status;
-    }
-    /* Less than was taken, if a key was repeated. */
-    *extent = tree_measure(*tree);
-    tree_budget_give(budget, budget->used_bytes - used_before - extent->bytes);
-    return TREE_OK;
-}
-
-/* Scalars never change, so the copy shares them. */
-static json_t *copy_node(json_t *node) {
-    if (!json_is_object(node) && !json_is_array(node)) {
-        return json_incref(node);
-    }
-    json_t *copy = json_is_object(node) ? json_object() : json_array();
-    bool failed = !copy;
-    for (void *at = json_object_iter(node); at && !failed; at = json_object_iter_next(node, at)) {
-        failed = json_object_setn_new_nocheck(copy, json_object_iter_key(at),
-                                              json_object_iter_key_len(at),
-                                              copy_node(json_object_iter_value(at))) != 0;
-    }
-    for (size_t i = 0; i < json_array_size(node) && !failed; i++) {
-        failed = json_array_append_new(copy, copy_node(json_array_get(node, i))) != 0;
-    }
-    if (failed) {
-        json_decref(copy);
-        return NULL;
-    }
-    return copy;
-}
-
-enum tree_status tree_copy(json_t *original, struct tree_budget *budget, json_t **tree,
-                           struct tree_extent *extent) {
-    *extent = tree_measure(original);
-    enum tree_status status = tree_budget_take(budget, extent->bytes);
-    if (status != TREE_OK) {
-        return status;
-    }
-    *tree = copy_node(original);
-    if (!*tree) {
-        tree_budget_give(budget, extent->bytes);
-        return TREE_NO_MEMORY;
-    }
-    return TREE_OK;
+    tree->copied_bytes += text_bytes;
+    *copy = original;
+    return unshare(tree, copy);
 }

@@ -1,6 +1,7 @@
 #include "json/writer.h"
 
 #include <inttypes.h>
+#include <jansson.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -107,36 +108,4 @@ void jwrite_real(struct jwriter *json, double value) {
     }
     json_decref(real);
     jwrite_literal(json, digits);
-}
-
-/* max-state-depth bounds the recursion. */
-static void write_node(struct jwriter *json, json_t *node) {
-    if (json->out->status != BUFFER_OK) {
-        return;
-    }
-    if (json_is_object(node)) {
-        jwrite_open(json, '{');
-        for (void *at = json_object_iter(node); at; at = json_object_iter_next(node, at)) {
-            jwrite_key(json,
-                       (struct slice){json_object_iter_key(at), json_object_iter_key_len(at)});
-            write_node(json, json_object_iter_value(at));
-        }
-        jwrite_close(json, '}');
-    } else if (json_is_array(node)) {
-        jwrite_open(json, '[');
-        for (size_t i = 0; i < json_array_size(node); i++) {
-            write_node(json, json_array_get(node, i));
-        }
-        jwrite_close(json, ']');
-    } else if (json_is_string(node)) {
-        jwrite_string(json, (struct slice){json_string_value(node), json_string_length(node)});
-    } else if (json_is_number(node)) {
-        jwrite_real(json, json_number_value(node));
-    } else {
-        jwrite_literal(json, json_is_true(node) ? "true" : json_is_false(node) ? "false" : "null");
-    }
-}
-
-void jwrite_tree(struct buffer *out, json_t *tree) {
-    write_node(&(struct jwriter){.out = out, .escapes_surrogates = true}, tree);
 }

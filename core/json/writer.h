@@ -3,7 +3,6 @@
 
 #include "base/buffer.h"
 
-#include <jansson.h>
 #include <stdint.h>
 
 /* Keys and values put their own comma first where one is due. */
@@ -23,6 +22,3 @@ void jwrite_integer(struct jwriter *json, int64_t value);
 
 /* NaN and the infinities become null, as in JSON.stringify. */
 void jwrite_real(struct jwriter *json, double value);
-
-/* Writes one of tree.h's trees so that it reads back the same. jansson would refuse some. */
-void jwrite_tree(struct buffer *out, json_t *tree);

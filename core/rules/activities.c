@@ -9,7 +9,7 @@ void activities_clear(agui_validator *v) {
     for (struct activity *next, *at = LIST_FIRST(&v->activities); at; at = next) {
         next = LIST_NEXT(at, link);
         at->message->activity = NULL;
-        document_forget(&at->content, &v->trees);
+        document_forget(&at->content);
         free(at);
         ids_refund(v, ACTIVITY_BYTES);
     }
@@ -34,7 +34,7 @@ void activity_set(agui_validator *v, struct message *message, struct jvalue cont
     if (content.kind == J_OBJECT) {
         skip_rule_for_tree(v, document_set(&activity->content, &v->trees, content), RULE_AGUI1302);
     } else {
-        document_forget(&activity->content, &v->trees);
+        document_forget(&activity->content);
     }
 }
 
@@ -95,18 +95,18 @@ void on_activity_delta(agui_validator *v, const struct event *event, struct owne
     struct jvalue steps = event_field(event, FIELD_PATCH);
     if (steps.kind != J_ARRAY || patch_find_flaws(steps).cause ||
         v->stream.payload_lost_at > message->activity->set_at) {
-        document_forget(content, &v->trees);
+        document_forget(content);
     }
     if (document_is_known(content)) {
         judge_patch(v, content, event, FIELD_PATCH, CHECK_ACTIVITY_PATCH_DOES_NOT_APPLY,
                     here(v, NULL));
     }
-    if (document_is_known(content) && !json_is_object(content->root)) {
+    if (document_is_known(content) && !tree_is_object(&content->tree, content->root)) {
         report(v, CHECK_ACTIVITY_PATCH_DOES_NOT_APPLY, here(v, "/patch"),
                "the patch leaves the content of activity %s something other than an object; keep "
                "it one",
                show(message->entry.key).text);
-        document_forget(content, &v->trees);
+        document_forget(content);
     }
     a2ui_on_activity_delta(v, event, message);
 }

@@ -42,7 +42,7 @@ struct patch_flaws patch_find_flaws(struct jvalue steps) {
 
 void judge_patch(agui_validator *v, struct document *document, const struct event *event,
                  enum field field, enum check check, struct site site) {
-    struct patch_result result = patch_apply(document, &v->trees, event_field(event, field));
+    struct patch_result result = patch_apply(document, event_field(event, field));
     skip_rule_for_tree(v, result.status, catalog_checks[check].rule->index);
     if (!result.cause) {
         return;

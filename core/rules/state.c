@@ -1,7 +1,7 @@
 #include "rules/rules.h"
 
 void state_lose(agui_validator *v) {
-    document_forget(&v->state.document, &v->trees);
+    document_forget(&v->state.document);
     v->state.knowledge = STATE_LOST;
 }
 

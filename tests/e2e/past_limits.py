@@ -32,6 +32,11 @@ def doubling_patch():
     return state(b"{}") + delta(*(copy("", f"/{number}") for number in range(40)))
 
 
+def towers():
+    """Few bytes for many containers that are too large to be kept as text."""
+    return b"[%s]" % b",".join([b"[" * 500 + b"]" * 500] * 10_000)
+
+
 def long_call():
     call = {"toolCallId": "c"}
     return (sse({"type": "TOOL_CALL_START", "toolCallName": "f", **call})
@@ -59,10 +64,10 @@ RESPONSES = [
     ("nesting", None, lambda: run_of(state(b"[" * MIB + b"]" * MIB))),
     ("ids", None, lambda: run_of(numbered({"type": "STEP_STARTED", "stepName": "#"}, 210_000))),
     ("argument_size", None, lambda: run_of(long_call())),
-    ("state_size", None, lambda: run_of(state(b"[%s{}]" % (b"{}," * 3 * MIB)), ONE_DELTA)),
+    ("state_size", None, lambda: run_of(state(towers()), ONE_DELTA)),
     ("state_size", None, lambda: run_of(doubling_patch())),
     ("state_depth", None, lambda: run_of(state(b"[" * 600 + b"]" * 600), ONE_DELTA)),
-    ("patch_work", None, lambda: run_of(state(b'{"a":[%s0]}' % (b"0," * 100_000)),
+    ("patch_work", None, lambda: run_of(state(b'{"a":[%s0]}' % (b"0," * 200_000)),
                                         delta(copy("/a", "/b")) * 100)),
     ("findings", None, lambda: run_of(b"data: x\n\n" * 110_000)),
     ("a2ui_size", None, surfaces),

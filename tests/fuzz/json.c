@@ -1,8 +1,10 @@
-/* The scanner, the views and the tree builder against jansson, and the remembered layout against a
+/* The scanner, the views and the tree against jansson, and the remembered layout against a
  * plain scan. Input: a nesting limit, then one JSON text per part. */
+#include "../json/inspect.h"
 #include "decode/layout.h"
 #include "support/fuzz.h"
-#include "json/tree.h"
+
+#include <jansson.h>
 
 enum { JANSSON_MAX_DEPTH = 2048, WALKED_DEPTH = 32 };
 
@@ -14,7 +16,12 @@ static bool only_jansson_objects(const json_error_t *error, struct scan_result s
            (code == json_error_invalid_utf8 && scan.invalid_utf8);
 }
 
-/* Builds a tree as the rules read a value: through views. */
+static json_t *parse(struct slice text, json_error_t *error) {
+    return json_loadb(text.data, text.size,
+                      JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, error);
+}
+
+/* Builds a jansson value as the rules read a value: through views. */
 static json_t *walk(struct jvalue value, struct buffer *scratch) {
     if (value.kind == J_STRING) {
         struct slice text = jvalue_text(value, scratch);
@@ -40,25 +47,39 @@ static json_t *walk(struct jvalue value, struct buffer *scratch) {
     return node;
 }
 
-/* `expected` is NULL where jansson has no opinion. */
-static void check_tree(struct jvalue value, const json_t *expected) {
-    struct tree_budget budget = {.max_bytes = SIZE_MAX, .max_depth = JANSSON_MAX_DEPTH};
-    json_t *tree = NULL;
-    struct tree_extent extent;
-    REQUIRE(tree_build(value, &budget, &tree, &extent) == TREE_OK);
-    REQUIRE(budget.used_bytes == extent.bytes && (!expected || json_equal(tree, expected)));
+/* In these, `expected` is NULL where jansson has no opinion. */
+static void check_views(struct jvalue value, const json_t *expected) {
     if (scan_json(jvalue_source(value), WALKED_DEPTH).status == SCAN_OK) {
         struct buffer scratch = buffer_with_limit(SIZE_MAX);
         json_t *walked = walk(value, &scratch);
-        REQUIRE(tree_equal(walked, tree));
+        REQUIRE(!expected || json_equal(walked, expected));
         json_decref(walked);
         buffer_fini(&scratch);
     }
-    json_decref(tree);
-    if (extent.bytes) {
-        budget = (struct tree_budget){.max_bytes = extent.bytes - 1, .max_depth = budget.max_depth};
-        REQUIRE(tree_build(value, &budget, &tree, &extent) == TREE_TOO_LARGE && !budget.used_bytes);
-    }
+}
+
+static void check_tree(struct jvalue value, const json_t *expected) {
+    struct tree_budget budget = {.max_bytes = SIZE_MAX, .max_depth = JANSSON_MAX_DEPTH};
+    struct document document = {0};
+    struct tree *tree = &document.tree;
+    REQUIRE(document_set(&document, &budget, value) == TREE_OK);
+    REQUIRE(tree_open_with_descendants(tree, &document.root));
+    struct jnode twin;
+    size_t depth;
+    REQUIRE(tree_add_text(tree, jvalue_source(value), &twin) && tree_read(tree, &twin, &depth));
+    REQUIRE(depth == tree_depth(tree, twin) && depth == tree_depth(tree, document.root));
+    REQUIRE(tree_equal(tree, &document.root, &twin));
+    REQUIRE(budget.used_bytes == recount_bytes(&document));
+
+    struct buffer text = text_of_document(&document);
+    json_t *written = parse(buffer_slice(&text), NULL);
+    REQUIRE(!expected || json_equal(written, expected));
+    json_decref(written);
+    buffer_fini(&text);
+    document_forget(&document);
+
+    budget.max_bytes = value.size;
+    REQUIRE(document_set(&document, &budget, value) == TREE_TOO_LARGE && !budget.used_bytes);
 }
 
 static void check_scan(struct slice text) {
@@ -69,12 +90,12 @@ static void check_scan(struct slice text) {
         return;
     }
     json_error_t error;
-    json_t *expected = json_loadb(
-        text.data, text.size, JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &error);
+    json_t *expected = parse(text, &error);
     if (scan.status == SCAN_OK) {
         REQUIRE(expected || only_jansson_objects(&error, scan));
         REQUIRE(scan.invalid_utf8 == !is_utf8(text));
         require_same(jvalue_source(scan.value), slice_trim(text));
+        check_views(scan.value, expected);
         check_tree(scan.value, expected);
         enum scan_status of_start =
             scan_json((struct slice){text.data, text.size / 2}, JANSSON_MAX_DEPTH).status;

@@ -1,10 +1,12 @@
 /* JSON Pointer and Patch, against a plain reading of RFC 6901 and 6902 that counts no costs.
  * Input: a budget, a depth, a document, and after the separator a patch. */
 #include "json/patch.h"
+#include "../json/inspect.h"
 #include "support/fuzz.h"
 #include "json/pointer.h"
 #include "json/scan.h"
 
+#include <jansson.h>
 #include <stdlib.h>
 
 enum { BUDGET_UNIT_BYTES = 512, MAX_NESTING = 64, MAX_MUTATION_TRIES = 50 };
@@ -132,21 +134,28 @@ static void check_patch(struct jvalue start, struct jvalue steps, struct tree_bu
     if (document_set(&document, &budget, start) != TREE_OK) {
         return;
     }
-    struct patch_result result = patch_apply(&document, &budget, steps);
+    struct patch_result result = patch_apply(&document, steps);
     REQUIRE(document_is_known(&document) == (result.status == TREE_OK && !result.cause));
-    struct tree_extent extent = tree_measure(document.root);
-    REQUIRE(budget.used_bytes == extent.bytes + document.vacated_bytes &&
-            budget.used_bytes <= budget.max_bytes);
-    REQUIRE(extent.depth <= document.depth && extent.depth <= 2 * budget.max_depth);
+    REQUIRE(budget.used_bytes == recount_bytes(&document) && budget.used_bytes <= budget.max_bytes);
+    struct buffer text = text_of_document(&document);
+    if (document_is_known(&document)) {
+        size_t depth = tree_depth(&document.tree, document.root);
+        REQUIRE(depth <= document.depth && depth <= 2 * budget.max_depth);
+        REQUIRE(scan_json(buffer_slice(&text), depth).status == SCAN_OK);
+        REQUIRE(text.size <= tree_measure(&document.tree, document.root).text_bytes);
+    }
 
     json_t *original = parse(start);
     json_t *patch = parse(steps);
     if (result.status == TREE_OK && original && patch) {
-        require_reference_result(original, patch, steps, result, document.root);
+        json_t *patched = parse(scan_json(buffer_slice(&text), SCAN_MAX_DEPTH).value);
+        require_reference_result(original, patch, steps, result, patched);
+        json_decref(patched);
     }
+    buffer_fini(&text);
     json_decref(original);
     json_decref(patch);
-    document_forget(&document, &budget);
+    document_forget(&document);
     REQUIRE(budget.used_bytes == 0);
 }
 

@@ -64,15 +64,19 @@ function randomPlace(random, document) {
   return { path, value };
 }
 
+function randomStep(random, document) {
+  const op = random.pick(["add", "remove", "replace", "move", "copy", "test"]);
+  const { path, value: present } = randomPlace(random, document);
+  const value = op === "test" && random.chance(0.8) ? (present ?? null) : randomValue(random, 2);
+  const from = op === "move" || op === "copy" ? randomPlace(random, document).path : undefined;
+  return { op, path, from, value };
+}
+
 function randomTask(random) {
   const task = { document: { a: randomValue(random, 3), b: randomValue(random, 3) }, patch: [] };
   let document = task.document;
   for (let count = random.between(1, 6); count > 0; count--) {
-    const op = random.pick(["add", "remove", "replace", "move", "copy", "test"]);
-    const { path, value: present } = randomPlace(random, document);
-    const value = op === "test" && random.chance(0.8) ? (present ?? null) : randomValue(random, 2);
-    const from = op === "move" || op === "copy" ? randomPlace(random, document).path : undefined;
-    task.patch.push({ op, path, from, value });
+    task.patch.push(randomStep(random, document));
     try {
       document = applyStep(document, task.patch.at(-1));
     } catch {
@@ -90,4 +94,37 @@ test("patches give what fast-json-patch gives, and the memory estimate stays exa
   const texts = cases.map(({ task }) => JSON.stringify(task));
   const found = ask("patch", texts);
   cases.forEach(({ expected }, i) => assert.deepEqual(found[i], expected, texts[i]));
+});
+
+/** Its containers are large enough to be kept open, and it is patched until it is rebuilt. */
+function longTask(random) {
+  const values = () => random.several(20, 60, () => randomValue(random, 2));
+  const named = (value, i) => [`${random.pick(KEYS)}${i}`, value];
+  const task = { document: { a: values(), b: Object.fromEntries(values().map(named)) }, patch: [] };
+  let document = task.document;
+  while (task.patch.length < 400) {
+    const step = randomStep(random, document);
+    // Otherwise little would be left of the document.
+    if ([step.path, step.from].some((pointer) => pointer?.lastIndexOf("/") === 0)) continue;
+    // A move can shift an array onto its path, and only the library takes "" for an index.
+    if (step.op === "move" && /\/(\/|$)/.test(step.path)) continue;
+    try {
+      document = applyStep(document, step);
+      task.patch.push(step);
+    } catch {
+      continue;
+    }
+  }
+  task.patch.push({ op: "test", path: "", value: document });
+  return { task, expected: { document } };
+}
+
+test("long patches on large documents give the same too", () => {
+  const random = new Random("long");
+  const cases = random.several(20, 20, () => longTask(random));
+  const texts = cases.map(({ task }) => JSON.stringify(task));
+  assert.deepEqual(
+    ask("patch", texts),
+    cases.map(({ expected }) => expected),
+  );
 });

@@ -1,6 +1,7 @@
 /* Reads NUL-terminated texts from standard input, and prints a line for each.
  * "scan": whether it is JSON. "patch": the text is {"document", "patch"}, and the line is the
  * patched document, or {"failed": INDEX}. */
+#include "inspect.h"
 #include "json/patch.h"
 #include "json/scan.h"
 
@@ -11,18 +12,17 @@ static void print_patched(struct jvalue task) {
     struct tree_budget budget = {.max_bytes = SIZE_MAX, .max_depth = 64};
     struct document document = {0};
     document_set(&document, &budget, jvalue_get(task, "document"));
-    struct patch_result result = patch_apply(&document, &budget, jvalue_get(task, "patch"));
+    struct patch_result result = patch_apply(&document, jvalue_get(task, "patch"));
     if (result.cause) {
         printf("{\"failed\":%zu}\n", result.index);
-    } else if (budget.used_bytes != tree_measure(document.root).bytes + document.vacated_bytes) {
+    } else if (budget.used_bytes != recount_bytes(&document)) {
         puts("\"the budget has drifted\"");
     } else {
-        json_t *line = json_pack("{sO}", "document", document.root);
-        json_dumpf(line, stdout, JSON_COMPACT);
-        putchar('\n');
-        json_decref(line);
+        struct buffer text = text_of_document(&document);
+        printf("{\"document\":%.*s}\n", (int)text.size, text.data);
+        buffer_fini(&text);
     }
-    document_forget(&document, &budget);
+    document_forget(&document);
 }
 
 int main(int argc, char **argv) {

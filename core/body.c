@@ -1,6 +1,7 @@
 #include "body.h"
 
 #include "a2ui/a2ui.h"
+#include "decode/burst.h"
 #include "decode/protobuf.h"
 #include "put_off.h"
 #include "rules/rules.h"
@@ -81,37 +82,38 @@ static void take_a2ui(agui_validator *v, const struct event *event, const struct
     a2ui_on_bare_payload(v, &event->scan, payload->text);
 }
 
-static inline void take_json(agui_validator *v, const struct payload *payload) {
-    struct event event;
-    layout_read_event(&v->body.layout, &event, payload->text, limit_of(v, AGUI_LIMIT_NESTING));
+static inline void read_json(agui_validator *v, const struct payload *payload,
+                             struct event *event) {
+    layout_read_event(&v->body.layout, event, payload->text, limit_of(v, AGUI_LIMIT_NESTING));
     if (payload->status != BUFFER_OK) {
         /* As with too deep a payload, only the type is of use, if it came early enough. */
-        event.scan = (struct scan_result){.status = SCAN_TOO_DEEP};
-    } else if (event.scan.status != SCAN_TOO_DEEP && !event_is_object(&event)) {
-        event.type = EVENT_UNKNOWN;
-    }
-    if (v->body.put_off.is_allowed && event_may_be_slow(v, &event)) {
-        v->body.put_off.is_due = true;
-        return;
-    }
-    if (v->stage != STAGE_EVENTS && recognise_a2ui(v, &event, payload->text)) {
-        take_a2ui(v, &event, payload);
-        return;
-    }
-    if (!admit(v, &event, payload->line)) {
-        return;
-    }
-    if (event.scan.status == SCAN_TOO_DEEP) {
-        pass_over_event(v, event.type, why_unread(payload));
-    } else {
-        judge_payload(v, &event, payload->text);
+        event->scan = (struct scan_result){.status = SCAN_TOO_DEEP};
+    } else if (event->scan.status != SCAN_TOO_DEEP && !event_is_object(event)) {
+        event->type = EVENT_UNKNOWN;
     }
 }
 
-void body_take_json(agui_validator *v, const struct payload *payload) {
+static inline void take_event(agui_validator *v, const struct payload *payload,
+                              struct event *event) {
     v->body.payload = payload;
-    take_json(v, payload);
+    if (v->body.put_off.is_allowed && event_may_be_slow(v, event)) {
+        v->body.put_off.is_due = true;
+    } else if (v->stage != STAGE_EVENTS && recognise_a2ui(v, event, payload->text)) {
+        take_a2ui(v, event, payload);
+    } else if (admit(v, event, payload->line)) {
+        if (event->scan.status == SCAN_TOO_DEEP) {
+            pass_over_event(v, event->type, why_unread(payload));
+        } else {
+            judge_payload(v, event, payload->text);
+        }
+    }
     v->body.payload = NULL;
+}
+
+void body_take_json(agui_validator *v, const struct payload *payload) {
+    struct event event;
+    read_json(v, payload, &event);
+    take_event(v, payload, &event);
 }
 
 const char *agui_validator_payload(const agui_validator *validator, size_t *size) {
@@ -127,9 +129,9 @@ static void take_protobuf(agui_validator *v, const struct payload *frame) {
                                       ? protobuf_event_to_json(frame->text, &v->body.json, &cause)
                                       : PROTOBUF_NO_ROOM;
     if (status == PROTOBUF_OK || status == PROTOBUF_NO_ROOM) {
-        body_take_json(v, &(struct payload){buffer_slice(&v->body.json),
-                                            frame->status ? frame->status : v->body.json.status, 0,
-                                            0});
+        body_take_json(
+            v, &(struct payload){.text = buffer_slice(&v->body.json),
+                                 .status = frame->status ? frame->status : v->body.json.status});
         return;
     }
     struct event nothing;
@@ -163,11 +165,32 @@ static bool take_payload(agui_validator *v, const struct payload *payload) {
     return true;
 }
 
+/* As take_payload(), for the frame that began at `start`, and then for all like it in `rest`. It
+ * leaves the last of them in `payload`. */
+static bool take_burst(agui_validator *v, const char *start, struct payload *payload,
+                       struct slice *rest) {
+    if (!payload->is_whole_frame || !rest->size || payload->text.size > QUICK_BYTES) {
+        return take_payload(v, payload);
+    }
+    struct framer *framer = &v->body.framer;
+    size_t limit =
+        framer->frame.buffer.limit < QUICK_BYTES ? framer->frame.buffer.limit : QUICK_BYTES;
+    struct event event;
+    read_json(v, payload, &event);
+    const struct burst burst = burst_after(slice_between(start, rest->data), payload, &event);
+    do {
+        take_event(v, payload, &event);
+    } while (!v->body.put_off.is_due && body_is_wanted(v) &&
+             burst_take(&burst, &framer->sse, limit, rest, &event, payload));
+    return !v->body.put_off.is_due;
+}
+
 static void take_frames(agui_validator *v, struct slice bytes) {
     while (bytes.size && body_is_wanted(v)) {
         struct payload payload;
+        const char *start = bytes.data;
         enum frame_signal signal = framer_next(&v->body.framer, &bytes, &payload);
-        if (signal == FRAME_PAYLOAD && !take_payload(v, &payload)) {
+        if (signal == FRAME_PAYLOAD && !take_burst(v, start, &payload, &bytes)) {
             put_off(v, &payload, bytes);
             return;
         }

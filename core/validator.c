@@ -199,10 +199,9 @@ void agui_validator_note_gap(agui_validator *validator) {
 void agui_validator_feed_event(agui_validator *validator, const void *json, size_t size,
                                int64_t line) {
     size_t max_bytes = limit_of(validator, AGUI_LIMIT_EVENT_BYTES);
-    struct payload payload = {{size ? json : "", size < max_bytes ? size : max_bytes},
-                              size > max_bytes ? BUFFER_FULL : BUFFER_OK,
-                              0,
-                              line};
+    struct payload payload = {.text = {size ? json : "", size < max_bytes ? size : max_bytes},
+                              .status = size > max_bytes ? BUFFER_FULL : BUFFER_OK,
+                              .line = line};
     agui_validator_catch_up(validator);
     if (wants_body(validator)) {
         body_take_json(validator, &payload);

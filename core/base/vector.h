@@ -1,8 +1,8 @@
-/* The three searches that every event's bytes pass through: sixteen bytes at a time with SSE2, and
- * a byte at a time elsewhere. Each returns `end` if nothing stops it. */
+/* The loops that every event's bytes pass through: sixteen bytes at a time with SSE2, and a byte at
+ * a time elsewhere. Each search returns `end` if nothing stops it. */
 #pragma once
 
-#include <stdbool.h>
+#include "base/slice.h"
 
 #if defined(__SSE2__)
 #include <emmintrin.h>
@@ -98,4 +98,18 @@ static inline const char *find_control(const char *at, const char *end) {
     }
 #endif
     return find_control_portably(at, end);
+}
+
+/* As same_bytes(), for runs of some dozens of bytes. */
+static inline bool same_long_bytes(const char *a, const char *b, size_t size) {
+#if defined(__SSE2__)
+    if (size >= 16) {
+        __m128i same = _mm_cmpeq_epi8(load_16(a + size - 16), load_16(b + size - 16));
+        for (size_t at = 0; at + 16 < size; at += 16) {
+            same = _mm_and_si128(same, _mm_cmpeq_epi8(load_16(a + at), load_16(b + at)));
+        }
+        return bits_of(same) == 0xFFFF;
+    }
+#endif
+    return same_bytes(a, b, size);
 }

@@ -21,6 +21,8 @@ void frame_append(struct frame *frame, struct slice bytes) {
 
 struct payload frame_lend(struct frame *frame, int64_t line) {
     frame->lent = true;
-    return (struct payload){buffer_slice(&frame->buffer), frame->buffer.status,
-                            frame->dropped_units, line};
+    return (struct payload){.text = buffer_slice(&frame->buffer),
+                            .status = frame->buffer.status,
+                            .dropped_units = frame->dropped_units,
+                            .line = line};
 }

@@ -17,6 +17,7 @@ enum frame_signal {
 struct payload {
     struct slice text; /* only its start, unless `status` is BUFFER_OK */
     enum buffer_status status;
+    bool is_whole_frame;  /* sse_take_whole_frame() took it */
     size_t dropped_units; /* if it was too large: its size in UTF-16 units, or protobuf bytes */
     int64_t line;
 };

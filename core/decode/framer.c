@@ -43,7 +43,8 @@ static enum frame_signal next_protobuf_frame(struct framer *framer, struct slice
             }
             framer->passing_over = framer->length > framer->frame.buffer.limit;
             if (framer->passing_over) {
-                *payload = (struct payload){SLICE(""), BUFFER_FULL, framer->length, 0};
+                *payload = (struct payload){
+                    .text = SLICE(""), .status = BUFFER_FULL, .dropped_units = framer->length};
                 return FRAME_PAYLOAD;
             }
         }

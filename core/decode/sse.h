@@ -52,8 +52,9 @@ static inline bool sse_take_whole_frame(struct sse *sse, size_t limit, struct sl
         (size_t)(line_end - start) > limit) {
         return false;
     }
-    *payload =
-        (struct payload){.text = slice_between(start, line_end), .line = sse->lines_ended + 1};
+    *payload = (struct payload){.text = slice_between(start, line_end),
+                                .is_whole_frame = true,
+                                .line = sse->lines_ended + 1};
     *input = slice_between(line_end + 2, end);
     sse->lines_ended += 2;
     sse->previous_ending = '\n';

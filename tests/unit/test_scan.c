@@ -1,3 +1,4 @@
+#include "decode/burst.h"
 #include "decode/layout.h"
 #include "support/suite.h"
 
@@ -151,6 +152,63 @@ START_TEST(a_learnt_layout_never_changes_the_reading)
 }
 END_TEST
 
+static const char *const first_frames[] = {
+    "data: "
+    "{\"type\":\"TEXT_MESSAGE_CONTENT\",\"timestamp\":179,\"messageId\":\"m\",\"delta\":\"Hi\"}"
+    "\n\n",
+    "data:{\"delta\":\"\\n\\u00e9\",\"type\":\"TOOL_CALL_ARGS\",\"timestamp\":10}\n\n",
+    "data: {\"delta\": 1, \"timestamp\": 1.5, \"delta\": \"ab\", \"type\": \"RAW\"}\n\n",
+};
+
+/* Returns whether the burst took `second`, having checked that the framer reads it alike. */
+static bool take_both_ways(struct slice first, struct slice second) {
+    struct sse sse = {0};
+    struct payload payload;
+    struct event quick;
+    struct slice rest = first;
+    ck_assert(sse_take_whole_frame(&sse, SIZE_MAX, &rest, &payload));
+    event_read(&quick, payload.text, 8);
+    struct burst burst = burst_after(first, &payload, &quick);
+
+    struct sse plain_sse = sse;
+    rest = second;
+    if (!burst_take(&burst, &sse, SIZE_MAX, &rest, &quick, &payload)) {
+        return false;
+    }
+    struct payload framed;
+    struct event plain;
+    ck_assert(sse_take_whole_frame(&plain_sse, SIZE_MAX, &second, &framed));
+    event_read(&plain, framed.text, 8);
+    ck_assert(slice_equal(payload.text, framed.text) && payload.line == framed.line);
+    ck_assert(rest.size == second.size && sse.lines_ended == plain_sse.lines_ended);
+    ck_assert_msg(same_reading(&quick, &plain), "%.*s", (int)framed.text.size, framed.text.data);
+    return true;
+}
+
+START_TEST(a_burst_never_changes_the_reading)
+{
+    static const char bytes[] = "\"\\{}[],: 07.-eaT\n\r\x80";
+    struct slice first = slice_of(first_frames[_i]);
+    size_t taken = 0;
+    for (size_t at = 0; at < first.size; at++) {
+        for (const char *byte = bytes; *byte; byte++) {
+            for (size_t removed = 0; removed <= 2 && at + removed <= first.size; removed++) {
+                size_t size = first.size + 1 - removed;
+                char *text = malloc(size);
+                ck_assert(text);
+                memcpy(text, first.data, at);
+                text[at] = *byte;
+                memcpy(text + at + 1, first.data + at + removed, size - at - 1);
+                taken += take_both_ways(first, (struct slice){text, size});
+                free(text);
+            }
+        }
+        ck_assert(!take_both_ways(first, (struct slice){first.data, at}));
+    }
+    ck_assert_uint_gt(taken, first.size);
+}
+END_TEST
+
 START_TEST(every_type_is_found_by_its_name_alone)
 {
     for (enum event_type type = 1; type < EVENT_TYPE_COUNT; type++) {
@@ -171,5 +229,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, strings_decode_as_in_javascript);
     tcase_add_test(tests, numbers_and_members_read_as_in_javascript);
     tcase_add_loop_test(tests, a_learnt_layout_never_changes_the_reading, 0, COUNT_OF(laid_out));
+    tcase_add_loop_test(tests, a_burst_never_changes_the_reading, 0, COUNT_OF(first_frames));
     tcase_add_test(tests, every_type_is_found_by_its_name_alone);
 }

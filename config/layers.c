@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <sys/random.h>
 
-static const struct settings *giver_of(const char *name, const struct settings *lower,
+const struct settings *layers_giver_of(const char *name, const struct settings *lower,
                                        const struct settings *upper) {
     return upper && settings_given(upper, name) ? upper : lower;
 }
@@ -47,17 +47,17 @@ static bool put_layer(json_t *severities, json_t *features, const struct setting
 }
 
 json_t *layers_describe(const struct settings *lower, const struct settings *upper) {
-    agui_time window = giver_of("keepalive-window", lower, upper)->keepalive_window;
+    agui_time window = layers_giver_of("keepalive-window", lower, upper)->keepalive_window;
     json_t *all =
-        json_pack("{ss s{} s[] sf}", "profile", giver_of("profile", lower, upper)->profile, "rule",
-                  "features", "keepalive-window", (double)window / 1e6);
+        json_pack("{ss s{} s[] sf}", "profile", layers_giver_of("profile", lower, upper)->profile,
+                  "rule", "features", "keepalive-window", (double)window / 1e6);
     json_t *severities = json_object_get(all, "rule");
     json_t *features = json_object_get(all, "features");
     bool good = all && put_layer(severities, features, lower) &&
                 (!upper || put_layer(severities, features, upper));
     for (size_t limit = 0; good && agui_limit_at(limit); limit++) {
         const char *name = agui_limit_at(limit)->name;
-        size_t value = giver_of(name, lower, upper)->limits[limit];
+        size_t value = layers_giver_of(name, lower, upper)->limits[limit];
         good = json_object_set_new(all, name, json_integer((json_int_t)value)) == 0;
     }
     if (!good) {
@@ -85,12 +85,13 @@ agui_config *layers_new_validation(const struct settings *lower, const struct se
         description && getentropy(key, sizeof key) == 0 ? agui_config_new() : NULL;
     if (config) {
         agui_config_set_hash_key(config, key);
-        agui_config_set_profile(config, giver_of("profile", lower, upper)->profile);
+        agui_config_set_profile(config, layers_giver_of("profile", lower, upper)->profile);
         agui_config_set_keepalive_window(
-            config, giver_of("keepalive-window", lower, upper)->keepalive_window);
+            config, layers_giver_of("keepalive-window", lower, upper)->keepalive_window);
         apply_lists(config, description);
         for (size_t limit = 0; agui_limit_at(limit); limit++) {
-            const struct settings *giver = giver_of(agui_limit_at(limit)->name, lower, upper);
+            const struct settings *giver =
+                layers_giver_of(agui_limit_at(limit)->name, lower, upper);
             agui_config_set_limit(config, (agui_limit)limit, giver->limits[limit]);
         }
     }

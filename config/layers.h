@@ -7,6 +7,10 @@
 
 #include <jansson.h>
 
+/* The one of the two whose value of the named setting applies. `upper` may be NULL. */
+const struct settings *layers_giver_of(const char *name, const struct settings *lower,
+                                       const struct settings *upper);
+
 /* As settings_new_validation(). */
 agui_config *layers_new_validation(const struct settings *lower, const struct settings *upper);
 

@@ -82,10 +82,11 @@ static bool read_member(struct named_route *route, const char *key, json_t *valu
                settings_fail(layer, "validate in %s is not true or false", layer->config_file);
     }
     size_t row = setting_find(key, strlen(key));
-    if (row == setting_count() || !setting_at(row).is_layered) {
+    if (row == setting_count() || !(setting_at(row).is_layered || setting_at(row).is_of_agent)) {
         return settings_fail(layer,
-                             "%s: %s \"%.100s\"; a route takes name, path, validate, profile, "
-                             "rule, off, features, keepalive-window and the limits of validation",
+                             "%s: %s \"%.100s\"; a route takes name, path, upstream, upstream-ca, "
+                             "rewrite-host, validate, profile, rule, off, features, "
+                             "keepalive-window and the limits of validation",
                              layer->config_file,
                              row == setting_count() ? "unknown key" : "only the top level can set",
                              key);

@@ -64,12 +64,15 @@ static const struct setting rows[] = {
      .help = "Print no colour, even on a terminal. NO_COLOR does the same."},
 
     {"upstream", "Relay", COMMAND_SERVE, KIND_TEXT, AT(upstream), "URL",
-     .help = "The agent's http or https URL, the only place that requests go. A path in it is put "
-             "before each request's path. Required."},
+     .help = "The agent's http or https URL, where requests go unless their route names another. "
+             "A path in it is put before each request's path. Required.",
+     .is_of_agent = true},
     {"upstream-ca", "Relay", COMMAND_SERVE | COMMAND_CHECK, KIND_TEXT, AT(upstream_ca_file), "FILE",
-     .help = "PEM certificates to trust for an https upstream, in place of the system's."},
+     .help = "PEM certificates to trust for an https upstream, in place of the system's.",
+     .is_of_agent = true},
     {"rewrite-host", "Relay", COMMAND_SERVE, KIND_SWITCH, AT(rewrite_host),
-     .help = "Send the upstream's name as Host, as hosted agents need, and not the client's."},
+     .help = "Send the upstream's name as Host, as hosted agents need, and not the client's.",
+     .is_of_agent = true},
     {"listen", "Relay", PROXYING, KIND_ADDRESS, AT(listen), "HOST:PORT",
      .help = "Where clients connect. Every path belongs to the agent.",
      .default_text = "127.0.0.1:8080"},

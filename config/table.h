@@ -31,8 +31,9 @@ struct setting {
     size_t lowest;
     size_t highest;
     bool may_be_zero;
-    bool flag_only;  /* neither the environment nor the file can give it */
-    bool is_layered; /* a route can set it, SIGHUP reloads it, and a capture records it */
+    bool flag_only;   /* neither the environment nor the file can give it */
+    bool is_layered;  /* a route can set it, SIGHUP reloads it, and a capture records it */
+    bool is_of_agent; /* a route can set it too, but the global value lasts until a restart */
     /* Says what is wrong with a text or a list's item, or returns NULL. May be NULL. */
     const char *(*find_fault)(const char *text);
 };

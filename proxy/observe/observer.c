@@ -16,12 +16,18 @@ enum {
 
 /* Appends the start of a peer's text and a NUL, with %XX for each byte outside printable ASCII. */
 static void append_printable(struct buffer *out, struct slice text, size_t max_bytes) {
-    for (size_t i = 0; i < text.size && i < max_bytes; i++) {
+    text.size = text.size < max_bytes ? text.size : max_bytes;
+    size_t plain_from = 0;
+    for (size_t i = 0; i < text.size; i++) {
         unsigned char c = (unsigned char)text.data[i];
-        char escape[] = {'%', "0123456789ABCDEF"[c >> 4], "0123456789ABCDEF"[c & 15]};
-        bool is_plain = c >= ' ' && c <= '~';
-        buffer_append(out, is_plain ? (struct slice){&text.data[i], 1} : (struct slice){escape, 3});
+        if (c < ' ' || c > '~') {
+            char escape[] = {'%', "0123456789ABCDEF"[c >> 4], "0123456789ABCDEF"[c & 15]};
+            buffer_append(out, slice_between(text.data + plain_from, text.data + i));
+            buffer_append(out, (struct slice){escape, sizeof escape});
+            plain_from = i + 1;
+        }
     }
+    buffer_append(out, slice_after(text, plain_from));
     buffer_append(out, SLICE("\0"));
 }
 
@@ -149,6 +155,16 @@ static void on_skip(void *user, size_t reason, const char *detail) {
     }
 }
 
+/* Not by the log's path, which may be cut short. */
+static void acquire_route(struct observer *observer, struct slice target) {
+    struct buffer path = buffer_with_limit(SIZE_MAX);
+    append_printable(&path, slice_split(&target, '?'), SIZE_MAX);
+    observer->is_route_unknown = path.status != BUFFER_OK;
+    observer->route =
+        router_acquire(&observer->observatory->router, observer->is_route_unknown ? "" : path.data);
+    buffer_fini(&path);
+}
+
 void observer_start(struct observer *observer, struct observatory *observatory,
                     struct metrics_shard *shard, const char *method, const char *target,
                     const char *request_id, agui_time now) {
@@ -161,7 +177,7 @@ void observer_start(struct observer *observer, struct observatory *observatory,
     };
     observer->summary = &observer->unvalidated;
     name_subject(observer, method, slice_of(target), request_id);
-    observer->route = router_acquire(&observatory->router, observer->subject.path);
+    acquire_route(observer, slice_of(target));
     if (observer->route->is_named) {
         find_route(observer);
     }
@@ -204,6 +220,7 @@ void observer_request_head(struct observer *observer, const char *method, const 
         return;
     }
     agui_validator_use_threads(validator, observatory->threads, clock_unix_ms());
+    agui_validator_name_agent(validator, observer->route->agent.name);
     if (!agui_validator_use_budget(validator, observatory->budget)) {
         observer->unvalidated.reason = agui_validator_summary(validator)->reason;
         agui_validator_free(validator);

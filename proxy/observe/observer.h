@@ -52,6 +52,7 @@ struct observer {
 
     struct observatory *observatory;
     const struct route *route;
+    bool is_route_unknown; /* for want of memory; `route` is then the one for other paths */
     struct metrics_shard *shard;
     struct log_subject subject; /* its strings are in `text` */
     char *text;

@@ -22,6 +22,11 @@ struct tap {
  * and the backlog are borrowed, and the tap must not move. All are for the backlog's loop. */
 void tap_start(struct tap *tap, struct observatory *observatory, struct backlog *backlog,
                const char *method, const char *target, const char *request_id, agui_time now);
+/* It lasts until tap_close(). NULL if there was no memory to find it. */
+static inline const struct route *tap_route(const struct tap *tap) {
+    return tap->user.observer.is_route_unknown ? NULL : tap->user.observer.route;
+}
+
 void tap_refuse(struct tap *tap, enum refusal refusal, const char *why);
 void tap_note_error(struct tap *tap, const char *text);
 void tap_request_head(struct tap *tap, const char *method, const char *target,

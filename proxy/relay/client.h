@@ -1,19 +1,28 @@
-/* A client's connection. libmicrohttpd owns the socket, but neither times out a trickling request
+/* A client's connection. libmicrohttpd reads the requests, but neither times out a trickling one
  * nor sees a suspended connection close, so both are done here. */
 #pragma once
 
 #include "proxy/common/clock.h"
 #include "proxy/relay/daemons.h"
 #include "proxy/relay/fields.h"
+#include "proxy/relay/head_preview.h"
 
 #include <netinet/in.h>
+#include <stdatomic.h>
 
 /* The connections of one loop. */
 struct clients {
     struct tasks *tasks;
     agui_time timeout;
     size_t count;
+    atomic_size_t *total;         /* of all loops */
     TAILQ_HEAD(, client) awaited; /* those that owe input, by deadline */
+};
+
+union client_address {
+    struct sockaddr any;
+    struct sockaddr_in v4;
+    struct sockaddr_in6 v6;
 };
 
 struct client {
@@ -22,30 +31,40 @@ struct client {
     bool has_timed_out;
     bool is_cut;
     bool is_suspended;
+    bool is_held;       /* libmicrohttpd may not read until the next head has been previewed */
     bool is_over_limit; /* its requests get 503 */
     int watched_events;
+    int idle_events;    /* watched besides those that the exchange asks for */
     struct task *owner; /* of the open exchange, or NULL; scheduled on each watched event */
 
     struct clients *clients;
-    struct daemon *daemon;
+    struct daemon *daemon; /* NULL, like the next, until its first head has come */
     struct MHD_Connection *connection;
     agui_time deadline; /* 0 unless input is awaited */
     TAILQ_ENTRY(client) link;
     struct task resume;
     uv_poll_t poll;
+
+    struct task admit; /* for a held client: when it has sent more, has left, or has timed out */
+    struct head_preview head; /* of the current request */
+    unsigned previews;        /* of that head so far */
+    bool has_added_field;     /* by mhd_trim_framing() */
+    union client_address address;
 };
 
-void clients_init(struct clients *clients, struct tasks *tasks, agui_time timeout);
+void clients_init(struct clients *clients, struct tasks *tasks, agui_time timeout,
+                  atomic_size_t *total);
 /* Cuts those whose input is overdue. Like the next, not from a callback of libmicrohttpd. */
 void clients_expire(struct clients *clients, agui_time now);
-/* Cuts those that have no open exchange. */
-void clients_cut_idle(struct clients *clients);
+/* Cuts those that have no open exchange, but for any that are half way through a head, if those are
+ * to be spared. */
+void clients_cut_idle(struct clients *clients, bool spares_half_heads);
 
-/* NULL when out of memory. */
-struct client *client_new(struct clients *clients, struct daemons *daemons,
-                          struct MHD_Connection *connection);
+/* A held client, whose `admit` the caller fills in. NULL on failure; the socket is then left. */
+struct client *client_new(struct clients *clients, int socket, const union client_address *address);
 /* Call it before the socket closes. The memory goes on the loop's next turn. */
 void client_close(struct client *client);
+bool client_is_closed(const struct client *client);
 
 /* Starts the timeout afresh, or stops it. */
 void client_await_input(struct client *client, bool is_awaited);
@@ -54,21 +73,17 @@ void client_watch(struct client *client, int events);
 
 /* Only from libmicrohttpd's handler or reader for this connection. */
 void client_suspend(struct client *client);
+/* Holds it between two requests. Only just after the run that completed the first. */
+void client_hold(struct client *client);
 /* Does nothing unless it is suspended. */
 void client_resume(struct client *client);
 /* The same, but events of other streams may go first. */
 void client_resume_at_leisure(struct client *client);
 /* Ends the connection. libmicrohttpd then completes the request, if any, and closes it. */
 void client_cut(struct client *client);
-
-/* Only from a reader that is about to end the connection, or outside libmicrohttpd's run. Later in
- * a run, it may have taken the connection off its lists, and this would put it back. */
+/* As mhd_hasten_close(). */
 void client_hasten_close(struct client *client);
 
-/* Of the current request, whose `method` is libmicrohttpd's own pointer. Returns why they are not
- * the fields that the client sent, or NULL. */
-const char *client_copy_fields(const struct client *client, const char *method,
-                               struct fields *fields);
-/* The size of response head that fits in the `memory` that the request head has left over. */
-size_t client_head_room(const struct client *client, size_t memory);
-void client_address(const struct client *client, char text[INET6_ADDRSTRLEN]);
+/* Of the current request. Returns why they may not be the fields that the client meant, or NULL. */
+const char *client_copy_fields(const struct client *client, struct fields *fields);
+void client_print_address(const struct client *client, char text[INET6_ADDRSTRLEN]);

@@ -1,7 +1,6 @@
-/* libmicrohttpd on a libuv loop.
- *
- * A stream's connection is suspended for most of its life, and libmicrohttpd walks all suspended
- * connections to resume one. So connections are spread over many small daemons, by descriptor. */
+/* libmicrohttpd on a libuv loop, as many small daemons, for two reasons. It walks all of a daemon's
+ * suspended connections to resume one, and most are suspended most of the time. And it gives all
+ * connections of a daemon the same memory, though few need much. */
 #pragma once
 
 #include "proxy/relay/tasks.h"
@@ -9,7 +8,7 @@
 #include <microhttpd.h>
 #include <stdbool.h>
 
-enum { DESCRIPTORS_PER_DAEMON = 256 };
+enum { CONNECTIONS_PER_DAEMON = 128 };
 
 struct daemon;
 
@@ -19,27 +18,30 @@ struct daemon_callbacks {
     void *(*on_target)(void *user, const char *target, struct MHD_Connection *connection);
     MHD_AccessHandlerCallback on_request;
     MHD_RequestCompletedCallback on_completed;
+    void (*after_run)(void *user);
     void *user;
 };
 
-/* Fill in the first four members and zero the rest. */
+/* Fill in the first two members and zero the rest. */
 struct daemons {
-    uv_loop_t *loop;
     struct tasks *tasks;
     struct daemon_callbacks callbacks;
-    size_t connection_memory;
-    struct daemon **all;
-    size_t count;
+    LIST_HEAD(, daemon) all;
 };
 
-/* The daemon for a connection's descriptor, started on first use. NULL if that fails. */
-struct daemon *daemons_get(struct daemons *daemons, int socket);
+/* A daemon with room for a connection that needs `memory`, started if need be. NULL if that fails.
+ */
+struct daemon *daemons_get(struct daemons *daemons, size_t memory);
+/* Gives their descriptors back, but keeps one for the next ordinary request. */
+void daemons_stop_empty(struct daemons *daemons);
 /* No connection may be left. The loop must run once more to let go of the handles. */
 void daemons_close(struct daemons *daemons);
 
+/* What each of its connections has. */
+size_t daemon_memory(const struct daemon *daemon);
 /* Takes the socket, and closes it on failure. */
-void daemon_adopt(struct daemon *daemon, int socket, const struct sockaddr *peer, socklen_t size);
+bool daemon_adopt(struct daemon *daemon, int socket, const struct sockaddr *peer, socklen_t size);
 /* Needed after a resume, which wakes nothing by itself. */
 void daemon_schedule(struct daemon *daemon);
-/* Not from a callback of libmicrohttpd or libcurl. */
+/* Not from a callback of libmicrohttpd. */
 void daemon_run(struct daemon *daemon);

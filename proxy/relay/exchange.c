@@ -1,5 +1,7 @@
 #include "proxy/relay/exchange_state.h"
 
+#include "proxy/relay/upstream_failure.h"
+
 #include <errno.h>
 #include <stdlib.h>
 
@@ -21,6 +23,10 @@ static void report_request_end(struct exchange *exchange, agui_time now) {
     }
 }
 
+static bool has_agent(const struct exchange *exchange) {
+    return exchange->agent == AGENT_ASKED || exchange->agent == AGENT_ANSWERING;
+}
+
 static void release_agent(struct exchange *exchange) {
     upstream_close(&exchange->upstream);
     exchange->agent = AGENT_GONE;
@@ -39,7 +45,7 @@ void exchange_abort(struct exchange *exchange, const char *why) {
 /* ---- From the client to the agent ----------------------------------------------------------- */
 
 static bool upload_has_room(const struct exchange *exchange) {
-    return byte_queue_size(&exchange->upstream.upload) < BACKLOG_BYTES / 2;
+    return byte_queue_size(&exchange->upstream.upload) < MAX_UPLOAD_WAITING / 2;
 }
 
 static void pass_request(struct exchange *exchange) {
@@ -50,13 +56,13 @@ static void pass_request(struct exchange *exchange) {
             client_await_input(client, true);
             client_resume(client);
         }
-    } else if (upstream->is_connected && byte_queue_size(&upstream->upload) == 0) {
+    } else if (upstream_has_sent_all(upstream)) {
         report_request_end(exchange, exchange_now(exchange));
     }
 }
 
 static bool tunnel_is_reading(const struct exchange *exchange) {
-    return exchange->reply.tunnel && !exchange->upstream.upload_is_closed &&
+    return exchange->reply.tunnel && exchange->upstream.upload_stage == UPLOAD_OPEN &&
            upload_has_room(exchange);
 }
 
@@ -71,7 +77,7 @@ static void pass_tunnel_input(struct exchange *exchange) {
         if (size > 0) {
             good = upstream_send(upstream, (struct slice){bytes, (size_t)size});
         } else if (size == 0 || (errno != EAGAIN && errno != EINTR)) {
-            upstream_close_upload(upstream);
+            good = upstream_close_upload(upstream);
         }
     }
     if (!good) {
@@ -81,12 +87,14 @@ static void pass_tunnel_input(struct exchange *exchange) {
 
 /* ---- From the agent to the client ----------------------------------------------------------- */
 
-static void answer_for_agent(struct exchange *exchange, const struct upstream_failure *failure) {
-    int status = failure->is_overload ? MHD_HTTP_SERVICE_UNAVAILABLE : MHD_HTTP_BAD_GATEWAY;
-    tap_note_error(&exchange->tap, failure->detail);
+static void answer_for_agent(struct exchange *exchange) {
+    struct upstream_failure failure;
+    upstream_explain(&exchange->upstream, &failure);
+    int status = failure.is_overload ? MHD_HTTP_SERVICE_UNAVAILABLE : MHD_HTTP_BAD_GATEWAY;
+    tap_note_error(&exchange->tap, failure.detail);
     exchange->ending = AGUI_ENDING_UNREACHABLE;
     release_agent(exchange);
-    if (!reply_with_error(&exchange->reply, status, failure->cause,
+    if (!reply_with_error(&exchange->reply, status, failure.cause,
                           exchange->exchanges->is_draining)) {
         exchange_abort(exchange, "out of memory");
     } else if (exchange->intake >= INTAKE_RECEIVED) {
@@ -97,23 +105,21 @@ static void answer_for_agent(struct exchange *exchange, const struct upstream_fa
 /* Returns whether there now is a head on its way to the client. */
 static bool pass_head(struct exchange *exchange) {
     struct upstream *upstream = &exchange->upstream;
-    if (upstream->head.is_complete && upstream->head.status == STATUS_SWITCHING_PROTOCOLS &&
-        !exchange->wants_upgrade) {
-        upstream->head_fault = "it switches protocols, which the client did not ask for";
+    if (upstream->head.is_complete && !upstream->head_fault) {
+        upstream->head_fault = reply_find_obstacle(&exchange->reply, &upstream->head);
     }
-    if (upstream->head_fault ||
-        (!upstream->head.is_complete && upstream_state(upstream) == UPSTREAM_FAILED)) {
-        struct upstream_failure failure;
-        upstream_explain(upstream, &failure);
-        answer_for_agent(exchange, &failure);
+    if (!upstream->head.is_complete || upstream->head_fault) {
+        if (upstream_state(upstream) == UPSTREAM_FAILED) {
+            answer_for_agent(exchange);
+        }
         return false;
     }
-    if (!upstream->head.is_complete) {
-        return false;
-    }
-    exchange->manner.closes_connection = exchange->exchanges->is_draining;
-    exchange->manner.is_early = exchange->intake < INTAKE_RECEIVED && !exchange->wants_upgrade;
-    if (!reply_with_head(&exchange->reply, &upstream->head, exchange->manner)) {
+    const struct reply_manner manner = {
+        .to_http_1_0 = exchange->is_http_1_0,
+        .closes_connection = exchange->exchanges->is_draining,
+        .is_early = exchange->intake < INTAKE_RECEIVED && !exchange->wants_upgrade,
+    };
+    if (!reply_with_head(&exchange->reply, &upstream->head, manner)) {
         exchange_abort(exchange, "out of memory");
         return false;
     }
@@ -123,7 +129,6 @@ static bool pass_head(struct exchange *exchange) {
 
 static void report_head(struct exchange *exchange, agui_time now) {
     struct response_head *head = &exchange->upstream.head;
-    report_request_end(exchange, now);
     tap_response_head(&exchange->tap, head->status, &head->fields,
                       head->content_length != LENGTH_UNKNOWN, now);
     fields_fini(&head->fields);
@@ -135,6 +140,10 @@ static void pass_ending(struct exchange *exchange, enum upstream_state state, ag
     if (!is_complete) {
         struct upstream_failure failure;
         upstream_explain(&exchange->upstream, &failure);
+        if (failure.is_overload) {
+            exchange_abort(exchange, failure.detail); /* it is no fault of the agent's */
+            return;
+        }
         tap_note_error(&exchange->tap, failure.detail);
     }
     tap_finish(&exchange->tap, is_complete ? AGUI_ENDING_COMPLETE : AGUI_ENDING_BROKEN, now);
@@ -147,21 +156,21 @@ static void pass_ending(struct exchange *exchange, enum upstream_state state, ag
 
 static void pass_response(struct exchange *exchange) {
     struct upstream *upstream = &exchange->upstream;
+    struct slice arrived = NO_SLICE;
+    if (!exchange->own_time.paused) {
+        size_t room = TURN_BYTES - byte_queue_size(&exchange->reply.backlog);
+        arrived = upstream_receive(upstream, exchange->exchanges->read_space, room);
+    }
     bool has_new_head = exchange->agent == AGENT_ASKED;
     if (has_new_head && !pass_head(exchange)) {
         return;
     }
-    struct slice arrived = upstream_receive(upstream);
     enum upstream_state state = upstream_state(upstream);
-    if (state != UPSTREAM_OPEN && upstream_lacks_memory(upstream)) {
-        exchange_abort(exchange, "out of memory");
-        return;
-    }
-    if (exchange->reply.tunnel && upstream->upload_has_ended) {
+    if (exchange->reply.tunnel && upstream->upload_stage == UPLOAD_CLOSED &&
+        upstream_has_sent_all(upstream)) {
         state = UPSTREAM_COMPLETE; /* the client closed it, and its last bytes have been sent */
     }
     if (!has_new_head && !arrived.size && state == UPSTREAM_OPEN) {
-        upstream_release(upstream);
         return;
     }
 
@@ -174,6 +183,7 @@ static void pass_response(struct exchange *exchange) {
         reply_hurry(&exchange->reply);
     }
 
+    report_request_end(exchange, now);
     if (has_new_head) {
         report_head(exchange, now);
     }
@@ -181,7 +191,6 @@ static void pass_response(struct exchange *exchange) {
         exchange->was_fed = true;
         tap_feed(&exchange->tap, arrived, now);
     }
-    upstream_release(upstream);
     if (state != UPSTREAM_OPEN) {
         pass_ending(exchange, state, now);
     }
@@ -190,12 +199,12 @@ static void pass_response(struct exchange *exchange) {
 /* Stops reading the agent when the client falls behind, until it has caught up. */
 static void throttle_agent(struct exchange *exchange) {
     size_t backlog = byte_queue_size(&exchange->reply.backlog);
-    bool pauses = exchange->own_time.paused ? backlog > 0 : backlog >= BACKLOG_BYTES;
+    bool pauses = exchange->own_time.paused ? backlog > 0 : backlog >= MAX_REPLY_WAITING;
     if (pauses != exchange->own_time.paused) {
         exchange_now(exchange);
         exchange->own_time.paused = pauses;
     }
-    upstream_set_reading(&exchange->upstream, !pauses);
+    upstream_watch(&exchange->upstream, !pauses);
 }
 
 /* ---- The task ------------------------------------------------------------------------------- */
@@ -236,7 +245,8 @@ void exchange_advance(struct task *task) {
     if (reply->client && reply->tunnel) {
         pass_tunnel_input(exchange);
     }
-    if (reply->client && (exchange->agent == AGENT_ASKED || exchange->agent == AGENT_ANSWERING)) {
+    if (reply->client && has_agent(exchange)) {
+        upstream_write(&exchange->upstream);
         pass_response(exchange);
     }
     if (!reply->client) {
@@ -247,7 +257,7 @@ void exchange_advance(struct task *task) {
         pass_request(exchange);
     }
     reply_pump(reply);
-    if (exchange->agent == AGENT_ANSWERING) {
+    if (has_agent(exchange)) {
         throttle_agent(exchange);
     }
     watch_client(exchange);

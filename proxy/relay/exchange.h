@@ -8,7 +8,7 @@
 #include "proxy/relay/client.h"
 #include "proxy/relay/own_time.h"
 #include "proxy/relay/relay.h"
-#include "proxy/relay/transfers.h"
+#include "proxy/relay/upstream.h"
 
 struct exchange;
 
@@ -16,7 +16,8 @@ struct exchange;
 struct exchanges {
     struct relay *relay;
     struct tasks *tasks;
-    struct transfers *transfers;
+    struct pool *pool;
+    struct read_space *read_space;
     struct backlog *backlog;
     struct stall_clock stalls;
     bool is_draining;

@@ -4,10 +4,9 @@
 
 #include "proxy/relay/exchange.h"
 #include "proxy/relay/reply.h"
-#include "proxy/relay/upstream.h"
 
 /* With this much waiting for one peer, the other is no longer read. */
-enum { BACKLOG_BYTES = 64 * 1024 };
+enum { MAX_UPLOAD_WAITING = 64 * 1024, MAX_REPLY_WAITING = 16 * 1024 };
 
 enum agent_stage {
     AGENT_UNASKED,
@@ -30,7 +29,7 @@ struct exchange {
     enum intake_stage intake;
     bool was_fed; /* since the last tick */
     bool wants_upgrade;
-    struct reply_manner manner;
+    bool is_http_1_0;
     struct own_time own_time;
     TAILQ_ENTRY(exchange) link;
 

@@ -1,5 +1,7 @@
 #include "proxy/relay/fields.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 void fields_fini(struct fields *fields) {
@@ -60,6 +62,15 @@ const char *fields_get(const struct fields *fields, const char *name) {
     return NULL;
 }
 
+bool fields_list_has(const struct fields *fields, const char *name, const char *item) {
+    for (struct field field = {0}; fields_next(fields, &field);) {
+        if (field_is(field, name) && http_list_has(field.value, item)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 struct field_value fields_value(const struct fields *fields, const char *name) {
     const char *first = NULL;
     bool is_repeated = false;
@@ -104,10 +115,31 @@ bool field_is_hop_by_hop(struct field field, const char *connection) {
     return http_list_has(connection, field.name);
 }
 
+void field_write(struct buffer *out, const char *name, const char *value) {
+    buffer_append(out, slice_of(name));
+    buffer_append(out, SLICE(": "));
+    buffer_append(out, slice_of(value));
+    buffer_append(out, SLICE("\r\n"));
+}
+
+void fields_write_framing(struct buffer *out, bool is_chunked, int64_t length) {
+    if (is_chunked) {
+        field_write(out, "Transfer-Encoding", "chunked");
+    } else if (length != LENGTH_UNKNOWN) {
+        char digits[24];
+        snprintf(digits, sizeof digits, "%" PRId64, length);
+        field_write(out, "Content-Length", digits);
+    }
+}
+
+bool http_is_token_character(char c) {
+    bool is_letter = (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+    return is_letter || (c >= '0' && c <= '9') || (c && strchr("-!#$%&'*+.^_`|~", c));
+}
+
 bool http_is_token(struct slice text) {
     for (size_t i = 0; i < text.size; i++) {
-        char c = text.data[i];
-        if (c <= ' ' || c > '~' || strchr("\"(),/:;<=>?@[\\]{}", c)) {
+        if (!http_is_token_character(text.data[i])) {
             return false;
         }
     }

@@ -5,6 +5,8 @@
 
 #include <stdint.h>
 
+enum { LENGTH_UNKNOWN = -1 };
+
 /* Start from fields_with_limit(). A failed change shows in `bytes.status`. */
 struct fields {
     struct buffer bytes; /* name NUL value NUL, repeated */
@@ -34,6 +36,9 @@ size_t fields_count(const struct fields *fields, const char *name);
 /* The first value, or NULL. */
 const char *fields_get(const struct fields *fields, const char *name);
 
+/* Whether the comma-separated values of the name hold `item`. */
+bool fields_list_has(const struct fields *fields, const char *name, const char *item);
+
 /* All values of one name, joined by commas. Only a repeated name takes memory. */
 struct field_value {
     const char *text; /* NULL if absent; valid until the next change to its fields */
@@ -47,7 +52,13 @@ bool field_is(struct field field, const char *name);
 /* `connection` is the joined Connection field of the same message, or NULL. */
 bool field_is_hop_by_hop(struct field field, const char *connection);
 
+/* These append lines of a head. A failure shows in the buffer's status. */
+void field_write(struct buffer *out, const char *name, const char *value);
+/* Nothing for a body that is not chunked and has LENGTH_UNKNOWN. */
+void fields_write_framing(struct buffer *out, bool is_chunked, int64_t length);
+
 /* RFC 9110, section 5.6.2. */
+bool http_is_token_character(char c);
 bool http_is_token(struct slice text);
 /* Whether a comma-separated list, which may be NULL, holds `item`. */
 bool http_list_has(const char *list, const char *item);

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "proxy/relay/admission.h"
 #include "proxy/relay/exchange.h"
 
 /* Connections past the limit whose request is read before its 503, so that the answer is sure to
@@ -10,8 +11,7 @@ enum { COURTESY_CONNECTIONS = 32 };
 
 struct front {
     struct exchanges *exchanges;
-    struct daemons daemons;
-    struct clients clients;
+    struct admission admission;
     uv_poll_t listener;
     bool has_listener;
 };

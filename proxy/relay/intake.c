@@ -1,6 +1,8 @@
 /* The client's request as libmicrohttpd hands it over. */
 #include "proxy/relay/exchange_state.h"
 
+#include "proxy/routes/dot_segments.h"
+
 #include <stdlib.h>
 
 struct exchange *exchange_new(struct exchanges *exchanges, struct client *client,
@@ -37,30 +39,35 @@ static void observe_start(struct exchange *exchange, const char *method, const c
     exchange->intake = INTAKE_BODY;
 }
 
-static bool refuse(struct exchange *exchange, enum refusal refusal, const char *why) {
-    int status =
-        refusal == REFUSAL_BAD_REQUEST ? MHD_HTTP_BAD_REQUEST : MHD_HTTP_SERVICE_UNAVAILABLE;
+#define HEAD_TOO_LARGE "the request head is too large; see --max-head-bytes"
+
+static bool refuse(struct exchange *exchange, int status, const char *why) {
     upstream_close(&exchange->upstream);
     exchange->agent = AGENT_GONE;
-    tap_refuse(&exchange->tap, refusal, why);
+    tap_refuse(&exchange->tap,
+               status == MHD_HTTP_SERVICE_UNAVAILABLE ? REFUSAL_OVERLOAD : REFUSAL_BAD_REQUEST,
+               why);
     return reply_with_error(&exchange->reply, status, why, true);
 }
 
+/* Where the body ends is in doubt, so the answer cannot wait for it. */
+static bool refuse_at_once(struct exchange *exchange, int status, const char *why) {
+    return refuse(exchange, status, why) && reply_queue(&exchange->reply) == MHD_YES;
+}
+
 static bool ask_agent(struct exchange *exchange, const struct request *request) {
-    struct relay *relay = exchange->exchanges->relay;
-    struct client *client = exchange->reply.client;
+    const struct agent *agent = &tap_route(&exchange->tap)->agent;
     char address[INET6_ADDRSTRLEN];
-    client_address(client, address);
-    char *target = origin_target(&relay->origin, exchange->target);
+    client_print_address(exchange->reply.client, address);
+    char *target = origin_target(&agent->origin, exchange->target);
     struct upstream_plan plan = {
-        .settings = relay->settings,
-        .origin = &relay->origin,
+        .agent = agent,
         .request = request,
         .target = target,
         .client_address = address,
-        .head_room = client_head_room(client, relay_connection_memory(relay)),
+        .max_head_bytes = head_allowance(exchange->exchanges->relay->settings->max_head_bytes),
     };
-    bool asked = target && upstream_open(&exchange->upstream, exchange->exchanges->transfers,
+    bool asked = target && upstream_open(&exchange->upstream, exchange->exchanges->pool,
                                          &exchange->task, &plan);
     if (asked) {
         exchange->agent = AGENT_ASKED;
@@ -73,20 +80,31 @@ static bool ask_agent(struct exchange *exchange, const struct request *request) 
 
 static bool admit(struct exchange *exchange, struct request *request) {
     struct client *client = exchange->reply.client;
+    if (head_is_too_large(&client->head, exchange->exchanges->relay->settings->max_head_bytes)) {
+        bool is_target = client->head.extent == HEAD_IN_FIRST_LINE;
+        return refuse_at_once(
+            exchange, is_target ? MHD_HTTP_URI_TOO_LONG : MHD_HTTP_REQUEST_HEADER_FIELDS_TOO_LARGE,
+            HEAD_TOO_LARGE);
+    }
     const char *fault = request_check(request);
-    if (request->fields.bytes.status != BUFFER_OK) {
+    if (request->fields.bytes.status != BUFFER_OK || !tap_route(&exchange->tap)) {
         return false;
     }
     if (fault) {
-        /* Where the body ends is in doubt, so the answer cannot wait for it. */
-        return refuse(exchange, REFUSAL_BAD_REQUEST, fault) &&
-               reply_queue(&exchange->reply) == MHD_YES;
+        return refuse_at_once(exchange, MHD_HTTP_BAD_REQUEST, fault);
     }
     client_await_input(client, true);
-    if (client->is_over_limit) {
-        return refuse(exchange, REFUSAL_OVERLOAD, "too many connections");
+    /* The agent would resolve it, and might end up at a path that belongs to another. */
+    if (route_has_other_agents(tap_route(&exchange->tap)) &&
+        target_has_dot_segment(exchange->target)) {
+        return refuse(exchange, MHD_HTTP_BAD_REQUEST,
+                      "the path has a . or .. segment, so its upstream is in doubt");
     }
-    return ask_agent(exchange, request) || refuse(exchange, REFUSAL_OVERLOAD, "out of memory");
+    if (client->is_over_limit) {
+        return refuse(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "too many connections");
+    }
+    return ask_agent(exchange, request) ||
+           refuse(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "out of memory or descriptors");
 }
 
 enum MHD_Result exchange_begin(struct exchange *exchange, const char *method, bool is_http_1_0) {
@@ -96,23 +114,29 @@ enum MHD_Result exchange_begin(struct exchange *exchange, const char *method, bo
         .is_http_1_0 = is_http_1_0,
         .fields = fields_with_limit(SIZE_MAX),
     };
-    request.field_fault = client_copy_fields(exchange->reply.client, method, &request.fields);
-    exchange->manner.to_http_1_0 = is_http_1_0;
+    request.field_fault = client_copy_fields(exchange->reply.client, &request.fields);
+    exchange->is_http_1_0 = is_http_1_0;
     observe_start(exchange, method, fields_get(&request.fields, "X-Request-Id"));
     bool admitted = admit(exchange, &request);
     fields_fini(&request.fields);
     return admitted ? MHD_YES : MHD_NO;
 }
 
+static enum MHD_Result fail_for_memory(struct exchange *exchange) {
+    tap_note_error(&exchange->tap, "out of memory");
+    upstream_close(&exchange->upstream);
+    exchange->agent = AGENT_GONE;
+    return MHD_NO;
+}
+
 enum MHD_Result exchange_take_body(struct exchange *exchange, struct slice bytes) {
     struct client *client = exchange->reply.client;
-    bool is_wanted = exchange->agent != AGENT_GONE;
-    if (is_wanted && !upstream_send(&exchange->upstream, bytes)) {
-        tap_note_error(&exchange->tap, "out of memory");
-        return MHD_NO;
+    if (!upstream_send(&exchange->upstream, bytes)) {
+        return fail_for_memory(exchange);
     }
+    task_soon(exchange->exchanges->tasks, &exchange->task);
     tap_request_body(&exchange->tap, bytes);
-    bool is_full = is_wanted && byte_queue_size(&exchange->upstream.upload) >= BACKLOG_BYTES;
+    bool is_full = byte_queue_size(&exchange->upstream.upload) >= MAX_UPLOAD_WAITING;
     client_await_input(client, !is_full);
     if (is_full) {
         client_suspend(client);
@@ -123,8 +147,8 @@ enum MHD_Result exchange_take_body(struct exchange *exchange, struct slice bytes
 enum MHD_Result exchange_answer(struct exchange *exchange) {
     struct client *client = exchange->reply.client;
     if (exchange->intake < INTAKE_RECEIVED) {
-        if (!exchange->wants_upgrade) {
-            upstream_close_upload(&exchange->upstream);
+        if (!exchange->wants_upgrade && !upstream_close_upload(&exchange->upstream)) {
+            return fail_for_memory(exchange);
         }
         exchange->intake = INTAKE_RECEIVED;
         client_await_input(client, false);
@@ -134,7 +158,7 @@ enum MHD_Result exchange_answer(struct exchange *exchange) {
         return reply_queue(&exchange->reply);
     }
     if (exchange->reply.stage == REPLY_DONE) {
-        return MHD_NO; /* it was early and is out, so only the close is left */
+        return MHD_NO; /* we wrote all of it, so only the close is left */
     }
     client_suspend(client);
     return MHD_YES;
@@ -160,8 +184,7 @@ static void observe_unanswered(struct exchange *exchange, const struct client *c
     } else if (answer) {
         bool is_large = answer->http_status == MHD_HTTP_REQUEST_HEADER_FIELDS_TOO_LARGE;
         observe_refusal(exchange, (int)answer->http_status, REFUSAL_BAD_REQUEST,
-                        is_large ? "the request head is too large; see --max-head-bytes"
-                                 : "the request is malformed");
+                        is_large ? HEAD_TOO_LARGE : "the request is malformed");
     }
 }
 

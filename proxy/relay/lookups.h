@@ -9,7 +9,7 @@
 
 enum { MAX_ABANDONED_LOOKUPS = 64 };
 
-/* Of one loop. It starts zeroed. */
+/* Of one loop and one agent. It starts zeroed. */
 struct lookups {
     size_t abandoned; /* since the last answer */
     agui_time last_begun_at;

@@ -1,5 +1,8 @@
 #include "proxy/relay/reply.h"
 
+#include "proxy/relay/chunk.h"
+#include "proxy/relay/mhd_workarounds.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -138,22 +141,33 @@ static bool make_ready(struct reply *reply, int status, bool closes_connection) 
     return true;
 }
 
-static bool start_early(struct reply *reply, const struct response_head *head) {
+static bool start_with_own_head(struct reply *reply, const struct response_head *head) {
     if (!response_head_write(head, reply->framing == FRAMING_CHUNKED, &reply->backlog.bytes)) {
         return false;
     }
-    reply->is_early = true;
+    reply->has_own_head = true;
     reply->status = head->status;
     reply->stage = REPLY_DIRECT;
     reply_pump(reply);
     return true;
 }
 
+static bool fits_library(const struct reply *reply, const struct response_head *head) {
+    const struct client *client = reply->client;
+    return head->bytes <=
+           mhd_head_room(client->connection, daemon_memory(client->daemon), &client->head);
+}
+
+const char *reply_find_obstacle(const struct reply *reply, const struct response_head *head) {
+    bool needs_library = head->status == STATUS_SWITCHING_PROTOCOLS;
+    return needs_library && !fits_library(reply, head) ? RESPONSE_HEAD_TOO_LARGE : NULL;
+}
+
 bool reply_with_head(struct reply *reply, const struct response_head *head,
                      struct reply_manner manner) {
     reply->framing = framing_for(head, manner.to_http_1_0);
-    if (manner.is_early) {
-        return start_early(reply, head);
+    if (manner.is_early || !fits_library(reply, head)) {
+        return start_with_own_head(reply, head);
     }
     reply->response = new_response(reply, head);
     return reply->response && add_fields(reply, &head->fields) &&
@@ -181,13 +195,8 @@ enum MHD_Result reply_queue(struct reply *reply) {
 }
 
 /* Returns how many bytes the socket took. */
-static size_t send_parts(struct client *client, const struct slice *parts, size_t count) {
-    struct iovec vector[3];
-    for (size_t i = 0; i < count; i++) {
-        vector[i] = (struct iovec){(void *)parts[i].data, parts[i].size};
-    }
-    struct msghdr message = {.msg_iov = vector, .msg_iovlen = count};
-    ssize_t sent = sendmsg(client->socket, &message, MSG_NOSIGNAL);
+static size_t send_directly(struct client *client, struct slice bytes) {
+    ssize_t sent = mhd_send_past(client->socket, bytes);
     if (sent < 0 && errno != EAGAIN && errno != EINTR) {
         client->has_left = true;
         task_soon(client->clients->tasks, client->owner);
@@ -195,64 +204,36 @@ static size_t send_parts(struct client *client, const struct slice *parts, size_
     return sent < 0 ? 0 : (size_t)sent;
 }
 
-enum { CHUNK_LINE_BYTES = 2 * sizeof(size_t) + 2 };
-
-/* By hand, because snprintf() here shows in the cost of an event. */
-static struct slice chunk_line(char line[CHUNK_LINE_BYTES], size_t size) {
-    char *start = line + CHUNK_LINE_BYTES;
-    *--start = '\n';
-    *--start = '\r';
-    for (; size; size /= 16) {
-        *--start = "0123456789abcdef"[size % 16];
-    }
-    return slice_between(start, line + CHUNK_LINE_BYTES);
-}
-
 bool reply_write(struct reply *reply, struct slice bytes) {
-    char line[CHUNK_LINE_BYTES];
-    struct slice parts[3] = {bytes};
-    size_t count = 1;
-    if (reply->framing == FRAMING_CHUNKED) {
-        parts[0] = chunk_line(line, bytes.size);
-        parts[1] = bytes;
-        parts[2] = SLICE("\r\n");
-        count = 3;
+    struct slice wire = reply->framing == FRAMING_CHUNKED ? chunk_around(bytes) : bytes;
+    if (reply->stage == REPLY_DIRECT && byte_queue_size(&reply->backlog) == 0) {
+        wire = slice_after(wire, send_directly(reply->client, wire));
     }
-    bool is_clear = reply->stage == REPLY_DIRECT && byte_queue_size(&reply->backlog) == 0;
-    size_t sent = is_clear ? send_parts(reply->client, parts, count) : 0;
-    for (size_t i = 0; i < count; i++) {
-        size_t gone = sent < parts[i].size ? sent : parts[i].size;
-        sent -= gone;
-        if (gone < parts[i].size &&
-            !byte_queue_push(&reply->backlog, slice_after(parts[i], gone))) {
-            return false;
-        }
-    }
-    return true;
+    return wire.size == 0 || byte_queue_push(&reply->backlog, wire);
 }
 
 void reply_end(struct reply *reply, enum reply_ending ending) {
     bool owes_last_chunk =
-        reply->is_early && reply->framing == FRAMING_CHUNKED && ending == REPLY_COMPLETE;
-    bool failed = owes_last_chunk && !byte_queue_push(&reply->backlog, SLICE("0\r\n\r\n"));
+        reply->has_own_head && reply->framing == FRAMING_CHUNKED && ending == REPLY_COMPLETE;
+    bool failed = owes_last_chunk && !byte_queue_push(&reply->backlog, LAST_CHUNK);
     reply->ending = failed ? REPLY_BROKEN : ending;
 }
 
 static void pump_direct(struct reply *reply) {
     struct slice waiting = byte_queue_peek(&reply->backlog);
     if (waiting.size) {
-        byte_queue_drop(&reply->backlog, send_parts(reply->client, &waiting, 1));
+        byte_queue_drop(&reply->backlog, send_directly(reply->client, waiting));
     }
     if (byte_queue_size(&reply->backlog) || reply->ending == REPLY_OPEN) {
         return;
     }
-    bool shows_break = reply->is_early && reply->framing != FRAMING_UNTIL_CLOSE;
+    bool shows_break = reply->has_own_head && reply->framing != FRAMING_UNTIL_CLOSE;
     if (reply->ending == REPLY_BROKEN && !shows_break) {
         reply_abort(reply);
         return;
     }
     /* A full close would reset a client that is still sending, before it has read the answer. */
-    if (reply->is_early) {
+    if (reply->has_own_head) {
         shutdown(reply->client->socket, SHUT_WR);
     }
     reply->stage = REPLY_DONE;

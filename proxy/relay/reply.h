@@ -4,8 +4,9 @@
  * the connection stays suspended once the head is out, and each piece is written straight to its
  * socket: one system call, where a resume would take five.
  *
- * libmicrohttpd takes no response until the request has ended. An early one is therefore written
- * here, head and all, while it goes on reading the upload; the connection then closes. */
+ * libmicrohttpd takes no response until the request has ended, and no head that outgrows the
+ * connection's memory. Such a one is written here, head and all, while it goes on reading any
+ * upload; the connection then closes. */
 #pragma once
 
 #include "proxy/relay/byte_queue.h"
@@ -34,7 +35,7 @@ struct reply {
     enum reply_stage stage;
     enum reply_framing framing;
     enum reply_ending ending;
-    bool is_early;
+    bool has_own_head;         /* written here, not by libmicrohttpd */
     struct byte_queue backlog; /* as it goes on the wire */
 
     int status;
@@ -52,8 +53,11 @@ struct reply_manner {
 void reply_init(struct reply *reply, struct client *client);
 void reply_fini(struct reply *reply);
 
-/* These make it REPLY_READY, or REPLY_DIRECT if it is early. They return false when out of memory.
- */
+/* Why this head cannot go to the client, or NULL. */
+const char *reply_find_obstacle(const struct reply *reply, const struct response_head *head);
+
+/* These make it REPLY_READY, or REPLY_DIRECT if the head is written here. They return false when
+ * out of memory. */
 bool reply_with_head(struct reply *reply, const struct response_head *head,
                      struct reply_manner manner);
 bool reply_with_error(struct reply *reply, int status, const char *text, bool closes_connection);
@@ -61,7 +65,8 @@ bool reply_with_error(struct reply *reply, int status, const char *text, bool cl
 /* From libmicrohttpd's handler, when REPLY_READY. */
 enum MHD_Result reply_queue(struct reply *reply);
 
-/* Writes or keeps a piece of the body, which is not empty. False when out of memory. */
+/* Writes or keeps a piece of the body, which is not empty and has the margins that chunk_around()
+ * needs. False when out of memory. */
 bool reply_write(struct reply *reply, struct slice bytes);
 /* No piece will follow. */
 void reply_end(struct reply *reply, enum reply_ending ending);

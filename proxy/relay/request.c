@@ -43,7 +43,7 @@ static const char *check_fields(const struct request *request) {
     return NULL;
 }
 
-/* libmicrohttpd accepts all of these, though two parsers could disagree on where the body ends. */
+/* libmicrohttpd may accept these, though two parsers could disagree on where the body ends. */
 static const char *check_framing(struct request *request) {
     const struct fields *fields = &request->fields;
     if (fields_count(fields, "Content-Length") + fields_count(fields, "Transfer-Encoding") > 1) {
@@ -68,16 +68,9 @@ static const char *check_framing(struct request *request) {
 static bool wants_upgrade(const struct request *request) {
     const char *protocols = fields_get(&request->fields, "Upgrade");
     bool has_body = request->body == BODY_CHUNKED || request->body_size > 0;
-    if (!protocols || http_list_has(protocols, "h2c") || has_body || request->is_http_1_0 ||
-        strcmp(request->method, "HEAD") == 0) {
-        return false;
-    }
-    for (struct field field = {0}; fields_next(&request->fields, &field);) {
-        if (field_is(field, "Connection") && http_list_has(field.value, "upgrade")) {
-            return true;
-        }
-    }
-    return false;
+    return protocols && !http_list_has(protocols, "h2c") && !has_body && !request->is_http_1_0 &&
+           strcmp(request->method, "HEAD") != 0 &&
+           fields_list_has(&request->fields, "Connection", "upgrade");
 }
 
 const char *request_check(struct request *request) {
@@ -88,95 +81,59 @@ const char *request_check(struct request *request) {
     return fault;
 }
 
-/* Builds libcurl's list from its tail, since appending walks all that it is given. */
-struct field_list {
-    struct curl_slist *first;
-    struct curl_slist *last;
-    struct buffer line;
-    bool failed;
-};
-
-static void add_line(struct field_list *list, const char *line) {
-    struct curl_slist *tail = curl_slist_append(list->last, line);
-    if (!tail) {
-        list->failed = true;
-        return;
-    }
-    list->first = list->first ? list->first : tail;
-    list->last = tail->next ? tail->next : tail;
-}
-
-/* `earlier` is a list that `value` continues, or NULL. */
-static void add_field(struct field_list *list, const char *name, const char *earlier,
-                      const char *value) {
-    struct buffer *line = &list->line;
-    line->size = 0;
-    buffer_append(line, slice_of(name));
-    /* To libcurl, "Name:" means no such field and "Name;" an empty one. */
-    buffer_append(line, *value ? SLICE(": ") : SLICE(";"));
-    if (earlier && *earlier) {
-        buffer_append(line, slice_of(earlier));
-        buffer_append(line, SLICE(", "));
-    }
-    if (buffer_append(line, (struct slice){value, strlen(value) + 1})) {
-        add_line(list, line->data);
-    } else {
-        list->failed = true;
-    }
-}
-
-static void add_end_to_end(struct field_list *list, const struct request *request) {
+static bool write_end_to_end(const struct request *request, struct buffer *out) {
     struct field_value connection = fields_value(&request->fields, "Connection");
-    list->failed |= connection.is_partial;
     for (struct field field = {0}; fields_next(&request->fields, &field);) {
-        /* libcurl writes the framing, and libmicrohttpd has answered Expect. */
+        /* libmicrohttpd has answered Expect. */
         bool is_handled = field_is(field, "Content-Length") || field_is(field, "Expect") ||
                           field_is(field, "Host") || field_is(field, "X-Forwarded-For");
         bool is_offer = request->wants_upgrade && field_is(field, "Upgrade");
         if (is_offer || !(is_handled || field_is_hop_by_hop(field, connection.text))) {
-            add_field(list, field.name, NULL, field.value);
+            field_write(out, field.name, field.value);
         }
     }
     free(connection.joined);
+    return !connection.is_partial;
 }
 
 /* What a proxy further out has said of the scheme and the host stands. */
-static void add_forwarding(struct field_list *list, const struct fields *fields, const char *host,
-                           const char *client_address) {
+static bool write_forwarded(const struct fields *fields, const char *host,
+                            const char *client_address, struct buffer *out) {
     struct field_value earlier = fields_value(fields, "X-Forwarded-For");
-    list->failed |= earlier.is_partial;
-    add_field(list, "X-Forwarded-For", earlier.text, client_address);
+    buffer_append(out, SLICE("X-Forwarded-For: "));
+    if (earlier.text && *earlier.text) {
+        buffer_append(out, slice_of(earlier.text));
+        buffer_append(out, SLICE(", "));
+    }
+    buffer_append(out, slice_of(client_address));
+    buffer_append(out, SLICE("\r\n"));
     free(earlier.joined);
     if (!fields_get(fields, "X-Forwarded-Proto")) {
-        add_line(list, "X-Forwarded-Proto: http");
+        field_write(out, "X-Forwarded-Proto", "http");
     }
     if (host && !fields_get(fields, "X-Forwarded-Host")) {
-        add_field(list, "X-Forwarded-Host", NULL, host);
+        field_write(out, "X-Forwarded-Host", host);
     }
+    return !earlier.is_partial;
 }
 
-struct curl_slist *request_forwarded_fields(const struct request *request,
-                                            const char *client_address, bool rewrite_host) {
-    struct field_list list = {.line = buffer_with_limit(SIZE_MAX)};
+bool request_write_head(const struct request *request, const struct forwarding *forwarding,
+                        struct buffer *out) {
     const char *host = fields_get(&request->fields, "Host");
     host = host && *host ? host : NULL;
-    if (host && !rewrite_host) {
-        add_field(&list, "Host", NULL, host);
+    buffer_append(out, slice_of(request->method));
+    buffer_append(out, SLICE(" "));
+    buffer_append(out, slice_of(forwarding->target));
+    buffer_append(out, SLICE(" HTTP/1.1\r\n"));
+    field_write(out, "Host", host && !forwarding->rewrites_host ? host : forwarding->agent_host);
+    if (!write_end_to_end(request, out) ||
+        !write_forwarded(&request->fields, host, forwarding->client_address, out)) {
+        return false;
     }
-    add_end_to_end(&list, request);
-    add_forwarding(&list, &request->fields, host, client_address);
-    if (request->wants_upgrade) {
-        add_line(&list, "Connection: Upgrade");
-        add_line(&list,
-                 "Transfer-Encoding:"); /* the tunnel's bytes are an upload with no framing */
+    fields_write_framing(out, request->body == BODY_CHUNKED,
+                         request->body == BODY_COUNTED ? request->body_size : LENGTH_UNKNOWN);
+    if (request->wants_upgrade || forwarding->closes_connection) {
+        field_write(out, "Connection", request->wants_upgrade ? "Upgrade" : "close");
     }
-    /* libcurl would add its own. */
-    add_line(&list, "Accept:");
-    add_line(&list, "Expect:");
-    buffer_fini(&list.line);
-    if (list.failed) {
-        curl_slist_free_all(list.first);
-        return NULL;
-    }
-    return list.first;
+    return buffer_append(out, SLICE("\r\n"));
 }

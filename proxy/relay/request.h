@@ -3,8 +3,6 @@
 
 #include "proxy/relay/fields.h"
 
-#include <curl/curl.h>
-
 enum request_body { BODY_NONE, BODY_COUNTED, BODY_CHUNKED };
 
 /* The strings are borrowed. */
@@ -24,6 +22,16 @@ struct request {
 /* Returns why the request must get 400, as a sentence with no text from it, or NULL. */
 const char *request_check(struct request *request);
 
-/* The list for CURLOPT_HTTPHEADER, which the caller frees. NULL when out of memory. */
-struct curl_slist *request_forwarded_fields(const struct request *request,
-                                            const char *client_address, bool rewrite_host);
+/* How a request is to reach the agent. The strings are borrowed. */
+struct forwarding {
+    const char *target;
+    const char *agent_host; /* for Host, if the request has none or `rewrites_host` is set */
+    bool rewrites_host;
+    const char *client_address;
+    bool closes_connection; /* unless it is upgraded */
+};
+
+/* Appends the head of a request that passed the check. Its framing is written afresh, so the agent
+ * finds the same end of the body as we do. False when out of memory. */
+bool request_write_head(const struct request *request, const struct forwarding *forwarding,
+                        struct buffer *out);

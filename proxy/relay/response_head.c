@@ -1,11 +1,13 @@
 #include "proxy/relay/response_head.h"
 
-#include <inttypes.h>
 #include <microhttpd.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#define MALFORMED_STATUS "its status line is malformed"
+
 static const char *start(struct response_head *head, struct slice line) {
+    head->keeps_connection = slice_starts_with(line, SLICE("HTTP/1.1 "));
     slice_split(&line, ' ');
     line = slice_trim(line);
     char digits[4] = "";
@@ -15,7 +17,7 @@ static const char *start(struct response_head *head, struct slice line) {
     head->status = (int)http_parse_length(digits);
     head->bytes = 0;
     buffer_clear(&head->fields.bytes);
-    return head->status >= 100 ? NULL : "its status line is malformed";
+    return head->status >= 100 ? NULL : MALFORMED_STATUS;
 }
 
 static const char *find_framing(struct response_head *head) {
@@ -26,6 +28,12 @@ static const char *find_framing(struct response_head *head) {
     const char *coding = fields_get(&head->fields, "Transfer-Encoding");
     if (coding) {
         head->framing = body_framing_chunked();
+        if (fields_count(&head->fields, "Transfer-Encoding") > 1) {
+            return "it has more than one Transfer-Encoding";
+        }
+        if (head->has_body && fields_get(&head->fields, "Content-Length")) {
+            return "it has both Transfer-Encoding and Content-Length";
+        }
         return strcasecmp(coding, "chunked") == 0 ? NULL : "its Transfer-Encoding is not chunked";
     }
     for (struct field field = {0}; fields_next(&head->fields, &field);) {
@@ -47,8 +55,9 @@ static const char *end(struct response_head *head) {
         head->status = 0;
         return NULL;
     }
-    const char *fault = find_framing(head);
     head->has_body = !head->answers_head_request && head->status != 204 && head->status != 304;
+    head->keeps_connection &= !fields_list_has(&head->fields, "Connection", "close");
+    const char *fault = find_framing(head);
     if (!head->has_body) {
         head->framing = body_framing_counted(0);
     }
@@ -64,7 +73,7 @@ static const char *add_field(struct response_head *head, struct slice line) {
     }
     head->bytes += trimmed.size + strlen("  \r\n");
     if (head->bytes > head->max_bytes) {
-        return "its head is too large; see --max-head-bytes";
+        return RESPONSE_HEAD_TOO_LARGE;
     }
     if (is_blank(line.data[0])) {
         added = fields_unfold(&head->fields, line);
@@ -82,19 +91,51 @@ const char *response_head_add_line(struct response_head *head, struct slice line
     if (head->status == 0) {
         return start(head, line);
     }
-    bool is_empty = line.size == 0 || line.data[0] == '\r' || line.data[0] == '\n';
+    bool is_empty = line.size == 0 || slice_is(line, "\r\n") || slice_is(line, "\n");
+    if (!is_empty && line.data[0] == '\r') {
+        return "a header holds NUL or a bare CR";
+    }
     return is_empty ? end(head) : add_field(head, line);
+}
+
+/* Judges an unfinished line too, so that a server of another protocol is not waited for. */
+static bool may_be_status_line(struct slice line) {
+    static const char form[] = "HTTP/1.# ###";
+    for (size_t i = 0; i < line.size && i < strlen(form); i++) {
+        char c = line.data[i];
+        if (form[i] == '#' ? c < '0' || c > '9' : c != form[i]) {
+            return false;
+        }
+    }
+    return line.size <= strlen(form) || is_blank(line.data[strlen(form)]);
+}
+
+const char *response_head_take(struct response_head *head, struct buffer *line,
+                               struct slice *bytes) {
+    const char *fault = NULL;
+    while (bytes->size && !fault && !head->is_complete) {
+        const char *end = memchr(bytes->data, '\n', bytes->size);
+        struct slice text = end ? slice_between(bytes->data, end + 1) : *bytes;
+        *bytes = slice_after(*bytes, text.size);
+        if (!end || line->size) {
+            if (!buffer_append(line, text)) {
+                return line->status == BUFFER_FULL ? RESPONSE_HEAD_TOO_LARGE : "out of memory";
+            }
+            text = buffer_slice(line);
+        }
+        if (head->status == 0 && !may_be_status_line(text)) {
+            return MALFORMED_STATUS;
+        }
+        if (end) {
+            fault = response_head_add_line(head, text);
+            line->size = 0;
+        }
+    }
+    return fault;
 }
 
 bool response_field_passes(struct field field, const char *connection) {
     return !field_is(field, "Content-Length") && !field_is_hop_by_hop(field, connection);
-}
-
-static void write_field(struct buffer *out, const char *name, const char *value) {
-    buffer_append(out, slice_of(name));
-    buffer_append(out, SLICE(": "));
-    buffer_append(out, slice_of(value));
-    buffer_append(out, SLICE("\r\n"));
 }
 
 bool response_head_write(const struct response_head *head, bool is_chunked, struct buffer *out) {
@@ -108,16 +149,11 @@ bool response_head_write(const struct response_head *head, bool is_chunked, stru
     }
     for (struct field field = {0}; fields_next(&head->fields, &field);) {
         if (response_field_passes(field, connection.text)) {
-            write_field(out, field.name, field.value);
+            field_write(out, field.name, field.value);
         }
     }
     free(connection.joined);
-    if (is_chunked) {
-        write_field(out, "Transfer-Encoding", "chunked");
-    } else if (head->content_length != LENGTH_UNKNOWN) {
-        snprintf(text, sizeof text, "%" PRId64, head->content_length);
-        write_field(out, "Content-Length", text);
-    }
-    write_field(out, "Connection", "close");
+    fields_write_framing(out, is_chunked, head->content_length);
+    field_write(out, "Connection", "close");
     return buffer_append(out, SLICE("\r\n"));
 }

@@ -1,10 +1,12 @@
-/* The agent's response head, gathered from the lines that libcurl hands over. */
+/* The agent's response head, gathered line by line. */
 #pragma once
 
 #include "proxy/relay/body_framing.h"
 #include "proxy/relay/fields.h"
 
-enum { STATUS_SWITCHING_PROTOCOLS = 101, LENGTH_UNKNOWN = -1 };
+enum { STATUS_SWITCHING_PROTOCOLS = 101 };
+
+#define RESPONSE_HEAD_TOO_LARGE "its head is too large; see --max-head-bytes"
 
 struct response_head {
     bool is_complete;            /* the final head has ended; interim heads are dropped */
@@ -13,6 +15,7 @@ struct response_head {
     int64_t content_length; /* or LENGTH_UNKNOWN */
     struct fields fields;
     bool has_body;
+    bool keeps_connection; /* the agent would take another request on it */
 
     /* Set by the owner. */
     bool answers_head_request;
@@ -30,3 +33,8 @@ bool response_head_write(const struct response_head *head, bool is_chunked, stru
 /* Takes one line with its line end, until the head is complete.
  * Returns what is wrong with the head, or NULL. */
 const char *response_head_add_line(struct response_head *head, struct slice line);
+
+/* Takes bytes of HTTP/1 off the front of `bytes`, cut anywhere, until the head is complete. The
+ * start of an unfinished line waits in `line`. Returns what is wrong with the head, or NULL. */
+const char *response_head_take(struct response_head *head, struct buffer *line,
+                               struct slice *bytes);

@@ -2,7 +2,12 @@
 
 enum { WAITING_PER_EXTRA_TASK = 128 };
 
-static void enlist(struct task_list *list, struct task *task) {
+void task_list_init(struct task_list *list) {
+    TAILQ_INIT(&list->queue);
+    list->count = 0;
+}
+
+void task_enlist(struct task_list *list, struct task *task) {
     if (!task->list) {
         task->list = list;
         TAILQ_INSERT_TAIL(&list->queue, task, link);
@@ -18,17 +23,23 @@ void task_cancel(struct task *task) {
     }
 }
 
-void tasks_run(struct tasks *tasks) {
-    for (struct task *task; (task = TAILQ_FIRST(&tasks->soon.queue));) {
+struct task *task_list_take(struct task_list *list) {
+    struct task *task = TAILQ_FIRST(&list->queue);
+    if (task) {
         task_cancel(task);
+    }
+    return task;
+}
+
+void tasks_run(struct tasks *tasks) {
+    for (struct task *task; (task = task_list_take(&tasks->soon));) {
         task->run(task);
     }
 }
 
 static void promote(struct tasks *tasks, struct task_list *list, size_t most) {
-    for (struct task *task; most && (task = TAILQ_FIRST(&list->queue)); most--) {
-        task_cancel(task);
-        enlist(&tasks->soon, task);
+    for (struct task *task; most && (task = task_list_take(list)); most--) {
+        task_enlist(&tasks->soon, task);
     }
 }
 
@@ -43,25 +54,24 @@ static void on_turn(uv_idle_t *idle) {
 }
 
 void task_soon(struct tasks *tasks, struct task *task) {
-    enlist(&tasks->soon, task);
+    task_enlist(&tasks->soon, task);
 }
 
 void task_next_turn(struct tasks *tasks, struct task *task) {
-    enlist(&tasks->next_turn, task);
+    task_enlist(&tasks->next_turn, task);
     /* Not a timer of 0 ms: one that restarts itself keeps libuv from ever polling. */
     uv_idle_start(&tasks->idle, on_turn);
 }
 
 void task_at_leisure(struct tasks *tasks, struct task *task) {
-    enlist(&tasks->at_leisure, task);
+    task_enlist(&tasks->at_leisure, task);
     uv_idle_start(&tasks->idle, on_turn);
 }
 
 void tasks_init(struct tasks *tasks, uv_loop_t *loop) {
-    *tasks = (struct tasks){0};
-    TAILQ_INIT(&tasks->soon.queue);
-    TAILQ_INIT(&tasks->next_turn.queue);
-    TAILQ_INIT(&tasks->at_leisure.queue);
+    task_list_init(&tasks->soon);
+    task_list_init(&tasks->next_turn);
+    task_list_init(&tasks->at_leisure);
     uv_idle_init(loop, &tasks->idle);
 }
 

@@ -30,6 +30,10 @@ struct tasks {
 void tasks_init(struct tasks *tasks, uv_loop_t *loop);
 void tasks_close(struct tasks *tasks);
 
+static inline uv_loop_t *tasks_loop(const struct tasks *tasks) {
+    return tasks->idle.loop;
+}
+
 /* Scheduling a task that is already waiting does nothing. */
 
 /* Runs the task at the end of the current libuv callback. */
@@ -40,6 +44,12 @@ void task_next_turn(struct tasks *tasks, struct task *task);
  * that wait, so that a busy loop still keeps up with them. */
 void task_at_leisure(struct tasks *tasks, struct task *task);
 void task_cancel(struct task *task);
+
+/* For a list that its owner empties by itself. */
+void task_list_init(struct task_list *list);
+void task_enlist(struct task_list *list, struct task *task);
+/* The one that has waited longest, or NULL. */
+struct task *task_list_take(struct task_list *list);
 
 /* Every libuv callback that can lead to task_soon() ends with this. */
 void tasks_run(struct tasks *tasks);

@@ -1,201 +1,204 @@
 #include "proxy/relay/upstream.h"
 
-#include <errno.h>
+enum { STATUS_FIRST_REFUSAL = 300 };
 
-/* The most that one stream moves before the others get their turn. */
-enum { TURN_BYTES = 64 * 1024 };
+/* A reused connection may turn out to be dead, so only these may have one. */
+static bool is_safe_to_repeat(const struct request *request) {
+    const char *method = request->method;
+    return request->body == BODY_NONE && !request->wants_upgrade &&
+           (strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0 ||
+            strcmp(method, "OPTIONS") == 0);
+}
 
-static void stop_transfer(struct upstream *upstream) {
-    if (upstream->is_looking_up && upstream->transfer.result != CURLE_COULDNT_RESOLVE_HOST) {
-        lookups_note_abandoned(&upstream->transfers->lookups);
+bool upstream_open(struct upstream *upstream, struct pool *pool, struct task *owner,
+                   const struct upstream_plan *plan) {
+    const struct request *request = plan->request;
+    bool is_safe = is_safe_to_repeat(request);
+    *upstream = (struct upstream){
+        .upload = byte_queue_empty(),
+        .upload_stage = UPLOAD_OPEN,
+        .is_upload_chunked = request->body == BODY_CHUNKED,
+        .asks_for_upgrade = request->wants_upgrade,
+        .may_keep_connection = is_safe,
+        .head = {.fields = fields_with_limit(SIZE_MAX),
+                 .max_bytes = plan->max_head_bytes,
+                 .answers_head_request = strcmp(request->method, "HEAD") == 0},
+        .line = buffer_with_limit(plan->max_head_bytes),
+        .second_try = buffer_with_limit(SIZE_MAX),
+    };
+    const struct forwarding forwarding = {
+        .target = plan->target,
+        .agent_host = plan->agent->origin.host,
+        .rewrites_host = plan->agent->rewrites_host,
+        .client_address = plan->client_address,
+        .closes_connection = !is_safe,
+    };
+    if (!request_write_head(request, &forwarding, &upstream->upload.bytes)) {
+        return false;
     }
-    upstream->is_looking_up = false;
-    transfer_stop(upstream->transfers, &upstream->transfer);
-    curl_slist_free_all(upstream->request_fields);
-    upstream->request_fields = NULL;
+    upstream->connection = is_safe ? pool_reuse(pool, plan->agent, owner) : NULL;
+    if (upstream->connection) {
+        task_soon(pool->tasks, owner);
+        return buffer_append(&upstream->second_try, byte_queue_peek(&upstream->upload));
+    }
+    upstream->connection = pool_open(pool, plan->agent, owner);
+    return upstream->connection != NULL;
+}
+
+static void give_back_connection(struct upstream *upstream) {
+    struct connection *connection = upstream->connection;
+    bool is_tunnel = upstream->head.status == STATUS_SWITCHING_PROTOCOLS;
+    if (connection->stage != CONNECTION_OPEN) {
+        pool_drop(connection, CLOSE_BY_RESET);
+    } else if (upstream_state(upstream) != UPSTREAM_COMPLETE) {
+        bool has_last_words = is_tunnel && upstream->upload_stage == UPLOAD_CLOSED;
+        pool_drop(connection, has_last_words ? CLOSE_GENTLY : CLOSE_THEN_RESET);
+    } else if (upstream->upload_stage != UPLOAD_CLOSED || !upstream_has_sent_all(upstream)) {
+        pool_drop(connection, CLOSE_THEN_RESET);
+    } else if (upstream->may_keep_connection && upstream->head.keeps_connection &&
+               !upstream->head.framing.has_surplus) {
+        pool_keep(connection);
+    } else {
+        pool_await_close(connection);
+    }
+}
+
+static void abandon_upload(struct upstream *upstream) {
+    upstream->upload_stage = UPLOAD_ABANDONED;
+    byte_queue_clear(&upstream->upload);
 }
 
 void upstream_close(struct upstream *upstream) {
-    stop_transfer(upstream);
-    if (upstream->socket) {
-        agent_socket_close(upstream->socket);
-        upstream->socket = NULL;
+    if (upstream->connection) {
+        give_back_connection(upstream);
+        upstream->connection = NULL;
     }
-    buffer_fini(&upstream->arrived);
+    abandon_upload(upstream);
     fields_fini(&upstream->head.fields);
-    byte_queue_clear(&upstream->upload);
-    upstream->upload_is_closed = true;
+    buffer_fini(&upstream->line);
+    buffer_fini(&upstream->second_try);
 }
 
-static void set_pauses(struct upstream *upstream, int pauses) {
-    if (pauses != upstream->pauses) {
-        upstream->pauses = pauses;
-        curl_easy_pause(upstream->transfer.easy, pauses);
-    }
-}
+/* ---- The request ---------------------------------------------------------------------------- */
 
 bool upstream_send(struct upstream *upstream, struct slice bytes) {
-    if (upstream->upload_is_closed) {
+    struct byte_queue *upload = &upstream->upload;
+    if (upstream->upload_stage != UPLOAD_OPEN) {
         return true;
     }
-    set_pauses(upstream, upstream->pauses & ~CURLPAUSE_SEND);
-    return byte_queue_push(&upstream->upload, bytes);
-}
-
-void upstream_close_upload(struct upstream *upstream) {
-    if (!upstream->upload_is_closed) {
-        upstream->upload_is_closed = true;
-        set_pauses(upstream, upstream->pauses & ~CURLPAUSE_SEND);
+    if (!upstream->is_upload_chunked) {
+        return byte_queue_push(upload, bytes);
     }
+    char line[CHUNK_LINE_BYTES];
+    return byte_queue_push(upload, chunk_line_before(line + sizeof line, bytes.size)) &&
+           byte_queue_push(upload, bytes) && byte_queue_push(upload, SLICE("\r\n"));
 }
 
-static void swap(struct buffer *a, struct buffer *b) {
-    struct buffer first = *a;
-    *a = *b;
-    *b = first;
-}
-
-static struct buffer *borrow_buffer(struct upstream *upstream) {
-    if (!upstream->arrived.data) {
-        swap(&upstream->arrived, &upstream->transfers->spare);
+bool upstream_close_upload(struct upstream *upstream) {
+    if (upstream->upload_stage != UPLOAD_OPEN) {
+        return true;
     }
-    return &upstream->arrived;
+    upstream->upload_stage = UPLOAD_CLOSED;
+    return !upstream->is_upload_chunked || byte_queue_push(&upstream->upload, LAST_CHUNK);
 }
 
-bool upstream_gather(struct upstream *upstream, struct slice bytes) {
-    bool kept = buffer_append(borrow_buffer(upstream), bytes);
-    /* libcurl would go on for up to a hundred reads. */
-    if (upstream->arrived.size >= TURN_BYTES) {
-        set_pauses(upstream, upstream->pauses | CURLPAUSE_RECV);
+void upstream_write(struct upstream *upstream) {
+    struct connection *connection = upstream->connection;
+    if (connection->stage == CONNECTION_OPENING) {
+        connection_finish_opening(connection);
     }
-    return kept;
-}
-
-struct slice upstream_receive(struct upstream *upstream) {
-    if (upstream->socket && upstream->socket->is_readable) {
-        agent_socket_read(upstream->socket, borrow_buffer(upstream), TURN_BYTES);
+    if (connection->stage != CONNECTION_OPEN || upstream_has_sent_all(upstream)) {
+        return;
     }
-    return body_framing_strip(&upstream->head.framing, upstream->arrived.data,
-                              upstream->arrived.size);
-}
-
-void upstream_release(struct upstream *upstream) {
-    upstream->arrived.size = 0;
-    if (!upstream->transfers->spare.data && upstream->arrived.status == BUFFER_OK) {
-        swap(&upstream->arrived, &upstream->transfers->spare);
+    ssize_t sent = connection_write(connection, byte_queue_peek(&upstream->upload));
+    if (sent >= 0) {
+        byte_queue_drop(&upstream->upload, (size_t)sent);
     } else {
-        buffer_fini(&upstream->arrived);
+        /* An agent that refuses an upload and closes may still have answered. */
+        abandon_upload(upstream);
+        connection->is_readable = true;
     }
 }
 
-/* If this fails, libcurl simply carries on. */
-static void take_over(struct upstream *upstream) {
-    struct transfer *transfer = &upstream->transfer;
-    bool has_sent_all = upstream->upload_is_closed && byte_queue_size(&upstream->upload) == 0 &&
-                        !transfer->wants_write;
-    if (has_sent_all && transfer->read_socket != CURL_SOCKET_BAD) {
-        upstream->may_take_over = false;
-        upstream->socket =
-            agent_socket_new(transfer->read_socket, upstream->transfers->tasks, transfer->owner);
+/* ---- The response --------------------------------------------------------------------------- */
+
+/* Not from the pool, whose other connections may have died the same way. */
+static void try_again(struct upstream *upstream) {
+    struct connection *fresh = pool_open_alike(upstream->connection);
+    if (!fresh) {
+        upstream->lacks_memory = true;
+        return;
     }
-    if (upstream->socket) {
-        stop_transfer(upstream);
+    pool_drop(upstream->connection, CLOSE_BY_RESET);
+    upstream->connection = fresh;
+    byte_queue_clear(&upstream->upload);
+    upstream->upload.bytes = upstream->second_try;
+    upstream->upload_stage = UPLOAD_CLOSED;
+    upstream->second_try = buffer_with_limit(SIZE_MAX);
+}
+
+static void note_complete_head(struct upstream *upstream) {
+    int status = upstream->head.status;
+    buffer_fini(&upstream->line);
+    if (status == STATUS_SWITCHING_PROTOCOLS && !upstream->asks_for_upgrade) {
+        upstream->head_fault = "it switches protocols, which the client did not ask for";
+    }
+    bool has_more = upstream->upload_stage == UPLOAD_OPEN || !upstream_has_sent_all(upstream);
+    if (status >= STATUS_FIRST_REFUSAL && has_more) {
+        abandon_upload(upstream);
     }
 }
 
-void upstream_set_reading(struct upstream *upstream, bool is_reading) {
-    if (!upstream->socket && upstream->may_take_over) {
-        take_over(upstream);
+/* Returns how many of the bytes belong to the head. */
+static size_t read_head(struct upstream *upstream, struct slice bytes) {
+    struct slice rest = bytes;
+    upstream->head_fault = response_head_take(&upstream->head, &upstream->line, &rest);
+    upstream->lacks_memory = upstream->line.status == BUFFER_NO_MEMORY ||
+                             upstream->head.fields.bytes.status == BUFFER_NO_MEMORY;
+    if (upstream->head.is_complete) {
+        note_complete_head(upstream);
     }
-    if (upstream->socket) {
-        agent_socket_watch(upstream->socket, is_reading);
-    } else {
-        set_pauses(upstream,
-                   (upstream->pauses & CURLPAUSE_SEND) | (is_reading ? 0 : CURLPAUSE_RECV));
-    }
+    return bytes.size - rest.size;
 }
 
-/* The connection has closed in good order, which only one framing takes for an end. */
-static enum upstream_state state_after_close(const struct upstream *upstream) {
-    return upstream->head.framing.state == BODY_UNTIL_CLOSE ? UPSTREAM_COMPLETE : UPSTREAM_FAILED;
+struct slice upstream_receive(struct upstream *upstream, struct read_space *space, size_t room) {
+    struct connection *connection = upstream->connection;
+    char *bytes = space->bytes + CHUNK_LINE_BYTES;
+    size_t size =
+        connection->stage == CONNECTION_OPEN ? connection_read(connection, bytes, room) : 0;
+    size_t head_size = 0;
+    if (!upstream->head.is_complete) {
+        if (size) {
+            buffer_fini(&upstream->second_try);
+            head_size = read_head(upstream, (struct slice){bytes, size});
+        } else if (upstream->second_try.size && connection->stage != CONNECTION_OPEN) {
+            try_again(upstream);
+        }
+        if (!upstream->head.is_complete) {
+            return NO_SLICE;
+        }
+    }
+    return body_framing_strip(&upstream->head.framing, bytes + head_size, size - head_size);
 }
 
-/* libcurl is not done until the upload is, which for a tunnel is never. That the agent has closed
- * then shows only in that libcurl stops reading. */
-static bool has_stopped_reading(const struct upstream *upstream) {
-    return upstream->transfer.read_socket == CURL_SOCKET_BAD &&
-           !(upstream->pauses & CURLPAUSE_RECV);
+void upstream_watch(struct upstream *upstream, bool is_reading) {
+    if (upstream->connection->stage == CONNECTION_OPEN) {
+        connection_watch(upstream->connection,
+                         (is_reading ? UV_READABLE : 0) |
+                             (upstream_has_sent_all(upstream) ? 0 : UV_WRITABLE));
+    }
 }
 
 enum upstream_state upstream_state(const struct upstream *upstream) {
-    const struct transfer *transfer = &upstream->transfer;
-    if (!upstream->head.is_complete) {
-        bool has_closed = upstream->upload_has_begun && has_stopped_reading(upstream);
-        return transfer->is_done || has_closed ? UPSTREAM_FAILED : UPSTREAM_OPEN;
+    enum connection_stage stage = upstream->connection->stage;
+    enum body_state body = upstream->head.framing.state;
+    if (upstream->head_fault || upstream->lacks_memory || body == BODY_MALFORMED) {
+        return UPSTREAM_FAILED;
     }
-    if (upstream->head.framing.state >= BODY_ENDED) {
-        return upstream->head.framing.state == BODY_ENDED ? UPSTREAM_COMPLETE : UPSTREAM_FAILED;
+    if (upstream->head.is_complete &&
+        (body == BODY_ENDED || (body == BODY_UNTIL_CLOSE && stage == CONNECTION_ENDED))) {
+        return UPSTREAM_COMPLETE;
     }
-    if (upstream->socket) {
-        if (!upstream->socket->has_closed) {
-            return UPSTREAM_OPEN;
-        }
-        return upstream->socket->error ? UPSTREAM_FAILED : state_after_close(upstream);
-    }
-    if (transfer->is_done) {
-        return transfer->result == CURLE_OK ? state_after_close(upstream) : UPSTREAM_FAILED;
-    }
-    return has_stopped_reading(upstream) ? state_after_close(upstream) : UPSTREAM_OPEN;
-}
-
-bool upstream_lacks_memory(const struct upstream *upstream) {
-    return upstream->arrived.status == BUFFER_NO_MEMORY ||
-           upstream->head.fields.bytes.status == BUFFER_NO_MEMORY ||
-           upstream->transfer.result == CURLE_OUT_OF_MEMORY;
-}
-
-static const char *explain_break(const struct upstream *upstream) {
-    if (upstream->head.framing.state == BODY_MALFORMED) {
-        return "a chunk is malformed";
-    }
-    if (upstream->socket && upstream->socket->error) {
-        return strerror(upstream->socket->error);
-    }
-    return *upstream->error ? upstream->error : "the connection closed before the body's end";
-}
-
-void upstream_explain(const struct upstream *upstream, struct upstream_failure *failure) {
-    *failure = (struct upstream_failure){.is_overload = upstream_lacks_memory(upstream)};
-    if (failure->is_overload || upstream->was_lookup_refused) {
-        snprintf(failure->cause, CAUSE_BYTES, "%s",
-                 failure->is_overload ? "out of memory"
-                                      : "no response from the agent: lookups of its name hang");
-        memcpy(failure->detail, failure->cause, CAUSE_BYTES);
-        return;
-    }
-    if (upstream->head_fault) {
-        snprintf(failure->cause, CAUSE_BYTES, "the agent's response cannot be relayed: %s",
-                 upstream->head_fault);
-        memcpy(failure->detail, failure->cause, CAUSE_BYTES);
-        return;
-    }
-    if (upstream->head.is_complete) {
-        snprintf(failure->detail, CAUSE_BYTES, "the agent's response broke off: %s",
-                 explain_break(upstream));
-        return;
-    }
-    CURLcode result = upstream->transfer.result ? upstream->transfer.result : CURLE_GOT_NOTHING;
-    long system_error = 0;
-    if (result == CURLE_COULDNT_CONNECT) {
-        curl_easy_getinfo(upstream->transfer.easy, CURLINFO_OS_ERRNO, &system_error);
-        system_error = system_error ? system_error : upstream->socket_error;
-    }
-    failure->is_overload = system_error == EMFILE || system_error == ENFILE;
-    const char *summary = curl_easy_strerror(result);
-    const char *separator = system_error ? ": " : "";
-    const char *system_text = system_error ? strerror((int)system_error) : "";
-    snprintf(failure->cause, CAUSE_BYTES, "no response from the agent: %s%s%s", summary, separator,
-             system_text);
-    snprintf(failure->detail, CAUSE_BYTES, "%s%s%s", *upstream->error ? upstream->error : summary,
-             separator, system_text);
+    return stage == CONNECTION_OPEN || stage == CONNECTION_OPENING ? UPSTREAM_OPEN
+                                                                   : UPSTREAM_FAILED;
 }

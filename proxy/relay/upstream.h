@@ -1,82 +1,73 @@
-/* One request to the agent and its response. libcurl's callbacks only fill this struct and schedule
- * the owner, which then takes what has arrived. */
+/* One request to the agent and its response, in HTTP/1.1 over a connection from the pool. The
+ * connection schedules the owner, which then takes a turn: write, receive, watch. */
 #pragma once
 
-#include "config/settings.h"
-#include "proxy/relay/agent_socket.h"
 #include "proxy/relay/byte_queue.h"
-#include "proxy/relay/origin.h"
+#include "proxy/relay/chunk.h"
+#include "proxy/relay/pool.h"
 #include "proxy/relay/request.h"
 #include "proxy/relay/response_head.h"
-#include "proxy/relay/transfers.h"
+
+/* The most that one stream reads before the others get their turn. */
+enum { TURN_BYTES = 64 * 1024 };
+
+/* One serves a whole loop, since nothing stays in it after a turn. Its margins let a payload become
+ * a chunk where it lies. */
+struct read_space {
+    char bytes[CHUNK_LINE_BYTES + TURN_BYTES + CHUNK_END_BYTES];
+};
+
+enum upload_stage {
+    UPLOAD_ABANDONED, /* no agent takes it, so the rest is discarded */
+    UPLOAD_OPEN,
+    UPLOAD_CLOSED, /* nothing will be added */
+};
 
 struct upstream {
-    struct transfers *transfers;
-    struct agent_socket *socket; /* once it has been taken over; the transfer is then stopped */
-    struct buffer arrived;       /* body bytes with their framing, until upstream_release() */
-    struct transfer transfer;
-    int pauses; /* of CURLPAUSE_RECV and CURLPAUSE_SEND */
-    bool may_take_over;
+    struct connection *connection; /* NULL once closed */
+    struct byte_queue upload;      /* the head first, as it goes on the wire */
+    enum upload_stage upload_stage;
+    bool is_upload_chunked;
+    bool asks_for_upgrade;
+    bool may_keep_connection;
+    bool lacks_memory;
     struct response_head head;
-
-    struct byte_queue upload;
-    bool is_connected;
-    bool upload_has_begun; /* libcurl has asked for some */
-    bool upload_is_closed; /* nothing will be added */
-    bool upload_has_ended; /* and libcurl has sent all of it, and asked for more */
-
-    struct curl_slist *request_fields;
-    int socket_error;
-    bool is_looking_up;
-    bool was_lookup_refused;
     const char *head_fault;
-    char error[CURL_ERROR_SIZE];
+    struct buffer line;       /* the start of a line of the head */
+    struct buffer second_try; /* the request, while a reused connection has yet to answer it */
 };
 
 struct upstream_plan {
-    const struct settings *settings;
-    const struct origin *origin;
+    const struct agent *agent;
     const struct request *request;
     const char *target;
     const char *client_address;
-    size_t head_room; /* the largest response head that the client's side can take */
+    size_t max_head_bytes; /* of the response */
 };
 
-/* The plan is not kept. False when out of memory. Call upstream_close() whatever the result. */
-bool upstream_open(struct upstream *upstream, struct transfers *transfers, struct task *owner,
+/* The plan is not kept. False when out of memory or descriptors. Call upstream_close() whatever the
+ * result. */
+bool upstream_open(struct upstream *upstream, struct pool *pool, struct task *owner,
                    const struct upstream_plan *plan);
-/* Drops the connection unless its exchange is over. Safe to repeat, and on a zeroed struct. */
+/* Gives the connection back. Safe to repeat, and on a zeroed struct. */
 void upstream_close(struct upstream *upstream);
 
-/* Adds to the request's body. False when out of memory. */
+/* These add to the request's body, and end it. The owner must take a turn afterwards. They return
+ * false when out of memory. */
 bool upstream_send(struct upstream *upstream, struct slice bytes);
-void upstream_close_upload(struct upstream *upstream);
+bool upstream_close_upload(struct upstream *upstream);
 
-/* For libcurl's write callback. False when out of memory. */
-bool upstream_gather(struct upstream *upstream, struct slice bytes);
+/* Whether all that was given to it has left, or never will. */
+static inline bool upstream_has_sent_all(const struct upstream *upstream) {
+    return byte_queue_size(&upstream->upload) == 0;
+}
 
-/* Once the head is complete, each turn of the owner calls these three, in this order. */
-
-/* The payload that has arrived, which may be none. It lives until upstream_release(). */
-struct slice upstream_receive(struct upstream *upstream);
-void upstream_release(struct upstream *upstream);
-void upstream_set_reading(struct upstream *upstream, bool is_reading);
+/* Writes what the connection now takes. */
+void upstream_write(struct upstream *upstream);
+/* Reads once, at most `room` bytes, and returns the payload among them, which may be none. */
+struct slice upstream_receive(struct upstream *upstream, struct read_space *space, size_t room);
+void upstream_watch(struct upstream *upstream, bool is_reading);
 
 enum upstream_state { UPSTREAM_OPEN, UPSTREAM_COMPLETE, UPSTREAM_FAILED };
 
-/* It counts only the bytes that upstream_receive() has seen. */
 enum upstream_state upstream_state(const struct upstream *upstream);
-
-/* Then the failure is not the agent's. Ask before upstream_release(). */
-bool upstream_lacks_memory(const struct upstream *upstream);
-
-enum { CAUSE_BYTES = CURL_ERROR_SIZE + 128 };
-
-/* Why it failed: in a form for the client that names no address, and in full for the log. */
-struct upstream_failure {
-    bool is_overload; /* the proxy ran out of descriptors or memory */
-    char cause[CAUSE_BYTES];
-    char detail[CAUSE_BYTES];
-};
-
-void upstream_explain(const struct upstream *upstream, struct upstream_failure *failure);

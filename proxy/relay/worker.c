@@ -12,7 +12,7 @@ enum order { ORDER_SERVE, ORDER_DRAIN, ORDER_STOP };
 struct worker {
     uv_loop_t loop;
     struct tasks tasks;
-    struct transfers transfers;
+    struct pool pool;
     struct backlog backlog;
     struct exchanges exchanges;
     struct front front;
@@ -28,6 +28,8 @@ struct worker {
     uv_async_t doorbell;
     _Atomic enum order order;
     atomic_bool has_finished;
+
+    struct read_space read_space;
 };
 
 static void on_tick_due(uv_timer_t *timer);
@@ -48,12 +50,12 @@ static void schedule_tick(struct worker *worker) {
 }
 
 static void wind_down(struct worker *worker) {
-    clients_cut_idle(&worker->front.clients);
+    clients_cut_idle(&worker->front.admission.clients, worker->order != ORDER_STOP);
     if (worker->order == ORDER_STOP) {
         exchanges_abort(&worker->exchanges, "the proxy stopped before the exchange ended");
         backlog_hurry(&worker->backlog);
     }
-    if (worker->front.clients.count == 0 && TAILQ_EMPTY(&worker->exchanges.open) &&
+    if (worker->front.admission.clients.count == 0 && TAILQ_EMPTY(&worker->exchanges.open) &&
         backlog_is_idle(&worker->backlog)) {
         uv_stop(&worker->loop);
     }
@@ -67,6 +69,7 @@ static void on_tick(uv_check_t *check) {
     schedule_tick(worker);
     exchanges_tick(&worker->exchanges);
     front_tick(&worker->front, now);
+    pool_tick(&worker->pool, now);
     if (worker->exchanges.is_draining) {
         wind_down(worker);
     }
@@ -122,7 +125,7 @@ static void *run(void *argument) {
 
 static void worker_free(struct worker *worker) {
     front_close(&worker->front);
-    transfers_close(&worker->transfers);
+    pool_close(&worker->pool);
     tasks_close(&worker->tasks);
     uv_close((uv_handle_t *)&worker->tick_timer, NULL);
     uv_close((uv_handle_t *)&worker->hasten_poll, NULL);
@@ -148,21 +151,22 @@ struct worker *worker_start(struct relay *relay, size_t index) {
     worker->exchanges = (struct exchanges){
         .relay = relay,
         .tasks = &worker->tasks,
-        .transfers = &worker->transfers,
+        .pool = &worker->pool,
+        .read_space = &worker->read_space,
         .backlog = &worker->backlog,
     };
     TAILQ_INIT(&worker->exchanges.open);
     backlog_init(&worker->backlog, loop, &relay->observatory, index,
                  relay->settings->max_backlog_bytes);
     tasks_init(&worker->tasks, loop);
+    pool_init(&worker->pool, &worker->tasks, relay->settings->connect_timeout);
     uv_timer_init(loop, &worker->tick_timer);
     uv_idle_init(loop, &worker->hasten_poll);
     uv_check_init(loop, &worker->after_poll);
     uv_timer_init(loop, &worker->beat_timer);
     uv_prepare_init(loop, &worker->before_poll);
     uv_prepare_start(&worker->before_poll, beat_if_busy);
-    bool good = transfers_init(&worker->transfers, loop, &worker->tasks) &&
-                front_init(&worker->front, loop, &worker->exchanges) &&
+    bool good = front_init(&worker->front, loop, &worker->exchanges) &&
                 uv_async_init(loop, &worker->doorbell, on_doorbell) == 0 &&
                 pthread_create(&worker->thread, NULL, run, worker) == 0;
     if (!good) {

@@ -26,7 +26,8 @@ static const char *replace(struct router *router, const struct settings *running
     if (stat(running->config_file, &status) == 0 && !S_ISREG(status.st_mode)) {
         return "--config is not a regular file, so it cannot be read again";
     }
-    if (settings_load(fresh, running->command, running->argc, running->argv) != SETTINGS_OK) {
+    if (settings_load(fresh, running->command, running->argc, running->argv) != SETTINGS_OK ||
+        !agents_check_routes(fresh, fresh->error)) {
         return fresh->error;
     }
     return router_replace(router, fresh) ? NULL : "out of memory";

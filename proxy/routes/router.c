@@ -5,9 +5,11 @@
 #include "proxy/capture/format.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct route_set {
     atomic_size_t holders;
+    bool has_several_agents;
     const struct settings *settings;
     struct settings *owned_settings; /* the same, or NULL if they are borrowed */
     struct route routes[];           /* the named ones, then the one for other paths */
@@ -18,6 +20,7 @@ static void set_release(struct route_set *set) {
         return;
     }
     for (size_t i = 0; i <= set->settings->route_count; i++) {
+        agent_fini(&set->routes[i].agent);
         agui_config_free(set->routes[i].config);
         free(set->routes[i].description);
     }
@@ -36,7 +39,7 @@ static char *describe(const struct settings *settings, const struct settings *la
     return text;
 }
 
-static struct route_set *set_new(const struct settings *settings) {
+static struct route_set *set_new(const struct router *router, const struct settings *settings) {
     size_t count = settings->route_count + 1;
     struct route_set *set = calloc(1, sizeof *set + count * sizeof(struct route));
     if (!set) {
@@ -54,10 +57,13 @@ static struct route_set *set_new(const struct settings *settings) {
             .config = layers_new_validation(settings, layer),
             .description = describe(settings, layer),
         };
-        if (!set->routes[i].config || !set->routes[i].description) {
+        struct route *route = &set->routes[i];
+        if (!route->config || !route->description ||
+            !agent_init(&route->agent, router->running, layer)) {
             set_release(set);
             return NULL;
         }
+        set->has_several_agents |= strcmp(route->agent.name, set->routes[0].agent.name) != 0;
     }
     return set;
 }
@@ -94,11 +100,12 @@ static void publish(struct router *router, struct route_set *set) {
 
 bool router_init(struct router *router, const struct settings *settings, struct log *log,
                  struct metrics *metrics) {
-    *router = (struct router){.log = log,
+    *router = (struct router){.running = settings,
+                              .log = log,
                               .metrics = metrics,
                               .lock = PTHREAD_MUTEX_INITIALIZER,
                               .shortest_window = INT64_MAX};
-    struct route_set *set = set_new(settings);
+    struct route_set *set = set_new(router, settings);
     if (set) {
         publish(router, set);
     }
@@ -112,7 +119,7 @@ void router_fini(struct router *router) {
 }
 
 bool router_replace(struct router *router, struct settings *settings) {
-    struct route_set *set = set_new(settings);
+    struct route_set *set = set_new(router, settings);
     if (set) {
         set->owned_settings = settings;
         publish(router, set);
@@ -126,6 +133,10 @@ const struct route *router_acquire(struct router *router, const char *path) {
     set->holders++;
     pthread_mutex_unlock(&router->lock);
     return &set->routes[routes_match(set->settings, path)];
+}
+
+bool route_has_other_agents(const struct route *route) {
+    return route->set->has_several_agents;
 }
 
 void route_release(const struct route *route) {

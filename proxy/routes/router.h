@@ -5,6 +5,7 @@
 #include "config/settings.h"
 #include "proxy/log/log.h"
 #include "proxy/metrics/metrics.h"
+#include "proxy/routes/agent.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -15,11 +16,13 @@ struct route {
     bool is_named;
     bool is_off;
     size_t label; /* of a named route, in the metrics */
+    struct agent agent;
     agui_config *config;
     char *description; /* of `config`, in JSON, for captures */
 };
 
 struct router {
+    const struct settings *running; /* those of the start, whose global upstream stays */
     struct log *log;
     struct metrics *metrics;
     pthread_mutex_t lock;
@@ -38,4 +41,6 @@ bool router_replace(struct router *router, struct settings *settings);
 
 /* For any thread. Never NULL; pair it with route_release(). */
 const struct route *router_acquire(struct router *router, const char *path);
+/* Whether some other route of its set has another agent. */
+bool route_has_other_agents(const struct route *route);
 void route_release(const struct route *route);

@@ -10,7 +10,6 @@
 #include "proxy/serve/heap.h"
 #include "proxy/serve/listener.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -33,30 +32,14 @@ struct server {
 
 /* The steps of starting return an exit status, and have said why if it is not 0. */
 
-static int check_ca_file(const char *path) {
-    FILE *file = fopen(path, "re");
-    if (!file) {
-        return command_fail("--upstream-ca: cannot read %s: %s", path, strerror(errno));
-    }
-    bool has_certificate = false;
-    for (char line[256]; !has_certificate && fgets(line, sizeof line, file);) {
-        has_certificate = strstr(line, "-----BEGIN ") && strstr(line, "CERTIFICATE-----");
-    }
-    fclose(file);
-    return has_certificate ? 0 : command_fail("--upstream-ca: %s holds no PEM certificate", path);
-}
-
-static int check_upstream(struct server *server) {
-    const struct settings *settings = server->settings;
+static int check_upstreams(const struct settings *settings) {
     if (!settings->upstream) {
         return command_fail(
             "--upstream is required: the agent's URL, such as http://localhost:8000");
     }
-    const char *fault = origin_init(&server->relay.origin, settings->upstream);
-    if (fault) {
-        return command_fail("--upstream: %s", fault);
-    }
-    return settings->upstream_ca_file ? check_ca_file(settings->upstream_ca_file) : 0;
+    char error[SETTINGS_ERROR_BYTES];
+    bool good = agents_check_global(settings, error) && agents_check_routes(settings, error);
+    return good ? 0 : command_fail("%s", error);
 }
 
 static int check_capture_folder(const struct settings *settings) {
@@ -128,7 +111,7 @@ static bool start_threads(struct server *server) {
 
 static int start(struct server *server) {
     const struct settings *settings = server->settings;
-    int status = check_upstream(server);
+    int status = check_upstreams(settings);
     status = status ? status : gate_probe_files(settings, NULL);
     status = status ? status : check_capture_folder(settings);
     status = status ? status : open_port(&server->admin_port, &settings->admin, "--admin");
@@ -218,7 +201,6 @@ static int stop(struct server *server, int status) {
     log_close(server->log);
     observatory_fini(&server->relay.observatory);
     metrics_free(server->metrics);
-    origin_fini(&server->relay.origin);
     listener_close(&server->traffic);
     listener_close(&server->admin_port);
     heap_fini(&server->heap);

@@ -3,11 +3,14 @@
 A test plays the client and the agent in turn, so it waits for bytes and never for the clock.
 """
 import contextlib
+import functools
 import http.client
 import json
 import os
+import re
 import signal
 import socket
+import ssl
 import struct
 import subprocess
 import tempfile
@@ -19,6 +22,7 @@ from pathlib import Path
 
 BINARY = os.environ["AGUI_TEST_BINARY"]
 ROOT = Path(__file__).resolve().parents[2]
+LIBRARIES = os.environ.get("AGUI_TEST_LIBRARIES")  # a folder of them, in place of the system's
 PATIENCE = 60  # seconds; only there to end a hang
 
 RUN_INPUT = {"threadId": "t1", "runId": "r1", "messages": [], "tools": [], "context": [],
@@ -57,12 +61,35 @@ def run_request(request_id="run", target="/agent", run_input=RUN_INPUT):
 def environment(**extra):
     """The test's environment without settings that the developer may have exported."""
     kept = {k: v for k, v in os.environ.items() if not k.startswith(("AGUI_PROXY_", "NO_COLOR"))}
-    return {**kept, **extra}
+    return {**kept, **({"LD_LIBRARY_PATH": LIBRARIES} if LIBRARIES else {}), **extra}
 
 
-def wait_until(condition, what):
+@functools.cache
+def scratch_folder():
+    return tempfile.TemporaryDirectory()
+
+
+@functools.cache
+def identity(name="IP:127.0.0.1", serial=0):
+    """The files of a self-signed certificate and of its key."""
+    folder = Path(tempfile.mkdtemp(dir=scratch_folder().name))
+    certificate, key = folder / "certificate.pem", folder / "key.pem"
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
+                    "ec_paramgen_curve:prime256v1", "-nodes", "-subj", f"/CN=agent{serial}",
+                    "-addext", f"subjectAltName={name}", "-keyout", key, "-out", certificate],
+                   check=True, capture_output=True)
+    return str(certificate), str(key)
+
+
+def tls_context(files):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(*files)
+    return context
+
+
+def wait_until(condition, what, seconds=PATIENCE):
     """For state that can only be polled. Returns the condition's first true value."""
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + seconds
     while not (value := condition()):
         if time.monotonic() > deadline:
             raise AssertionError(f"gave up waiting for {what}")
@@ -244,6 +271,10 @@ class Proxy:
         lines = [line for line in self.admin("/metrics")[1].splitlines() if line[0] != "#"]
         return {name: float(value) for name, value in (line.rsplit(" ", 1) for line in lines)}
 
+    def processor_seconds(self):
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
     def wait_for_exit(self):
         try:
             status = self.process.wait(PATIENCE)
@@ -253,7 +284,8 @@ class Proxy:
             self.reader.join()
         self.process.stdout.close()
         self.errors.seek(0)
-        errors = self.errors.read().decode()
+        # The loader remarks that another build of libcurl lacks Debian's symbol versions.
+        errors = re.sub(r".*: no version information available .*\n", "", self.errors.read().decode())
         expected = (self.expected_status, "")
         assert (status, errors) == expected, f"the proxy exited with {status}:\n{errors}"
 
@@ -265,8 +297,12 @@ class Proxy:
 
 
 class ProxyTest(unittest.TestCase):
+    uses_tls = False  # a subclass that sets it runs the same tests with an https agent
+
     def start(self, *flags, agent=None, **options):
-        self.agent = agent or Agent(self)
+        if self.uses_tls:
+            flags = ("--upstream-ca", identity()[0], *flags)
+        self.agent = agent or Agent(self, tls=tls_context(identity()) if self.uses_tls else None)
         self.proxy = Proxy(self, "--upstream", self.agent.url, *flags, **options)
 
     def folder(self):

@@ -1,4 +1,5 @@
 """Each side learns at once, and truthfully, how the other ended."""
+import contextlib
 import os
 import select
 import socket
@@ -100,12 +101,39 @@ class AgentFails(ProxyTest):
 
     def test_a_malformed_chunk_is_an_abort(self):
         self.start()
-        for method in ("GET", "POST"):  # read by libcurl, and without it
-            client, agent = self.open_stream(request(method, headers=[f"X-Request-Id: {method}"]))
-            agent.send(chunk(b"good") + b"data: no size\r\n")
-            self.assertEqual(client.read_chunk(), b"good")
+        for number, rest in enumerate([b"data: no size\r\n", b"1\nx\n0\n\n", b"1 1\r\nx\r\n",
+                                       b"0\r\n1\r\nx\r\n" + LAST_CHUNK]):
+            for method in ("GET", "POST"):
+                name = f"{method}{number}"
+                client, agent = self.open_stream(request(method, headers=[f"X-Request-Id: {name}"]))
+                agent.send(chunk(b"good") + rest)
+                self.assertEqual(client.read_chunk(), b"good")
+                self.assertRaises(Aborted, client.read_chunk)
+                self.assertIn("chunk", self.proxy.wait_for("exchange", requestId=name)["error"])
+
+    def test_only_a_close_in_good_order_ends_a_body_that_has_no_framing(self):
+        self.start()
+        for leave in (Peer.close, Peer.reset):
+            client, agent, _, _ = self.forward(request("POST"))
+            agent.send(b"HTTP/1.1 200 OK\r\n\r\nbody")
+            client.read_head()
+            self.assertEqual(client.read_chunk(), b"body")
+            leave(agent)
+            if leave is Peer.close:
+                self.assertEqual(client.read_chunk(), b"")
+            else:
+                self.assertRaises(Aborted, client.read_chunk)
+
+    def test_a_reset_cuts_no_other_stream(self):
+        self.start()
+        streams = [self.open_stream() for _ in range(12)]
+        for client, agent in streams[::2]:
+            agent.reset()
             self.assertRaises(Aborted, client.read_chunk)
-            self.assertIn("chunk", self.proxy.wait_for("exchange", requestId=method)["error"])
+            streams.append(self.open_stream())  # it gets the descriptors that were just freed
+        for client, agent in streams[1:12:2] + streams[12:]:
+            self.pass_piece(client, agent, sse(STARTED))
+            self.end_stream(client, agent)
 
     def test_a_short_body_stays_short(self):
         self.start()
@@ -141,12 +169,18 @@ class AgentFails(ProxyTest):
         for answer in (b"", b"SSH-2.0-x\r\n", b"HTTP/1.1 200 OK\r\nX-Half: a",
                        b"HTTP/1.1 200 OK\r\nBad Name: 1\r\n\r\n",
                        b"HTTP/1.1 200 OK\r\nTransfer-Encoding: gzip, chunked\r\n\r\n",
+                       STREAM_HEAD[:-2] + b"Transfer-Encoding: chunked\r\n\r\n" + LAST_CHUNK,
+                       STREAM_HEAD[:-2] + b"Transfer-Encoding: gzip\r\n\r\n" + LAST_CHUNK,
+                       STREAM_HEAD[:-2] + b"Content-Length: 5\r\n\r\n" + LAST_CHUNK,
+                       b"HTTP/1.1 2000 OK\r\n\r\n", b"HTTP/2 200\r\n\r\n", b"HTTP/1.1 20\r\n\r\n",
+                       b"HTTP/1.1 200 OK\r\n\rX: a\r\n\r\n",
                        b"HTTP/1.1 200 OK\r\nX: a\rb\r\n\r\n",
                        b"HTTP/1.1 200 OK\r\nContent-Length: 1\r\nContent-Length: 2\r\n\r\nab",
                        b"HTTP/1.1 200 OK\r\nX: " + b"x" * 50000 + b"\r\n\r\n"):
             with self.subTest(answer[:40]):
                 client, agent, _, _ = self.forward(request("POST"))
-                agent.send(answer)
+                with contextlib.suppress(OSError):  # the proxy does not wait for the rest
+                    agent.send(answer)
                 agent.close()
                 self.assertEqual(client.read_head().status, 502)
 
@@ -155,7 +189,8 @@ class AgentFails(ProxyTest):
         statuses = set()
         for fields in range(800, 1200, 7):
             client, agent, _, _ = self.forward(request("POST"))
-            agent.send(STREAM_HEAD[:-2] + b"X-A: 12345678\r\n" * fields + b"\r\n" + LAST_CHUNK)
+            with contextlib.suppress(OSError):  # the proxy does not wait for the rest
+                agent.send(STREAM_HEAD[:-2] + b"X-A: 12345678\r\n" * fields + b"\r\n" + LAST_CHUNK)
             statuses.add(client.read_message()[0].status)
         self.assertEqual(statuses, {200, 502})
 
@@ -291,6 +326,22 @@ class EarlyAnswers(ProxyTest):
         self.assertEqual(agent.read(32_000_000).count(b"u"), 32_000_000)
         client.read_head()
         self.end_stream(client, agent)
+
+
+class ClientLeavesOverTls(ClientLeaves):
+    uses_tls = True
+
+
+class LeftoversOverTls(Leftovers):
+    uses_tls = True
+
+
+class AgentFailsOverTls(AgentFails):
+    uses_tls = True
+
+
+class EarlyAnswersOverTls(EarlyAnswers):
+    uses_tls = True
 
 
 if __name__ == "__main__":

@@ -29,19 +29,16 @@ BROKE_OFF = (Aborted, ConnectionError)
 class Switches(ctypes.Structure):
     """As in tests/faults/faults.c. Allocations are numbered from 1."""
     _fields_ = [(name, ctypes.c_int64) for name in (
-        "allocations", "fail_from", "fail_to", "fails_admin", "lookups", "lookups_hang",
-        "seconds_skipped")]
+        "allocations", "fail_from", "fail_to", "fails_admin", "lookups", "lookups_hang")]
 
 
 class FaultTest(ProxyTest):
-    def start_faulty(self, *flags, host="127.0.0.1"):
+    def start_faulty(self, *flags):
         path = self.folder() / "switches"
         path.write_bytes(bytes(Switches()))
         with path.open("r+b") as file:
             self.switches = Switches.from_buffer(mmap.mmap(file.fileno(), 0))
-        agent = Agent(self)
-        agent.url = f"http://{host}:{agent.port}"
-        self.start(*flags, agent=agent, binary=FAULTY_BINARY, env={"AGUI_TEST_SWITCHES": str(path)})
+        self.start(*flags, binary=FAULTY_BINARY, env={"AGUI_TEST_SWITCHES": str(path)})
 
     def open_bystander(self):
         self.bystander = self.open_stream(run_request("bystander", "/bystander"))
@@ -130,15 +127,20 @@ class Scrapers(FaultTest):
 
 class HangingLookup(FaultTest):
     def hang_lookups(self, connect_timeout="100"):
+        """Of the name that the route /agent has for a second agent."""
+        self.named, config = Agent(self), self.folder() / "proxy.json"
+        config.write_text(json.dumps({"routes": [
+            {"name": "a", "path": "/agent", "upstream": f"http://agent.test:{self.named.port}"}]}))
         self.start_faulty("--connect-timeout", connect_timeout, "--drain-timeout", "100",
-                          host="agent.test")
+                          "--config", config)
         self.open_bystander()
-        self.switches.lookups_hang, self.switches.seconds_skipped = 1, 100
+        self.switches.lookups_hang = 1
 
-    def ask(self, request_id):
+    def ask(self, request_id, seconds=PATIENCE):
         """Returns the client, and whether a lookup began for it."""
         before, client = self.switches.lookups, self.proxy.connect(run_request(request_id))
-        spin_until(lambda: self.switches.lookups > before
+        deadline = time.monotonic() + seconds
+        spin_until(lambda: self.switches.lookups > before or time.monotonic() > deadline
                    or self.proxy.logged("exchange", requestId=request_id))
         return client, self.switches.lookups > before
 
@@ -152,7 +154,7 @@ class HangingLookup(FaultTest):
         self.hang_lookups()
         client = self.hang_request()
         self.switches.lookups_hang = 0
-        self.agent.accept().send(EMPTY_OK)
+        self.named.accept().send(EMPTY_OK)
         self.assertEqual(client.read_head().status, 200)
         self.assert_bystander_ends_well()
 
@@ -183,8 +185,9 @@ class HangingLookup(FaultTest):
         self.hang_lookups()
         began, threads, refusals = time.monotonic(), self.count_in_process("task"), []
         for number in range(100):
-            client, has_lookup = self.ask(str(number))
-            refusals += [] if has_lookup else [client.read_message()]
+            client, _ = self.ask(str(number), 0.1)  # a newer libcurl queues some of them
+            is_refused = self.proxy.logged("exchange", requestId=str(number))
+            refusals += [client.read_message()] if is_refused else []
             client.close()
             self.proxy.wait_for("exchange", requestId=str(number))
         self.assertLessEqual(self.count_in_process("task") - threads, 64 + time.monotonic() - began)
@@ -195,7 +198,7 @@ class HangingLookup(FaultTest):
         self.switches.lookups_hang = 0
         numbers = itertools.count(100)
         wait_until(lambda: self.ask(str(next(numbers)))[1], "another lookup")
-        self.agent.accept().send(EMPTY_OK)
+        self.named.accept().send(EMPTY_OK)
         self.assert_still_serves()
         self.assert_bystander_ends_well()
 
@@ -227,10 +230,6 @@ class AgentRestarts(FaultTest):
 
 
 class NoDescriptors(FaultTest):
-    def processor_seconds(self):
-        fields = Path(f"/proc/{self.proxy.process.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
     @contextlib.contextmanager
     def no_descriptors(self):
         pid = self.proxy.process.pid
@@ -248,9 +247,9 @@ class NoDescriptors(FaultTest):
             client = self.proxy.connect(request("POST"))
             probe = Peer(self.enterContext(socket.create_connection(self.proxy.admin_address)))
             probe.send(request(target="/healthz"))
-            before = self.processor_seconds()
+            before = self.proxy.processor_seconds()
             time.sleep(0.7)
-            self.assertLess(self.processor_seconds() - before, 0.15)
+            self.assertLess(self.proxy.processor_seconds() - before, 0.15)
             self.assert_bystander_flows()
         self.assertEqual(probe.read_head().status, 200)
         self.agent.accept().send(EMPTY_OK)

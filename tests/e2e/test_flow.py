@@ -2,6 +2,7 @@
 import hashlib
 import os
 import random
+import time
 import unittest
 
 from support import LAST_CHUNK, ProxyTest, chunk, request
@@ -52,7 +53,7 @@ class Flow(ProxyTest):
 
     def test_downloads(self):
         for framing, is_chunked in self.framings():
-            for method in ("POST", "GET"):  # read without libcurl, and by it
+            for method in ("POST", "GET"):
                 with self.subTest(framing, method=method):
                     client, agent, _, _ = self.forward(request(method))
                     agent.send(f"HTTP/1.1 200 OK\r\n{framing}\r\n\r\n".encode())
@@ -71,6 +72,25 @@ class Flow(ProxyTest):
         self.assert_still_serves()
         stuck.close()
         self.assertTrue(agent.is_closed())
+
+    def test_a_stuck_client_costs_no_time(self):
+        _, agent = self.open_stream(request("POST"))
+        agent.send_until_blocked(chunk(BLOCK), BLOCKS * MIB)
+        before = self.proxy.processor_seconds()
+        time.sleep(0.5)
+        self.assertLess(self.proxy.processor_seconds() - before, 0.15)
+
+    def test_a_slow_client_gets_all_of_a_body_that_ends_with_the_connection(self):
+        client, agent, _, _ = self.forward(request())
+        agent.send(b"HTTP/1.1 200 OK\r\n\r\n")
+        head = client.read_head()
+        self.in_background(lambda: (agent.send(BLOCK * 20), agent.close()))
+        time.sleep(0.5)
+        self.assertEqual(digest(client.pieces(head)), digest([BLOCK] * 20))
+
+
+class FlowOverTls(Flow):
+    uses_tls = True
 
 
 if __name__ == "__main__":

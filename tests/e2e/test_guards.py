@@ -3,10 +3,13 @@ import contextlib
 import os
 import resource
 import select
+import socket
 import subprocess
+import time
 import unittest
 
-from support import (BINARY, EMPTY_OK, STARTED, Agent, ProxyTest, request, sse, wait_until)
+from support import (BINARY, EMPTY_OK, LIBRARIES, STARTED, Agent, ProxyTest, request, sse,
+                     wait_until)
 
 CHUNKED = "Transfer-Encoding: chunked"
 MALFORMED = {
@@ -25,7 +28,7 @@ MALFORMED = {
     "NUL in the last value": request(headers=["X-A: 1\0"]),
     "a header with no name": request(headers=[": 1"])[:-2] + request(target="/hidden"),
     "a lone colon": request(headers=[":", "X-B: 3"]),
-    "a space after chunked": request("POST", headers=[CHUNKED + " "]) + b"0\r\n\r\n",
+    "NUL in the target": request(target="/a\0b"),
     "two hosts": request(headers=["Host: other.test"]),
     "no host": b"GET / HTTP/1.1\r\n\r\n",
     "a target without a slash": request(target="@other.test/"),
@@ -36,19 +39,64 @@ MALFORMED = {
     "CONNECT": request("CONNECT", "other.test:443"),
     "a method that is no token": request("G(T"),
 }
+# Newer versions of libmicrohttpd answer these by themselves, as RFC 9112 allows.
+OTHER_ANSWERS = {"another coding": b"501", "a space in the target": b"301",
+                 "NUL in the target": b""}
 
 
 class Guards(ProxyTest):
+    def assert_refused(self, client, name):
+        status = client.stream.read()[len("HTTP/1.1 "):][:3]
+        self.assertIn(status, [b"400", OTHER_ANSWERS.get(name) if LIBRARIES else None])
+
+    def test_a_malformed_request_is_refused_after_a_good_one_too(self):
+        self.start()
+        for name, data in MALFORMED.items():
+            with self.subTest(name):
+                client, agent, head, _ = self.forward(request("POST", "/good"))
+                self.assertEqual(head.line, "POST /good HTTP/1.1")
+                agent.send(EMPTY_OK)
+                client.read_head()
+                client.send(data[:20])
+                time.sleep(0.005)
+                client.send(data[20:])
+                self.assert_refused(client, name)
+        self.assert_still_serves()
+
+    def test_a_pipelined_one_never_reaches_the_agent_malformed(self):
+        self.start()
+        heard = []
+
+        def serve():
+            while True:
+                agent = self.agent.accept()
+                heard.append(agent.read_message()[0])
+                agent.send(EMPTY_OK)
+
+        self.in_background(serve)
+        self.addCleanup(self.agent.listener.shutdown, socket.SHUT_RDWR)
+        last = request("POST", headers=["Connection: close"])
+        for data in MALFORMED.values():
+            self.proxy.connect(request("POST") + data + last).stream.read()
+        self.assertGreaterEqual(len(heard), len(MALFORMED))
+        for head in heard:
+            self.assertRegex(head.line, r"\A\w+ /[!-~]* HTTP/1.1\Z")
+            self.assertEqual(len(head.all("Host")), 1)
+            self.assertLessEqual(len(head.all("Content-Length") + head.all("Transfer-Encoding")), 1)
+            for field in head.fields:
+                self.assertRegex(": ".join(field), r"\A[\w-]+: [\t -~]*\Z")
+
     def test_a_malformed_request_gets_400_and_is_not_forwarded(self):
         self.start()
         for name, data in MALFORMED.items():
             with self.subTest(name):
-                client = self.proxy.connect(data)
-                self.assertRegex(client.stream.read(), rb"^HTTP/1.1 400 ")
+                self.assert_refused(self.proxy.connect(data), name)
         self.assert_still_serves()  # and this is the first that the agent hears
         self.proxy.wait_for("exchange", path="/alive")
-        refused = self.proxy.logged("exchange", status=400, reason="bad_request")
-        self.assertEqual(len(refused), len(MALFORMED))
+        refused = self.proxy.logged("exchange", reason="bad_request")
+        # Newer versions refuse a bad request line before they tell of the request.
+        unlogged = sum("target" in name for name in MALFORMED) if LIBRARIES else 0
+        self.assertIn(len(MALFORMED) - len(refused), range(unlogged + 1))
         self.assertNotIn("secret", str(self.proxy.lines))
 
     def test_a_broken_chunk_ends_the_upload_as_broken(self):
@@ -105,6 +153,7 @@ class Guards(ProxyTest):
                 b"", b"GET / HT", request()[:-2], request("POST", body=b"body")[:-2]))]:
             self.assertTrue(client.is_closed())
         self.pass_piece(watcher, agent, sse(STARTED))
+        wait_until(lambda: len(self.proxy.logged("exchange", status=408)) == 2, "both log lines")
         self.assertEqual(self.proxy.metrics()['agui_requests_refused_total{reason="timeout"}'], 2)
         self.assertIn("--client-timeout", self.proxy.wait_for("exchange", status=408)["error"])
         stalled_upload = self.proxy.wait_for("exchange", status=408, method="POST")

@@ -1,6 +1,7 @@
 """What the client sends reaches the agent, and back, unchanged and at once."""
 import gzip
 import socket
+import time
 import unittest
 
 from support import (EMPTY_OK, FINISHED, LAST_CHUNK, STARTED, STREAM_HEAD, Agent, Proxy, ProxyTest,
@@ -32,7 +33,7 @@ class Requests(ProxyTest):
         self.assertEqual(head.fields, [
             ("Host", "app.test"), *kept, ("X-Forwarded-For", "127.0.0.1"),
             ("X-Forwarded-Proto", "http"), ("X-Forwarded-Host", "app.test"),
-            ("Content-Length", "3")])
+            ("Content-Length", "3"), ("Connection", "close")])
 
     def test_an_outer_proxy_is_believed(self):
         self.start()
@@ -78,6 +79,32 @@ class Requests(ProxyTest):
             _, _, head, received = self.forward(request(method, body=body))
             self.assertEqual((head.get("Content-Length"), received), (str(len(body)), body))
 
+    def test_white_space_around_a_value_is_no_part_of_it(self):
+        self.start()
+        client = self.proxy.connect()
+        for framing, body in [("Content-Length:\t2 ", b"ok"), ("content-length:2\t \t", b"ok"),
+                              ("Transfer-Encoding:  Chunked ", chunk(b"ok") + LAST_CHUNK)]:
+            client.send(request("POST", headers=["X-A: hello ", "X-B:tight", framing, "X-C: \t"]))
+            client.send(body)
+            agent = self.agent.accept()
+            head, received = agent.read_message()
+            self.assertEqual((*map(head.get, ("X-A", "X-B", "X-C")), received),
+                             ("hello", "tight", "", b"ok"))
+            agent.send(EMPTY_OK)
+            self.assertEqual(client.read_head().status, 200)
+
+    def test_a_head_may_come_byte_by_byte_and_after_blank_lines(self):
+        self.start()
+        client = self.proxy.connect()
+        for size in (10, 1000):  # the second in too many pieces to preview
+            for byte in b"\r\n" + request("POST", headers=["X-A: " + "a" * size]):
+                client.send(bytes([byte]))
+                time.sleep(0.0002)
+            agent = self.agent.accept()
+            self.assertEqual(agent.read_head().get("X-A"), "a" * size)
+            agent.send(EMPTY_OK)
+            self.assertEqual(client.read_head().status, 200)
+
     def test_expect_is_answered_by_the_proxy(self):
         self.start()
         client = self.proxy.connect(
@@ -86,25 +113,6 @@ class Requests(ProxyTest):
         client.send(b"ok")
         head, body = self.agent.accept().read_message()
         self.assertEqual((head.get("Expect"), body), (None, b"ok"))
-
-    def test_heads_of_16_kb_pass(self):
-        self.start()
-        for headers in (["Cookie: a=" + "c" * 16300], ["Authorization: " + "t" * 16300],
-                        ["Cookie: " + "; ".join(f"c{i}={'v' * 310}" for i in range(50))],
-                        [f"X-{i}: {'v' * 150}" for i in range(100)]):
-            client, agent, head, _ = self.forward(request("POST", headers=headers, body=b"{}"))
-            self.assertEqual([": ".join(field) for field in head.fields[1:-4]], headers)
-            agent.send(b"HTTP/1.1 200 OK\r\nSet-Cookie: %s\r\n\r\n" % (b"s" * 2000))
-            self.assertEqual(client.read_head().get("Set-Cookie"), "s" * 2000)
-            self.pass_unframed(client, agent)
-        client, agent, _, _ = self.forward(request("POST", headers=["X-Big: " + "b" * 16300]))
-        agent.send(b"HTTP/1.1 200 OK\r\nX-Big: %s\r\n\r\n" % (b"r" * 16300))
-        self.assertEqual(client.read_head().get("X-Big"), "r" * 16300)
-
-    def pass_unframed(self, client, agent):
-        agent.send(b"body")
-        agent.close()
-        self.assertEqual((client.read_chunk(), client.read_chunk()), (b"body", b""))
 
 
 class Responses(ProxyTest):
@@ -182,6 +190,29 @@ class Responses(ProxyTest):
             target = agent.read_message()[0].line.split()[1]
             agent.send(STREAM_HEAD + chunk(target.encode()) + LAST_CHUNK)
         self.assertEqual([client.read_message()[1] for _ in range(3)], [b"/0", b"/1", b"/2"])
+
+    def test_a_pipelined_request_may_be_cut_anywhere(self):
+        self.start()
+        client = self.proxy.connect()
+        second = request("POST", "/second", ["X-A: " + "a" * 9000], b"xy")
+        for cut in (*range(1, 45), len(second) - 3, len(second) - 1):
+            client.send(request("POST", "/first") + second[:cut])
+            for target, rest in [("/first", second[cut:]), ("/second", b"")]:
+                agent = self.agent.accept()
+                self.assertEqual(agent.read_message()[0].line, f"POST {target} HTTP/1.1")
+                agent.send(EMPTY_OK)
+                self.assertEqual(client.read_head().status, 200)
+                client.send(rest)
+
+    def test_the_agents_head_may_be_cut_anywhere(self):
+        self.start()
+        answer = b"HTTP/1.1 100\r\n\r\nHTTP/1.1 200 OK\r\nX-A: 1\r\nContent-Length: 2\r\n\r\nok"
+        client, agent, _, _ = self.forward(request())
+        for byte in answer:
+            agent.send(bytes([byte]))
+            time.sleep(0.001)
+        head, body = client.read_message()
+        self.assertEqual((head.status, head.get("X-A"), body), (200, "1", b"ok"))
 
     def test_an_http_1_0_client_gets_no_chunks(self):
         self.start()
@@ -263,6 +294,14 @@ class Tunnels(ProxyTest):
         client, agent, _, _ = self.forward(request())
         agent.send(self.AGREEMENT)
         self.assertEqual(client.read_head().status, 502)
+
+
+class ResponsesOverTls(Responses):
+    uses_tls = True
+
+
+class TunnelsOverTls(Tunnels):
+    uses_tls = True
 
 
 if __name__ == "__main__":

@@ -1,24 +1,17 @@
 """An https upstream, whose certificate is verified."""
+import os
 import ssl
 import subprocess
 import unittest
 
-from support import (BINARY, FINISHED, PATIENCE, STARTED, Agent, ProxyTest, environment, request,
-                     sse)
+from support import (BINARY, FINISHED, PATIENCE, STARTED, Aborted, Agent, ProxyTest, environment,
+                     identity, request, sse, tls_context)
 
 
 class Tls(ProxyTest):
     def agent_named(self, name):
         """Returns an agent with a self-signed certificate, and the file that holds it."""
-        folder = self.folder()
-        key, certificate = folder / "key.pem", folder / "certificate.pem"
-        subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
-                        "ec_paramgen_curve:prime256v1", "-nodes", "-subj", "/CN=agent", "-addext",
-                        f"subjectAltName={name}", "-keyout", key, "-out", certificate],
-                       check=True, capture_output=True)
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        context.load_cert_chain(certificate, key)
-        return Agent(self, tls=context), str(certificate)
+        return Agent(self, tls=tls_context(identity(name))), identity(name)[0]
 
     def assert_refused(self, cause):
         client = self.proxy.connect(request())
@@ -52,15 +45,39 @@ class Tls(ProxyTest):
                                     text=True, env=environment(), timeout=PATIENCE, check=False)
             self.assertIn(cause, result.stderr)
 
-    def test_a_tunnel_passes(self):
+    def test_sessions_are_resumed(self):
+        for version in (ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3):
+            agent, certificate = self.agent_named("IP:127.0.0.1")
+            agent.tls.maximum_version = version
+            self.start("--upstream-ca", certificate, agent=agent)
+            resumed = []
+            for _ in range(5):
+                client, agent = self.open_stream()
+                resumed.append(agent.socket.session_reused)
+                self.end_stream(client, agent)
+            self.assertEqual(resumed, [False, True, True, True, True])
+
+    def test_a_damaged_record_is_an_abort_even_where_a_close_is_an_end(self):
         agent, certificate = self.agent_named("IP:127.0.0.1")
         self.start("--upstream-ca", certificate, agent=agent)
-        client, agent, _, _ = self.forward(request(headers=["Connection: Upgrade", "Upgrade: x"]))
-        agent.send(b"HTTP/1.1 101 X\r\nConnection: Upgrade\r\nUpgrade: x\r\n\r\n")
-        self.assertEqual(client.read_head().status, 101)
-        for sender, receiver in [(client, agent), (agent, client)] * 2:
-            sender.send(b"ping" * 10000)
-            self.assertEqual(receiver.read(40000), b"ping" * 10000)
+        client, agent, _, _ = self.forward(request("POST"))
+        agent.send(b"HTTP/1.1 200 OK\r\n\r\n")
+        client.read_head()
+        os.write(agent.socket.fileno(), b"\x17\x03\x03\x00\x20" + b"?" * 0x20)
+        agent.close()
+        self.assertRaises(Aborted, client.read_chunk)
+
+    def test_hundreds_of_streams_come_and_go(self):
+        agent, certificate = self.agent_named("IP:127.0.0.1")
+        self.start("--upstream-ca", certificate, agent=agent)
+        for _ in range(2):
+            streams = [self.open_stream() for _ in range(150)]
+            self.assertGreater(sum(agent.socket.session_reused for _, agent in streams), 140)
+            for client, agent in streams[::2] + streams[1::2]:
+                self.pass_piece(client, agent, sse(STARTED, FINISHED))
+                self.end_stream(client, agent)
+                client.close()
+                agent.close()
 
     def test_an_unknown_issuer_is_refused(self):
         self.start(agent=self.agent_named("IP:127.0.0.1")[0])

@@ -13,7 +13,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <time.h>
 #include <unistd.h>
 
 /* As `Switches` in test_faults.py. */
@@ -24,7 +23,6 @@ static struct switches {
     _Atomic int64_t fails_admin; /* that thread's allocations, or else all the others' */
     _Atomic int64_t lookups;
     _Atomic int64_t lookups_hang;
-    _Atomic int64_t seconds_skipped;
 } * switches;
 
 __attribute__((constructor)) static void map_switches(void) {
@@ -93,18 +91,6 @@ int __wrap___asprintf_chk(char **text, int flag, const char *format, ...) {
     int size = __wrap___vasprintf_chk(text, flag, format, list);
     va_end(list);
     return size;
-}
-
-/* By this clock libcurl forgets an address after a minute. */
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
-__attribute__((visibility("default"))) time_t time(time_t *copy) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    now.tv_sec += switches ? switches->seconds_skipped : 0;
-    if (copy) {
-        *copy = now.tv_sec;
-    }
-    return now.tv_sec;
 }
 
 /* It takes the place of the C library's for libcurl too. agent.test is 127.0.0.1, and no name is

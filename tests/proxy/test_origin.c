@@ -1,7 +1,7 @@
 #include "support/suite.h"
 
 #include "base/slice.h"
-#include "proxy/relay/origin.h"
+#include "proxy/routes/origin.h"
 
 #include <stdlib.h>
 

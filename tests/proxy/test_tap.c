@@ -25,7 +25,9 @@ void *__wrap_malloc(size_t size) {
 }
 
 static void set_up(void) {
-    static char *arguments[] = {"serve", "--log-level", "error", "--max-validation-bytes", "1MiB"};
+    static char *arguments[] = {"serve",       "--upstream", "http://agent.test",
+                                "--log-level", "error",      "--max-validation-bytes",
+                                "1MiB"};
     ck_assert_int_eq(settings_load(&settings, COMMAND_SERVE, COUNT_OF(arguments), arguments),
                      SETTINGS_OK);
     ck_assert(observatory_init(&observatory, &settings, log_open(&settings),

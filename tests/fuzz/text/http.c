@@ -1,9 +1,11 @@
 /* What the relay and the admin port read of HTTP. */
 #include "proxy/admin/host.h"
 #include "proxy/check/url.h"
-#include "proxy/relay/origin.h"
+#include "proxy/relay/head_preview.h"
 #include "proxy/relay/request.h"
 #include "proxy/relay/response_head.h"
+#include "proxy/routes/dot_segments.h"
+#include "proxy/routes/origin.h"
 #include "text/parts.h"
 
 #include <stdlib.h>
@@ -43,16 +45,19 @@ void fuzz_chunked_body(struct slice input) {
 }
 
 /* Returns what follows the head. */
-static struct slice read_head(struct response_head *head, struct slice text) {
+static struct slice read_head(struct response_head *head, struct slice text, struct cutter cutter) {
     head->fields = fields_with_limit(SIZE_MAX);
+    struct buffer line = buffer_with_limit(SIZE_MAX);
     const char *fault = NULL;
-    for (const char *end;
-         !fault && !head->is_complete && text.size && (end = memchr(text.data, '\n', text.size));) {
-        struct slice line = copy_of(slice_between(text.data, end + 1));
-        fault = response_head_add_line(head, line);
-        text = slice_after(text, line.size);
-        copy_free(line);
+    while (!fault && !head->is_complete && text.size) {
+        struct slice uncut = text;
+        struct slice piece = cutter_take(&cutter, &uncut);
+        struct slice rest = piece;
+        fault = response_head_take(head, &line, &rest);
+        text = slice_after(text, piece.size - rest.size);
+        copy_free(piece);
     }
+    buffer_fini(&line);
     REQUIRE(!fault || !head->is_complete);
     return text;
 }
@@ -62,12 +67,13 @@ void fuzz_response_head(struct slice input) {
     uint8_t option = take_byte(&input);
     struct response_head head = {.answers_head_request = option & 1,
                                  .max_bytes = 16 * (size_t)option};
-    read_head(&head, input);
+    read_head(&head, input, cutter_of(option));
     if (head.is_complete) {
         struct buffer written = buffer_with_limit(SIZE_MAX);
         REQUIRE(response_head_write(&head, false, &written));
         struct response_head again = {.max_bytes = SIZE_MAX};
-        REQUIRE(read_head(&again, buffer_slice(&written)).size == 0 && again.is_complete);
+        REQUIRE(read_head(&again, buffer_slice(&written), (struct cutter){0}).size == 0 &&
+                again.is_complete);
         REQUIRE(again.status == head.status && again.content_length == head.content_length);
         REQUIRE(!fields_get(&again.fields, "Transfer-Encoding"));
         REQUIRE(fields_count(&again.fields, "Content-Length") <= 1);
@@ -79,6 +85,8 @@ void fuzz_response_head(struct slice input) {
 
 /* No line of an accepted request may become two on its way to the agent. */
 void fuzz_request_head(struct slice input) {
+    struct head_preview preview = head_preview_of(input);
+    REQUIRE(preview.size <= input.size && (preview.extent == HEAD_WHOLE || !preview.is_followed));
     char *method = take_text(&input);
     char *target = take_text(&input);
     struct request request = {
@@ -92,13 +100,14 @@ void fuzz_request_head(struct slice input) {
     }
     if (!request_check(&request)) {
         REQUIRE(!strpbrk(method, " \r\n") && !strpbrk(target, " \r\n"));
-        struct curl_slist *lines = request_forwarded_fields(&request, "127.0.0.1", false);
-        REQUIRE(lines);
-        for (const struct curl_slist *line = lines; line; line = line->next) {
-            REQUIRE(!strpbrk(line->data, "\r\n"));
-            REQUIRE(strncasecmp(line->data, "Content-Length:", strlen("Content-Length:")) != 0);
-        }
-        curl_slist_free_all(lines);
+        struct buffer head = buffer_with_limit(SIZE_MAX);
+        const struct forwarding forwarding = {target, "agent.test", false, "127.0.0.1", true};
+        REQUIRE(request_write_head(&request, &forwarding, &head));
+        struct head_preview written = head_preview_of(buffer_slice(&head));
+        REQUIRE(written.extent == HEAD_WHOLE && written.size == head.size && !written.fault);
+        REQUIRE(written.body_size ==
+                (request.body == BODY_CHUNKED ? LENGTH_UNKNOWN : request.body_size));
+        buffer_fini(&head);
     }
     fields_fini(&request.fields);
     free(method);
@@ -121,6 +130,8 @@ static void check_origin(const struct origin *origin, const char *client_target)
 void fuzz_url(struct slice input) {
     char *url = take_text(&input);
     char *client_target = take_text(&input);
+    REQUIRE(target_has_dot_segment(client_target) || strchr(client_target, '?') ||
+            !strstr(client_target, "/../"));
     struct origin origin;
     if (!origin_init(&origin, url)) {
         check_origin(&origin, client_target);

@@ -1,7 +1,8 @@
-#include "proxy/relay/origin.h"
+#include "proxy/routes/origin.h"
 
 #include <curl/curl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool has_part(CURLU *url, CURLUPart part) {
@@ -9,6 +10,19 @@ static bool has_part(CURLU *url, CURLUPart part) {
     bool present = curl_url_get(url, part, &text, 0) == CURLUE_OK;
     curl_free(text);
     return present;
+}
+
+static char *new_host(CURLU *url) {
+    char *name = NULL;
+    char *port = NULL;
+    char *host = NULL;
+    CURLUcode code = curl_url_get(url, CURLUPART_PORT, &port, CURLU_NO_DEFAULT_PORT);
+    bool good = (code == CURLUE_OK || code == CURLUE_NO_PORT) &&
+                curl_url_get(url, CURLUPART_HOST, &name, 0) == CURLUE_OK &&
+                asprintf(&host, "%s%s%s", name, port ? ":" : "", port ? port : "") >= 0;
+    curl_free(name);
+    curl_free(port);
+    return good ? host : NULL;
 }
 
 static const char *take_apart(struct origin *origin, CURLU *url, const char *text) {
@@ -26,7 +40,8 @@ static const char *take_apart(struct origin *origin, CURLU *url, const char *tex
     if (has_part(url, CURLUPART_QUERY) || has_part(url, CURLUPART_FRAGMENT)) {
         return "the URL must have no query or fragment";
     }
-    if (curl_url_get(url, CURLUPART_PATH, &origin->path, 0) != CURLUE_OK ||
+    origin->host = new_host(url);
+    if (!origin->host || curl_url_get(url, CURLUPART_PATH, &origin->path, 0) != CURLUE_OK ||
         curl_url_set(url, CURLUPART_PATH, NULL, 0) != CURLUE_OK ||
         curl_url_get(url, CURLUPART_URL, &origin->url, 0) != CURLUE_OK) {
         return "out of memory";
@@ -45,6 +60,7 @@ const char *origin_init(struct origin *origin, const char *text) {
 
 void origin_fini(struct origin *origin) {
     curl_free(origin->url);
+    free(origin->host);
     curl_free(origin->path);
     *origin = (struct origin){0};
 }

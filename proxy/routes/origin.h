@@ -7,6 +7,7 @@
 struct origin {
     bool is_tls;
     char *url;  /* scheme, host and port */
+    char *host; /* for a Host header: with the port, unless that is the scheme's own */
     char *path; /* as configured; "/" if there was none */
 };
 

@@ -1,0 +1,34 @@
+/* How a connection comes to libmicrohttpd. Each request head first waits in the socket until it is
+ * whole. Its preview then tells which daemon has the memory for it, and what to refuse. */
+#pragma once
+
+#include "proxy/metrics/metrics.h"
+#include "proxy/relay/client.h"
+
+struct admission {
+    struct clients clients;
+    struct daemons daemons;
+    size_t max_head_bytes;
+    struct metrics_shard *shard;
+    struct client *adopted;  /* while a daemon takes it */
+    struct task_list served; /* the `admit` of clients whose request has completed in this run */
+    char *preview_space;     /* of head_allowance() bytes */
+};
+
+/* The caller has filled in the first four members, and zeroed the rest. */
+bool admission_init(struct admission *admission);
+/* No client may be left. The loop must run once more to let go of the handles. */
+void admission_close(struct admission *admission);
+
+/* These take a socket that was just accepted. */
+void admission_welcome(struct admission *admission, int socket, const union client_address *address,
+                       bool is_over_limit);
+void admission_turn_away(struct admission *admission, int socket);
+
+/* For libmicrohttpd's callbacks. */
+
+/* The client that a new connection belongs to. */
+struct client *admission_claim(struct admission *admission, struct MHD_Connection *connection);
+/* Its request has completed, and another may follow. */
+void admission_note_served(struct admission *admission, struct client *client);
+void admission_after_run(struct admission *admission);

@@ -1,0 +1,202 @@
+#include "proxy/relay/connector.h"
+
+#include "proxy/relay/lookups.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Up to 8.14, libcurl searches its cache of connections on each read and write. So TLS links are
+ * spread over small caches, each in a share, which also holds their session to resume. Separate
+ * multi handles would do too, but each of those parses the CA file for itself. */
+enum { LINKS_PER_GROUP = 64 };
+
+struct link_group {
+    CURLSH *share;
+    size_t links;
+    TAILQ_ENTRY(link_group) place;
+};
+
+struct connector {
+    struct multi *multi;
+    char *url;
+    char *ca_file;
+    bool is_tls;
+    agui_time timeout;
+    struct lookups lookups;
+    TAILQ_HEAD(, link_group) open_groups; /* those with room */
+    int spared_socket;                    /* while its link is being freed; else -1 */
+};
+
+struct connector *connector_new(struct tasks *tasks, const struct agent *agent, agui_time timeout) {
+    struct connector *connector = malloc(sizeof *connector);
+    if (!connector) {
+        return NULL;
+    }
+    *connector = (struct connector){
+        .multi = multi_new(tasks),
+        .url = strdup(agent->origin.url),
+        .ca_file = agent->ca_file ? strdup(agent->ca_file) : NULL,
+        .is_tls = agent->origin.is_tls,
+        .timeout = timeout,
+        .spared_socket = -1,
+    };
+    TAILQ_INIT(&connector->open_groups);
+    if (!connector->multi || !connector->url || (agent->ca_file && !connector->ca_file)) {
+        connector_free(connector);
+        return NULL;
+    }
+    return connector;
+}
+
+static void group_free(struct connector *connector, struct link_group *group) {
+    TAILQ_REMOVE(&connector->open_groups, group, place);
+    curl_share_cleanup(group->share);
+    free(group);
+}
+
+void connector_free(struct connector *connector) {
+    multi_free(connector->multi);
+    /* Only the last group is kept when it is empty. */
+    if (!TAILQ_EMPTY(&connector->open_groups)) {
+        group_free(connector, TAILQ_FIRST(&connector->open_groups));
+    }
+    free(connector->url);
+    free(connector->ca_file);
+    free(connector);
+}
+
+static struct link_group *group_new(struct connector *connector) {
+    struct link_group *group = calloc(1, sizeof *group);
+    if (!group) {
+        return NULL;
+    }
+    TAILQ_INSERT_TAIL(&connector->open_groups, group, place);
+    CURLSH *share = group->share = curl_share_init();
+    if (!share || curl_share_setopt(share, CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT) != CURLSHE_OK ||
+        curl_share_setopt(share, CURLSHOPT_SHARE, CURL_LOCK_DATA_SSL_SESSION) != CURLSHE_OK) {
+        group_free(connector, group);
+        return NULL;
+    }
+    return group;
+}
+
+static bool join_group(struct link *link) {
+    struct connector *connector = link->connector;
+    struct link_group *group = TAILQ_FIRST(&connector->open_groups);
+    group = link->group = group ? group : group_new(connector);
+    if (group && ++group->links == LINKS_PER_GROUP) {
+        TAILQ_REMOVE(&connector->open_groups, group, place);
+    }
+    return group && curl_easy_setopt(link->job.easy, CURLOPT_SHARE, group->share) == CURLE_OK;
+}
+
+static void leave_group(struct connector *connector, struct link_group *group) {
+    if (group->links-- == LINKS_PER_GROUP) {
+        TAILQ_INSERT_TAIL(&connector->open_groups, group, place);
+    }
+    struct link_group *first = TAILQ_FIRST(&connector->open_groups);
+    if (first != group && first->links == 0) {
+        group_free(connector, first);
+    }
+    bool is_only_one = TAILQ_FIRST(&connector->open_groups) == group && !TAILQ_NEXT(group, place);
+    if (group->links == 0 && !is_only_one) {
+        group_free(connector, group);
+    }
+}
+
+/* Called only if libcurl has no address in its cache. */
+static int on_lookup_wanted(void *resolver, void *reserved, void *user) {
+    (void)resolver, (void)reserved;
+    struct link *link = user;
+    link->is_looking_up = lookups_admit(&link->connector->lookups, clock_now());
+    link->was_lookup_refused = !link->is_looking_up;
+    return link->was_lookup_refused;
+}
+
+/* libcurl would not tell that it ran out of descriptors. */
+static curl_socket_t on_socket_wanted(void *user, curlsocktype purpose, struct curl_sockaddr *to) {
+    (void)purpose;
+    struct link *link = user;
+    link->is_looking_up = false;
+    lookups_note_answer(&link->connector->lookups);
+    curl_socket_t opened = socket(to->family, to->socktype | SOCK_CLOEXEC, to->protocol);
+    link->socket_error = opened == CURL_SOCKET_BAD ? errno : 0;
+    return opened;
+}
+
+static int on_socket_unwanted(void *user, curl_socket_t socket) {
+    const struct connector *connector = user;
+    return socket == connector->spared_socket ? 0 : close(socket);
+}
+
+static bool set_options(struct link *link) {
+    struct connector *connector = link->connector;
+    CURL *easy = link->job.easy;
+    curl_easy_setopt(easy, CURLOPT_CONNECT_ONLY, 1L);
+    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1); /* for ALPN */
+    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)(connector->timeout / MILLISECOND));
+    /* Finds an agent that vanished, and keeps a quiet stream's place in a NAT table. */
+    curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
+    /* Otherwise dropping a link waits for its DNS lookup. */
+    curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
+    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, 1024L); /* the least; it goes unused */
+    /* With a CA folder set, libcurl parses the CA file again for each connection. */
+    curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, link->error);
+    curl_easy_setopt(easy, CURLOPT_RESOLVER_START_FUNCTION, on_lookup_wanted);
+    curl_easy_setopt(easy, CURLOPT_RESOLVER_START_DATA, link);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, on_socket_wanted);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, link);
+    curl_easy_setopt(easy, CURLOPT_CLOSESOCKETFUNCTION, on_socket_unwanted);
+    curl_easy_setopt(easy, CURLOPT_CLOSESOCKETDATA, connector);
+    const char *ca_file = connector->ca_file;
+    return curl_easy_setopt(easy, CURLOPT_URL, connector->url) == CURLE_OK &&
+           curl_easy_setopt(easy, CURLOPT_PROXY, "") == CURLE_OK &&
+           (!ca_file || curl_easy_setopt(easy, CURLOPT_CAINFO, ca_file) == CURLE_OK);
+}
+
+struct link *link_new(struct connector *connector, struct task *owner) {
+    struct link *link = malloc(sizeof *link);
+    if (!link) {
+        return NULL;
+    }
+    *link = (struct link){
+        .job = {.easy = curl_easy_init(), .owner = owner}, .connector = connector, .socket = -1};
+    if (!link->job.easy || !set_options(link) || (connector->is_tls && !join_group(link)) ||
+        !multi_add(connector->multi, &link->job)) {
+        link_free(link);
+        return NULL;
+    }
+    return link;
+}
+
+int link_socket(struct link *link) {
+    curl_easy_getinfo(link->job.easy, CURLINFO_ACTIVESOCKET, &link->socket);
+    return link->socket;
+}
+
+void link_free(struct link *link) {
+    struct connector *connector = link->connector;
+    if (link->is_looking_up && link->job.result != CURLE_COULDNT_RESOLVE_HOST) {
+        lookups_note_abandoned(&connector->lookups);
+    }
+    /* libcurl closes a connection of this kind as its handle goes. */
+    connector->spared_socket = link->socket;
+    multi_remove(connector->multi, &link->job);
+    curl_easy_cleanup(link->job.easy);
+    connector->spared_socket = -1;
+    if (link->group) {
+        leave_group(connector, link->group);
+    }
+    free(link);
+}
+
+int link_system_error(const struct link *link) {
+    long error = 0;
+    if (link->job.result == CURLE_COULDNT_CONNECT) {
+        curl_easy_getinfo(link->job.easy, CURLINFO_OS_ERRNO, &error);
+    }
+    return error ? (int)error : link->socket_error;
+}

@@ -1,0 +1,44 @@
+/* One loop's connections to its agents: it opens them, and takes them back when their exchange is
+ * over, to use again or to close. */
+#pragma once
+
+#include "proxy/relay/connection.h"
+
+/* For each of the two kinds of idle connection. */
+enum { MAX_IDLE_CONNECTIONS = 32 };
+
+struct idle_connections {
+    TAILQ_HEAD(idle_queue, connection) queue; /* oldest first */
+    size_t count;
+    agui_time lifetime;
+    enum close_manner manner; /* when their time or their room is up */
+};
+
+struct pool {
+    struct tasks *tasks;
+    agui_time connect_timeout;
+    LIST_HEAD(, destination) destinations;
+    struct idle_connections reusable;
+    struct idle_connections closing;
+};
+
+void pool_init(struct pool *pool, struct tasks *tasks, agui_time connect_timeout);
+/* Every connection must be back. The loop must run once more to let go of the handles. */
+void pool_close(struct pool *pool);
+/* Drops what has been idle for too long. */
+void pool_tick(struct pool *pool, agui_time now);
+
+/* A connection that these give goes back through one of the three functions after them. */
+
+/* NULL when out of memory or descriptors. The agent is not kept. */
+struct connection *pool_open(struct pool *pool, const struct agent *agent, struct task *owner);
+/* Another one to where `connection` leads. */
+struct connection *pool_open_alike(const struct connection *connection);
+/* An open one that may have died unseen, or NULL. */
+struct connection *pool_reuse(struct pool *pool, const struct agent *agent, struct task *owner);
+
+/* It is open, and ready for another request. */
+void pool_keep(struct connection *connection);
+/* The agent is about to close it. If it does so first, it takes no local port with it. */
+void pool_await_close(struct connection *connection);
+void pool_drop(struct connection *connection, enum close_manner manner);

@@ -1,0 +1,92 @@
+"""Both heads may use all of --max-head-bytes, whatever they are made of."""
+import unittest
+
+from support import EMPTY_OK, LAST_CHUNK, STREAM_HEAD, ProxyTest, chunk, request
+
+BODY = b"b" * 30000  # comes along with the head, and fills what reads it
+
+
+def cookies(count, size):
+    return ["Cookie: " + "; ".join(f"c{i}=".ljust(size // count - 2, "v") for i in range(count))]
+
+
+def fields(count, size, name="X-"):
+    return [f"{name}{i}: ".ljust(size // count - 2, "v") for i in range(count)]
+
+
+def request_of(size, lines, body=BODY):
+    """A request whose head has exactly `size` bytes."""
+    spare = size - len(request("POST", headers=[*lines, "X-Pad: "], body=body)) + len(body)
+    lines = [*lines, "X-Pad: " + "p" * spare]
+    return request("POST", headers=lines, body=body), lines
+
+
+def written(head):
+    return [": ".join(field) for field in head.fields]
+
+
+class Heads(ProxyTest):
+    def exchange(self, client, data, sent, answered):
+        """Returns the response's head."""
+        client.send(data)
+        agent = self.agent.accept()
+        head, body = agent.read_message()
+        self.assertTrue(written(head)[1:1 + len(sent)] == sent and body in (b"", BODY))
+        agent.send(STREAM_HEAD[:-2] + "\r\n".join([*answered, "", ""]).encode() + chunk(b"ok"))
+        agent.send(LAST_CHUNK)
+        head, body = client.read_message()
+        self.assertEqual((head.status, body), (200, b"ok"))
+        self.assertTrue([line for line in written(head) if line[0] in "Xs"] == answered)
+        return head
+
+    def test_on_a_new_connection_and_on_a_used_one(self):
+        for limit in (4096, 16384, 262144):
+            self.start("--max-head-bytes", str(limit))
+            size, most = limit - 100, min(limit // 12, 1900)
+            for lines in (cookies(1, size), cookies(4, size), cookies(180, size),
+                          cookies(most, size), cookies(40, size // 4) * 3, fields(1, size),
+                          fields(100, size), fields(most, size)):
+                for answered in (fields(4, size, "set-cookie: c"), fields(most, size)):
+                    for is_used in (False, True):
+                        with self.subTest(limit=limit, lines=len(lines), is_used=is_used):
+                            client = self.proxy.connect()
+                            if is_used:
+                                self.exchange(client, request("POST"), [], [])
+                            self.exchange(client, *request_of(limit, lines), answered)
+                            client.close()
+
+    def test_a_connection_lasts_while_its_requests_grow(self):
+        self.start()
+        client = self.proxy.connect()
+        for size in (200, 4000, 8000, 200, 16384, 200):
+            head = self.exchange(client, *request_of(size, cookies(size // 100, size - 100), b""),
+                                 fields(2, 8000))
+            self.assertIsNone(head.get("Connection"))
+        client.close()
+        self.assert_still_serves()
+
+    def test_a_pipelined_request_has_room_too(self):
+        self.start()
+        data, lines = request_of(16384, cookies(4, 16000))
+        client, agent, _, _ = self.forward(request("POST") + data)
+        agent.send(EMPTY_OK)
+        client.read_head()
+        self.exchange(client, b"", lines, fields(4, 16000))
+
+    def test_an_upgrade_has_room_too(self):
+        self.start()
+        offer = ["Connection: Upgrade", "Upgrade: x"]
+        client, agent, _, _ = self.forward(request(headers=offer + cookies(100, 16000)))
+        answered = fields(4, 16000)
+        agent.send("\r\n".join(["HTTP/1.1 101 X", *offer, *answered, "", "hi"]).encode())
+        self.assertEqual([line for line in written(client.read_head()) if line[0] == "X"], answered)
+        self.assertEqual(client.read(2), b"hi")
+
+    def test_too_many_cookies_get_431(self):
+        self.start()
+        client = self.proxy.connect(request(headers=["Cookie: " + "a=1;" * 2001]))
+        self.assertEqual(client.read_head().status, 431)
+
+
+if __name__ == "__main__":
+    unittest.main()

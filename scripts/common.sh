@@ -23,3 +23,13 @@ build() {
   cmake -S "$root" -B "$folder" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF "$@" >&2
   cmake --build "$folder" --target "$target" --parallel "$(nproc)" >&2
 }
+
+# conda_install PREFIX PACKAGE...; fails if there is no conda client.
+conda_install() {
+  local conda prefix=$1
+  shift
+  conda=$(type -P micromamba mamba conda | head -n 1 || true)
+  [[ -n $conda ]] || return 1
+  say "installing $* from conda-forge into $toolchain"
+  "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
+}

@@ -82,9 +82,8 @@ def children_cpu_ms() -> float:
 
 
 def check_cpu_ms(build: Path, recording: Path) -> float:
-    # The patched list is a tree, which at this size outgrows the default for state.
     command = [str(build / "agui-proxy"), "check", str(recording), "--json",
-               "--max-state-bytes", "1GiB", "--max-findings", "100"]
+               "--max-findings", "100"]
     before = children_cpu_ms()
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     spent = children_cpu_ms() - before

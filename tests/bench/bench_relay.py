@@ -34,7 +34,7 @@ def drive(setup: proxies.Setup, pid: int, agent: socket.socket, workload: Worklo
     scratch = setup.options.scratch
     arguments = [setup.options.build / "tests/bench/bench_load", pid, setup.listen_port,
                  agent.fileno(), workload.streams, workload.brief_streams, workload.gap_ms * 1000,
-                 scratch / "request.json", scratch / "response.sse"]
+                 scratch / "request.json", scratch / "response.sse", setup.identity]
     load = subprocess.run(list(map(str, arguments)), pass_fds=[agent.fileno()],
                           stdout=subprocess.PIPE, check=False)
     if load.returncode != 0:
@@ -48,7 +48,9 @@ def measure(command_for: Callable[[proxies.Setup], list[str]], options: Options,
     connections = workload.streams + SPARE_CONNECTIONS
     allow_connections(connections)
     with socket.create_server((proxies.HOST, 0)) as agent:
-        setup = proxies.Setup(options, connections, agent.getsockname()[1], *proxies.free_ports(2))
+        listen_port, admin_port = proxies.free_ports(2)
+        setup = proxies.Setup(options, connections, agent.getsockname()[1], listen_port, admin_port,
+                              proxies.write_identity(options) if workload.uses_tls else "")
         with proxies.running(command_for(setup), setup.listen_port) as pid:
             figures = drive(setup, pid, agent, workload)
             if command_for is proxies.agui_proxy:

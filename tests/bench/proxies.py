@@ -29,7 +29,8 @@ http {{
   server {{
     listen {listen};
     location / {{
-      proxy_pass http://{agent};
+      proxy_pass {scheme}://{agent};
+      {tls}
       proxy_http_version 1.1;
       proxy_buffering off;
       proxy_request_buffering off;
@@ -37,6 +38,15 @@ http {{
   }}
 }}
 """
+
+NGINX_TLS = """
+      proxy_ssl_protocols TLSv1.3;
+      proxy_ssl_verify on;
+      proxy_ssl_name agent;
+      proxy_ssl_trusted_certificate {identity};
+"""
+
+HAPROXY_TLS = "ssl verify required ca-file {identity}"
 
 HAPROXY_CONFIG = """
 global
@@ -49,7 +59,7 @@ listen relay
   timeout client 120s
   timeout server 120s
   bind {listen}
-  server agent {agent}
+  server agent {agent} {tls}
 """
 
 
@@ -60,6 +70,20 @@ class Setup:
     agent_port: int
     listen_port: int
     admin_port: int
+    identity: str  # the agent's certificate and key in one file; empty for plain HTTP
+
+    @property
+    def scheme(self) -> str:
+        return "https" if self.identity else "http"
+
+
+def write_identity(options: Options) -> str:
+    path = str(options.scratch / "agent.pem")
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
+                    "ec_paramgen_curve:prime256v1", "-nodes", "-subj", "/CN=agent", "-addext",
+                    f"subjectAltName=DNS:agent,IP:{HOST}", "-keyout", path, "-out", path],
+                   check=True, capture_output=True)
+    return path
 
 
 def files_for(connections: int) -> int:
@@ -81,26 +105,28 @@ def find_program(name: str) -> str:
     return path
 
 
-def write_config(template: str, setup: Setup) -> str:
+def write_config(template: str, tls: str, setup: Setup) -> str:
     path = setup.options.scratch / "proxy.conf"
     path.write_text(template.format(
         listen=f"{HOST}:{setup.listen_port}", agent=f"{HOST}:{setup.agent_port}",
+        scheme=setup.scheme, tls=tls.format(identity=setup.identity) if setup.identity else "",
         connections=setup.connections, sockets=files_for(setup.connections)))
     return str(path)
 
 
 def nginx(setup: Setup) -> list[str]:
     return [find_program("nginx"), "-e", "stderr", "-p", str(setup.options.scratch),
-            "-c", write_config(NGINX_CONFIG, setup)]
+            "-c", write_config(NGINX_CONFIG, NGINX_TLS, setup)]
 
 
 def haproxy(setup: Setup) -> list[str]:
-    return [find_program("haproxy"), "-f", write_config(HAPROXY_CONFIG, setup)]
+    return [find_program("haproxy"), "-f", write_config(HAPROXY_CONFIG, HAPROXY_TLS, setup)]
 
 
 def agui_proxy(setup: Setup) -> list[str]:
     return [str(setup.options.build / "agui-proxy"), "serve",
-            "--upstream", f"http://{HOST}:{setup.agent_port}",
+            "--upstream", f"{setup.scheme}://{HOST}:{setup.agent_port}",
+            *(["--upstream-ca", setup.identity] if setup.identity else []),
             "--listen", f"{HOST}:{setup.listen_port}", "--admin", f"{HOST}:{setup.admin_port}"]
 
 

@@ -103,6 +103,7 @@ class Workload:
     events: int  # in each stream, between RUN_STARTED and RUN_FINISHED
     gap_ms: int  # between the events of a stream; 0 is flat out
     brief_streams: int = 0  # further ones, each opened, answered and closed among the paced events
+    uses_tls: bool = False  # between the proxy and the agent
 
 
 WORKLOADS = {
@@ -110,6 +111,9 @@ WORKLOADS = {
     "text-5000": Workload(text, streams=5000, events=8, gap_ms=500),
     "text-5000-churn": Workload(text, streams=5000, events=8, gap_ms=500, brief_streams=2000),
     "text-flat-out": Workload(text, streams=8, events=200_000, gap_ms=0),
+    "https-500": Workload(text, streams=500, events=40, gap_ms=50, uses_tls=True),
+    "https-5000": Workload(text, streams=5000, events=8, gap_ms=500, uses_tls=True),
+    "https-flat-out": Workload(text, streams=8, events=200_000, gap_ms=0, uses_tls=True),
     "mixed-500": Workload(mixed, streams=500, events=40, gap_ms=50),
     "mixed-flat-out": Workload(mixed, streams=8, events=40_000, gap_ms=0),
 }

@@ -187,7 +187,7 @@ class Peer:
         """Waits for the next byte or the end."""
         try:
             return self.stream.read(1) == b""
-        except ConnectionError:
+        except (ConnectionError, ssl.SSLEOFError):
             return True
 
     def close(self):

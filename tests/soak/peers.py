@@ -2,6 +2,7 @@
 import contextlib
 import random
 import socket
+import ssl
 import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,7 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from plans import KIB, Cut, split
 from support import PATIENCE, Aborted, Peer
 
-BROKE_OFF = (Aborted, ConnectionError)
+BROKE_OFF = (Aborted, ConnectionError, ssl.SSLEOFError, ssl.SSLZeroReturnError)
 
 
 def narrow_socket():
@@ -82,12 +83,12 @@ class Meeting:
 
 
 class Agent:
-    def __init__(self, test, fail):
-        self.fail, self.meetings, self.connections = fail, {}, set()
+    def __init__(self, test, fail, tls=None):
+        self.fail, self.tls, self.meetings, self.connections = fail, tls, {}, set()
         self.listener = narrow_socket()
         self.listener.bind(("127.0.0.1", 0))
         self.listener.listen(256)
-        self.url = f"http://127.0.0.1:{self.listener.getsockname()[1]}"
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.listener.getsockname()[1]}"
         self.threads = ThreadPoolExecutor(256)
         self.threads.submit(self.accept_all)
         test.addCleanup(self.stop)
@@ -99,7 +100,10 @@ class Agent:
 
     def accept_all(self):
         while True:
-            peer = Peer(self.listener.accept()[0])
+            sock = self.listener.accept()[0]
+            if self.tls:  # the first read does the handshake
+                sock = self.tls.wrap_socket(sock, server_side=True, do_handshake_on_connect=False)
+            peer = Peer(sock)
             self.connections.add(peer)
             self.threads.submit(self.serve, peer)
 
@@ -142,7 +146,7 @@ class Agent:
         is_tunnel = plan.kind == "tunnel"
         unsent_head = response.head()
         if plan.is_early or is_tunnel:
-            with contextlib.suppress(ConnectionError):  # the client may have left by now
+            with contextlib.suppress(*BROKE_OFF):  # the client may have left by now
                 send_in_pieces(peer, dice, unsent_head)
             unsent_head = b""
         upload = body_pieces(peer, head, len(plan.request.body) if is_tunnel else 0)
@@ -167,7 +171,7 @@ class Agent:
         if plan.cut == Cut.AGENT_IN_BODY:
             send_in_pieces(peer, dice, unsent_head + response.wire(dice, plan.cut_at))
             return leave(peer, plan)
-        with contextlib.suppress(ConnectionError):
+        with contextlib.suppress(*BROKE_OFF):
             send_in_pieces(peer, dice, unsent_head + response.wire(dice, len(response.body) - 1))
         assert peer.is_closed(), "the client left, and the agent got more bytes"
         return False
@@ -176,8 +180,8 @@ class Agent:
 class Client:
     """It keeps its connection for as long as the proxy and the plans allow."""
 
-    def __init__(self, address, agent):
-        self.address, self.agent, self.peer = address, agent, None
+    def __init__(self, address, plain_agent, tls_agent):
+        self.address, self.agents, self.peer = address, (plain_agent, tls_agent), None
 
     def close(self):
         if self.peer:
@@ -185,7 +189,8 @@ class Client:
         self.peer = None
 
     def play(self, plan):
-        meeting = self.agent.meetings[plan.number] = Meeting(plan)
+        meetings = self.agents[plan.uses_tls].meetings
+        meeting = meetings[plan.number] = Meeting(plan)
         if not self.peer:
             sock = narrow_socket()
             sock.connect(self.address)
@@ -199,7 +204,7 @@ class Client:
         if not stays_open:
             self.close()
         meeting.agent_verdict.result(PATIENCE)
-        del self.agent.meetings[plan.number]
+        del meetings[plan.number]
 
     def ask(self, meeting):
         """Returns whether the connection stays open."""

@@ -51,6 +51,7 @@ class Plan:
     request: Message
     response: Message
     events: int = 0
+    uses_tls: bool = False
     is_early: bool = False  # the response's head comes before the upload is read
     cut: Cut = Cut.NONE
     cut_at: int = 0  # in the body or head that `cut` names
@@ -177,6 +178,9 @@ def plan_exchange(seed, number):
     request = plan.request
     if kind != "tunnel" and request.framing != "chunked" and dice.random() < 0.05:
         request.lines[0] = request.lines[0].replace("HTTP/1.1", "HTTP/1.0")
+    plan.uses_tls = number // 3 % 3 == 0  # so that each thread stays with one agent
+    if plan.uses_tls:
+        request.lines[0] = request.lines[0].replace(" /", " /tls/")
     request.lines += ["Host: soak.test", f"X-Request-Id: {number}"]
     for message in (request, plan.response):
         message.is_read_slowly = dice.random() < (0.5 if len(message.body) > 100 * KIB else 0.03)

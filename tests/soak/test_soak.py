@@ -14,7 +14,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
 
 from peers import Agent, Client  # noqa: E402
 from plans import Cut, plan_exchange  # noqa: E402
-from support import Proxy, ProxyTest, wait_until  # noqa: E402
+from support import Proxy, ProxyTest, identity, tls_context, wait_until  # noqa: E402
 
 EXCHANGES = int(os.environ.get("AGUI_SOAK_EXCHANGES", 1500))
 SEED = int(os.environ.get("AGUI_SOAK_SEED", 1))
@@ -30,9 +30,11 @@ ADMIN_PAGES = ["/metrics", "/report", "/report?format=sarif", "/report?format=ju
                "/live/totals", "/live/exchanges?severity=error", "/readyz"]
 
 
-def config(generation):
-    return json.dumps({"routes": [{"name": "named", "path": "/named",
-                                   "keepalive-window": 100 + generation % 2}]})
+def config(generation, tls_agent):
+    return json.dumps({"routes": [
+        {"name": "named", "path": "/named", "keepalive-window": 100 + generation % 2},
+        {"name": "tls", "path": "/tls/**", "upstream": tls_agent.url,
+         "upstream-ca": identity()[0]}]})
 
 
 class JudgedProxy(Proxy):
@@ -66,8 +68,9 @@ class Soak(ProxyTest):
     def setUp(self):
         self.failures, self.played, self.reloads = [], [], 0
         self.captures, self.config = self.folder(), self.folder() / "proxy.json"
-        self.config.write_text(config(0))
         self.agent = Agent(self, self.note_failure)
+        self.tls_agent = Agent(self, self.note_failure, tls_context(identity()))
+        self.config.write_text(config(0, self.tls_agent))
         self.proxy = JudgedProxy(self, "--upstream", self.agent.url, "--workers", "2", *STORES,
                                  "--config", self.config, "--capture", self.captures,
                                  "--live-payloads")
@@ -77,7 +80,7 @@ class Soak(ProxyTest):
         self.failures.append(f"seed {SEED}: {text}")
 
     def play_all(self, numbers):
-        client = Client(self.proxy.address, self.agent)
+        client = Client(self.proxy.address, self.agent, self.tls_agent)
         while not self.failures and (number := next(numbers, None)) is not None:
             plan = self.proxy.unlogged[str(number)] = plan_exchange(SEED, number)
             self.played.append(number)
@@ -95,7 +98,7 @@ class Soak(ProxyTest):
 
     def reload(self):
         self.reloads += 1
-        self.config.write_text(config(self.reloads))
+        self.config.write_text(config(self.reloads, self.tls_agent))
         self.proxy.process.send_signal(signal.SIGHUP)
         wait_until(lambda: self.proxy.notices["reloaded"] == self.reloads, "the reload")
 
@@ -127,22 +130,14 @@ class Soak(ProxyTest):
 
     def descriptors(self):
         """Without the connections that rest in the proxy's pool."""
-        return len(os.listdir(self.process / "fd")) - len(self.agent.connections)
+        resting = len(self.agent.connections) + len(self.tls_agent.connections)
+        return len(os.listdir(self.process / "fd")) - resting
 
     def settled_descriptors(self):
-        counts = collections.deque(maxlen=10)
-        wait_until(lambda: counts.append(self.descriptors()) or counts.count(counts[0]) == 10,
+        counts = collections.deque(maxlen=60)  # longer than the proxy waits to tidy up
+        wait_until(lambda: counts.append(self.descriptors()) or counts.count(counts[0]) == 60,
                    "the descriptors to settle")
         return counts[0]
-
-    def has_descriptors_back(self, level):
-        """A pooled connection that the agent has closed stays until libcurl is next used."""
-        if self.descriptors() <= level:
-            return True
-        self.play_all(iter([EXCHANGES + len(self.played)]))
-        self.come_to_rest()
-        time.sleep(0.05)
-        return False
 
     def memory(self):
         status = (self.process / "status").read_text().splitlines()
@@ -155,7 +150,7 @@ class Soak(ProxyTest):
             self.play_round(iter(range(first, played)))
             self.come_to_rest()
             descriptors = descriptors or self.settled_descriptors()
-            wait_until(lambda: self.has_descriptors_back(descriptors), "the descriptors to return")
+            wait_until(lambda: self.descriptors() <= descriptors, "the descriptors to return")
             memory.append(self.memory())
             print(f"{played} exchanges, {time.monotonic() - began:.0f} s, {self.reloads} reloads, "
                   f"{self.descriptors()} descriptors, {memory[-1] / MIB:.1f} MiB", flush=True)

@@ -10,9 +10,14 @@
 static void send_due(struct load *load, struct agent_side *agent) {
     struct slice due = text_for_stream(&load->script.wire, agent->stream);
     due.size = load->script.ends[agent->events_due - 1].in_wire;
-    agent->wire_sent += send_some(agent->endpoint.fd, slice_after(due, agent->wire_sent));
+    struct slice unsent = slice_after(due, agent->wire_sent);
+    agent->wire_sent +=
+        agent->tls ? tls_send_some(agent->tls, unsent) : send_some(agent->endpoint.fd, unsent);
     load_watch(load, &agent->endpoint, agent->wire_sent < due.size ? EPOLLOUT : 0);
     if (agent->wire_sent == load->script.wire.bytes.size) {
+        if (agent->tls) {
+            tls_close(agent->tls);
+        }
         close(agent->endpoint.fd);
     }
 }
@@ -27,7 +32,7 @@ void agent_release(struct load *load, size_t stream, size_t events_due) {
 }
 
 static void read_head(struct load *load, struct agent_side *agent) {
-    const char *head = receive_head(agent->endpoint.fd);
+    const char *head = agent->tls ? tls_receive_head(agent->tls) : receive_head(agent->endpoint.fd);
     if (!head) {
         return;
     }
@@ -40,18 +45,28 @@ static void read_head(struct load *load, struct agent_side *agent) {
     agent->has_head = true;
 }
 
+static void read_body(struct load *load, struct agent_side *agent) {
+    struct slice piece =
+        agent->tls ? tls_receive_some(agent->tls) : receive_some(agent->endpoint.fd);
+    agent->request_bytes += piece.size;
+    if (agent->request_bytes >= load->script.request_body_bytes) {
+        bool is_brief = agent->stream >= load->stream_count;
+        agent_release(load, agent->stream, is_brief ? load->script.event_count : 1);
+    }
+}
+
 static void on_ready(struct load *load, struct endpoint *endpoint) {
     struct agent_side *agent = (struct agent_side *)endpoint;
     if (agent->events_due) {
         send_due(load, agent);
-    } else if (!agent->has_head) {
+        return;
+    }
+    /* The socket no longer shows the rest of the head's record. */
+    if (!agent->has_head) {
         read_head(load, agent);
-    } else {
-        agent->request_bytes += receive_some(endpoint->fd).size;
-        if (agent->request_bytes >= load->script.request_body_bytes) {
-            bool is_brief = agent->stream >= load->stream_count;
-            agent_release(load, agent->stream, is_brief ? load->script.event_count : 1);
-        }
+    }
+    if (agent->has_head) {
+        read_body(load, agent);
     }
 }
 
@@ -65,5 +80,6 @@ void agent_accept(struct load *load, struct endpoint *listener) {
     require(setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) == 0, "TCP_NODELAY");
     struct agent_side *agent = &load->agents[load->agent_count++];
     agent->endpoint = (struct endpoint){.fd = fd, .on_ready = on_ready};
+    agent->tls = load->agent_tls ? tls_accept(load->agent_tls, fd) : NULL;
     load_watch(load, &agent->endpoint, EPOLLIN);
 }

@@ -3,6 +3,7 @@
 
 #include "script.h"
 #include "system.h"
+#include "tls.h"
 
 struct load;
 
@@ -15,6 +16,7 @@ struct endpoint {
 
 struct agent_side {
     struct endpoint endpoint;
+    SSL *tls; /* or NULL */
     bool has_head;
     size_t stream;
     size_t request_bytes;
@@ -36,6 +38,7 @@ struct client_side {
 struct load {
     struct script script;
     int epoll;
+    SSL_CTX *agent_tls; /* NULL for plain HTTP */
     size_t stream_count;
     size_t brief_count;          /* further streams, which open and end among the paced events */
     struct client_side *clients; /* by stream */

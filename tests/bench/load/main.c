@@ -1,6 +1,7 @@
 /* Drives streams through a proxy on loopback, and prints what they cost it as one JSON object. */
 #include "load.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
@@ -9,7 +10,7 @@
 
 #define USAGE                                                                                      \
     "usage: bench_load PROXY_PID PROXY_PORT AGENT_LISTENING_FD STREAMS BRIEF_STREAMS GAP_US "      \
-    "REQUEST RESPONSE"
+    "REQUEST RESPONSE AGENT_IDENTITY"
 
 enum {
     PROXY_PID = 1,
@@ -20,6 +21,7 @@ enum {
     GAP_US, /* between the events of a stream; 0 for flat out */
     REQUEST_FILE,
     RESPONSE_FILE,
+    AGENT_IDENTITY, /* for TLS; empty for plain HTTP */
     ARGUMENT_COUNT,
 };
 
@@ -184,6 +186,8 @@ int main(int argc, char **argv) {
     struct load load = {.epoll = epoll_create1(0),
                         .stream_count = number(argv[STREAMS], 1),
                         .brief_count = number(argv[BRIEF_STREAMS], 0)};
+    signal(SIGPIPE, SIG_IGN);
+    load.agent_tls = *argv[AGENT_IDENTITY] ? tls_context_new(argv[AGENT_IDENTITY]) : NULL;
     script_load(&load.script, argv[REQUEST_FILE], argv[RESPONSE_FILE]);
     load.clients = allocate(load_all_streams(&load), sizeof *load.clients);
     load.agents = allocate(load_all_streams(&load), sizeof *load.agents);
@@ -197,6 +201,7 @@ int main(int argc, char **argv) {
     measure(&load, (pid_t)number(argv[PROXY_PID], 1), (uint16_t)number(argv[PROXY_PORT], 1),
             gap_ns);
 
+    SSL_CTX_free(load.agent_tls);
     free(load.timings_ns);
     free(load.agents);
     free(load.clients);

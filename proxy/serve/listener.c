@@ -9,6 +9,7 @@
 
 /* The kernel lowers it to net.core.somaxconn. */
 enum { BACKLOG = 65535 };
+enum { MAX_UNSENT_BYTES = 128 * 1024 };
 
 static void set_name(struct listener *listener, const char *host, uint16_t port) {
     bool is_v6 = strchr(host, ':') != NULL;
@@ -32,6 +33,8 @@ static int listen_at(struct listener *listener, const struct addrinfo *place) {
     set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
     set_option(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
     set_option(fd, IPPROTO_TCP, TCP_KEEPIDLE, 60);
+    /* Else the kernel would hold megabytes for each client that stalls, and charge them to us. */
+    set_option(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, MAX_UNSENT_BYTES);
     if (place->ai_family == AF_INET6) {
         set_option(fd, IPPROTO_IPV6, IPV6_V6ONLY, 0);
     }

@@ -73,9 +73,14 @@ class Flow(ProxyTest):
         stuck.close()
         self.assertTrue(agent.is_closed())
 
-    def test_a_stuck_client_costs_no_time(self):
-        _, agent = self.open_stream(request("POST"))
+    def test_a_stuck_client_costs_no_time_and_little_of_the_kernel(self):
+        client, agent = self.open_stream(request("POST"))
         agent.send_until_blocked(chunk(BLOCK), BLOCKS * MIB)
+        ends = [f"0100007F:{port:04X}"
+                for port in (self.proxy.address[1], client.socket.getsockname()[1])]
+        with open("/proc/net/tcp") as table:
+            [queues] = {row[4] for row in map(str.split, table) if row[1:3] == ends}
+        self.assertIn(int(queues.partition(":")[0], 16), range(1, MIB // 2))
         before = self.proxy.processor_seconds()
         time.sleep(0.5)
         self.assertLess(self.proxy.processor_seconds() - before, 0.15)

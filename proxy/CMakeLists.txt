@@ -1,4 +1,4 @@
-pkg_check_modules(NETWORK REQUIRED IMPORTED_TARGET libcurl>=7.87 libmicrohttpd>=0.9.75 libuv>=1.44)
+pkg_check_modules(NETWORK REQUIRED IMPORTED_TARGET libcurl>=7.88 libmicrohttpd>=0.9.75 libuv>=1.44)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)

@@ -6,8 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Each preview reads the head from its start. One that comes in more pieces goes on unseen, as a
- * pipelined one does, and libmicrohttpd's reading of it stands. */
+/* Each preview reads from the start, and only blank lines before a head can cause many. */
 enum { MAX_PREVIEWS = 256 };
 
 bool admission_init(struct admission *admission) {
@@ -21,7 +20,7 @@ void admission_close(struct admission *admission) {
     free(admission->preview_space);
 }
 
-void admission_turn_away(struct admission *admission, int socket) {
+static void say_overloaded(struct admission *admission, int socket) {
     static const char answer[] = "HTTP/1.1 503 Service Unavailable\r\n"
                                  "Connection: close\r\n"
                                  "Content-Type: text/plain; charset=utf-8\r\n"
@@ -30,8 +29,12 @@ void admission_turn_away(struct admission *admission, int socket) {
     send(socket, answer, sizeof answer - 1, MSG_NOSIGNAL);
     /* Closing over unread bytes would reset the connection, and might take the answer with it. */
     recv(socket, admission->preview_space, head_allowance(admission->max_head_bytes), 0);
-    close(socket);
     metrics_count_refusal(admission->shard, REFUSAL_OVERLOAD);
+}
+
+void admission_turn_away(struct admission *admission, int socket) {
+    say_overloaded(admission, socket);
+    close(socket);
 }
 
 struct client *admission_claim(struct admission *admission, struct MHD_Connection *connection) {
@@ -67,42 +70,53 @@ static struct client *welcome(struct admission *admission, int socket,
     return client;
 }
 
-/* Gives the socket a new client in a daemon with more memory. False if it stays where it is. */
-static bool move(struct admission *admission, struct client *client, size_t memory) {
-    struct daemon *daemon = daemons_get(&admission->daemons, memory);
-    int watcher = uv_backend_fd(client->poll.loop);
-    int socket = daemon ? mhd_take_socket(client->socket, watcher) : -1;
+/* Gives the socket a new client, which has no daemon yet. NULL if there is none. */
+static struct client *take_back(struct admission *admission, struct client *client) {
+    int socket = mhd_take_socket(client->socket, uv_backend_fd(client->poll.loop));
     if (socket < 0) {
-        return false;
+        say_overloaded(admission, client->socket);
     }
     client_cut(client);
-    struct client *moved = welcome(admission, socket, &client->address, client->is_over_limit);
-    if (moved) {
-        moved->head = client->head;
-        adopt(admission, moved, daemon);
+    struct client *taken =
+        socket < 0 ? NULL : welcome(admission, socket, &client->address, client->is_over_limit);
+    if (taken) {
+        taken->head = client->head;
+        taken->request_bytes = client->request_bytes;
     }
-    return true;
+    return taken;
 }
 
-static void let_in(struct admission *admission, struct client *client) {
+/* An allocation that fails here only leaves pipelined requests without a preview. */
+static void keep_what_follows(struct client *client, struct slice bytes) {
+    const struct head_preview *head = &client->head;
+    byte_queue_clear(&client->ahead);
+    if (head->is_followed) {
+        byte_queue_push(&client->ahead, slice_after(bytes, head->size + (size_t)head->body_size));
+    }
+}
+
+static void let_in(struct admission *admission, struct client *client, struct slice bytes) {
     size_t memory = mhd_memory_needed(&client->head, admission->max_head_bytes);
-    if (!client->daemon) {
-        struct daemon *daemon = daemons_get(&admission->daemons, memory);
-        if (daemon) {
-            adopt(admission, client, daemon);
-        } else {
-            client_close(client);
-            admission_turn_away(admission, client->socket);
+    if (client->daemon && memory > daemon_memory(client->daemon) && !client->has_timed_out &&
+        !client_may_have_read_ahead(client)) {
+        client = take_back(admission, client);
+        if (!client) {
+            return;
         }
+    }
+    keep_what_follows(client, bytes);
+    if (client->daemon) {
+        client_resume(client);
+        daemon_run(client->daemon);
         return;
     }
-    /* Unless a method comes first, libmicrohttpd may hold the start of a pipelined request. */
-    bool may_move = client->head.has_standard_method && !client->has_timed_out;
-    if (may_move && memory > daemon_memory(client->daemon) && move(admission, client, memory)) {
-        return;
+    struct daemon *daemon = daemons_get(&admission->daemons, memory);
+    if (daemon) {
+        adopt(admission, client, daemon);
+    } else {
+        say_overloaded(admission, client->socket);
+        client_cut(client);
     }
-    client_resume(client);
-    daemon_run(client->daemon);
 }
 
 /* The socket counts as readable only once it holds this many bytes. */
@@ -110,37 +124,46 @@ static void await_bytes(const struct client *client, size_t count) {
     setsockopt(client->socket, SOL_SOCKET, SO_RCVLOWAT, &(int){(int)count}, sizeof(int));
 }
 
-static void admit(struct admission *admission, struct client *client) {
+/* `old_size` of the bytes did not hold the head's end. */
+static bool may_end_head(struct slice bytes, size_t old_size) {
+    struct slice fresh = slice_after(bytes, old_size > 2 ? old_size - 2 : 0);
+    return memmem(fresh.data, fresh.size, "\n\r\n", 3) || memmem(fresh.data, fresh.size, "\n\n", 2);
+}
+
+static void look_at_head(struct admission *admission, struct client *client) {
     size_t room = head_allowance(admission->max_head_bytes);
     ssize_t got = recv(client->socket, admission->preview_space, room, MSG_PEEK);
     if (got < 0 && errno == EAGAIN) {
         return;
     }
-    if (got <= 0) {
+    if (got <= 0 || client->previews > MAX_PREVIEWS) {
         client_cut(client);
         return;
     }
-    size_t size = (size_t)got;
-    bool has_grown = size > client->head.size;
-    client->head = head_preview_of((struct slice){admission->preview_space, size});
-    bool may_wait = has_grown && size < room && client->previews < MAX_PREVIEWS &&
-                    !client->has_left && !client->has_timed_out;
-    if (client->head.extent != HEAD_WHOLE && may_wait) {
+    struct slice bytes = {admission->preview_space, (size_t)got};
+    size_t old_size = client->waiting_bytes;
+    bool may_wait =
+        bytes.size > old_size && bytes.size < room && !client->has_left && !client->has_timed_out;
+    if (!old_size || !may_wait || may_end_head(bytes, old_size)) {
+        client->head = head_preview_of(bytes);
         client->previews++;
-        await_bytes(client, size + 1);
+    }
+    if (client->head.extent != HEAD_WHOLE && may_wait) {
+        client->waiting_bytes = bytes.size;
+        await_bytes(client, bytes.size + 1);
         return;
     }
-    if (client->previews) {
-        client->previews = 0;
+    if (old_size) {
         await_bytes(client, 1);
     }
-    let_in(admission, client);
+    client->waiting_bytes = client->previews = 0;
+    let_in(admission, client, bytes);
 }
 
 static void admit_task(struct task *task) {
     struct client *client = OWNER_OF(task, struct client, admit);
     if (client->is_held) {
-        admit(OWNER_OF(client->clients, struct admission, clients), client);
+        look_at_head(OWNER_OF(client->clients, struct admission, clients), client);
     }
 }
 
@@ -148,7 +171,16 @@ void admission_welcome(struct admission *admission, int socket, const union clie
                        bool is_over_limit) {
     struct client *client = welcome(admission, socket, address, is_over_limit);
     if (client) {
-        admit(admission, client); /* the request has often come already */
+        look_at_head(admission, client); /* the request has often come already */
+    }
+}
+
+void admission_note_begun(struct client *client) {
+    struct head_preview *head = &client->head;
+    if (head->extent == HEAD_UNSEEN && byte_queue_size(&client->ahead)) {
+        *head = head_preview_of(byte_queue_peek(&client->ahead));
+        byte_queue_drop(&client->ahead, head->is_followed ? head->size + (size_t)head->body_size
+                                                          : byte_queue_size(&client->ahead));
     }
 }
 
@@ -160,7 +192,7 @@ void admission_note_served(struct admission *admission, struct client *client) {
 void admission_after_run(struct admission *admission) {
     for (struct task *task; (task = task_list_take(&admission->served));) {
         struct client *client = OWNER_OF(task, struct client, admit);
-        if (!client->owner && !client->is_cut && !client->has_left) {
+        if (!client->owner && !client->is_cut && !client->is_closing && !client->has_left) {
             client_hold(client);
         }
     }

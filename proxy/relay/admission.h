@@ -1,5 +1,6 @@
-/* How a connection comes to libmicrohttpd. Each request head first waits in the socket until it is
- * whole. Its preview then tells which daemon has the memory for it, and what to refuse. */
+/* How a connection comes to libmicrohttpd. A request head first waits in the socket until it is
+ * whole. Its preview then tells which daemon has the memory for it, and what to refuse. A pipelined
+ * head cannot be made to wait, and has a preview only if it was there along with the one before. */
 #pragma once
 
 #include "proxy/metrics/metrics.h"
@@ -29,6 +30,8 @@ void admission_turn_away(struct admission *admission, int socket);
 
 /* The client that a new connection belongs to. */
 struct client *admission_claim(struct admission *admission, struct MHD_Connection *connection);
+/* libmicrohttpd has read the first line of a request. */
+void admission_note_begun(struct client *client);
 /* Its request has completed, and another may follow. */
 void admission_note_served(struct admission *admission, struct client *client);
 void admission_after_run(struct admission *admission);

@@ -35,7 +35,7 @@ void clients_expire(struct clients *clients, agui_time now) {
 void clients_cut_idle(struct clients *clients, bool spares_half_heads) {
     for (struct client *client = TAILQ_FIRST(&clients->awaited), *next; client; client = next) {
         next = TAILQ_NEXT(client, link);
-        if (!client->owner && !(spares_half_heads && client->head.extent == HEAD_IN_FIELDS)) {
+        if (!client->owner && !(spares_half_heads && client->waiting_bytes > strlen("\r\n"))) {
             cut_at_once(client);
         }
     }
@@ -56,6 +56,7 @@ struct client *client_new(struct clients *clients, int socket,
     }
     client->socket = socket;
     client->address = *address;
+    client->ahead = byte_queue_empty();
     client->clients = clients;
     clients->count++;
     ++*clients->total;
@@ -72,6 +73,7 @@ void client_close(struct client *client) {
     client_await_input(client, false);
     task_cancel(&client->resume);
     task_cancel(&client->admit);
+    byte_queue_clear(&client->ahead);
     client->clients->count--;
     --*client->clients->total;
     uv_close((uv_handle_t *)&client->poll, free_client);
@@ -180,38 +182,48 @@ void client_cut(struct client *client) {
 }
 
 void client_hasten_close(struct client *client) {
+    client->is_closing = true;
     mhd_hasten_close(client->connection);
     daemon_schedule(client->daemon);
 }
 
+bool client_may_have_read_ahead(const struct client *client) {
+    return mhd_may_have_read_past(client->socket, client->request_bytes);
+}
+
+bool client_has_unread_bytes(const struct client *client) {
+    char byte = 0;
+    return recv(client->socket, &byte, 1, MSG_PEEK) > 0;
+}
+
 struct field_copy {
     struct fields *fields;
-    bool skips_next;
-    bool has_padded_coding;
+    size_t to_skip;
+    const char *coding; /* the first, which libmicrohttpd goes by */
 };
 
 static enum MHD_Result copy_field(void *user, enum MHD_ValueKind kind, const char *name,
                                   const char *value) {
     (void)kind;
     struct field_copy *copy = user;
-    struct slice text = slice_of(value);
-    if (!copy->skips_next) {
-        copy->has_padded_coding |=
-            strcasecmp(name, "Transfer-Encoding") == 0 && slice_trim(text).size != text.size;
-        fields_add(copy->fields, slice_of(name), text);
+    if (!copy->coding && strcasecmp(name, "Transfer-Encoding") == 0) {
+        copy->coding = value;
     }
-    copy->skips_next = false;
+    if (copy->to_skip) {
+        copy->to_skip--;
+    } else {
+        fields_add(copy->fields, slice_of(name), slice_of(value));
+    }
     return MHD_YES;
 }
 
 const char *client_copy_fields(const struct client *client, struct fields *fields) {
-    struct field_copy copy = {.fields = fields, .skips_next = client->has_added_field};
+    struct field_copy copy = {.fields = fields, .to_skip = client->added_fields};
     MHD_get_connection_values(client->connection, MHD_HEADER_KIND, copy_field, &copy);
     /* libmicrohttpd would not know the coding, and wait for the connection to close. */
-    if (copy.has_padded_coding && !client->has_added_field) {
-        return "Transfer-Encoding ends in white space";
-    }
-    return client->head.fault;
+    struct slice coding = slice_of(copy.coding);
+    return slice_trim(coding).size != coding.size ? "Transfer-Encoding ends in white space"
+                                                  : client->head.fault;
 }
 
 void client_print_address(const struct client *client, char text[INET6_ADDRSTRLEN]) {

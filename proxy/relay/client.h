@@ -3,6 +3,7 @@
 #pragma once
 
 #include "proxy/common/clock.h"
+#include "proxy/relay/byte_queue.h"
 #include "proxy/relay/daemons.h"
 #include "proxy/relay/fields.h"
 #include "proxy/relay/head_preview.h"
@@ -30,6 +31,7 @@ struct client {
     bool has_left;
     bool has_timed_out;
     bool is_cut;
+    bool is_closing; /* libmicrohttpd is ending it */
     bool is_suspended;
     bool is_held;       /* libmicrohttpd may not read until the next head has been previewed */
     bool is_over_limit; /* its requests get 503 */
@@ -47,8 +49,11 @@ struct client {
 
     struct task admit; /* for a held client: when it has sent more, has left, or has timed out */
     struct head_preview head; /* of the current request */
+    size_t waiting_bytes;     /* at the last look, while that head is not whole */
     unsigned previews;        /* of that head so far */
-    bool has_added_field;     /* by mhd_trim_framing() */
+    struct byte_queue ahead;  /* what followed it in the same look: pipelined requests */
+    size_t added_fields;      /* by mhd_trim_fields() */
+    uint64_t request_bytes;   /* of its requests so far, the current one too; never more */
     union client_address address;
 };
 
@@ -83,6 +88,10 @@ void client_resume_at_leisure(struct client *client);
 void client_cut(struct client *client);
 /* As mhd_hasten_close(). */
 void client_hasten_close(struct client *client);
+
+/* Whether libmicrohttpd may hold bytes beyond the requests that it has handed over. */
+bool client_may_have_read_ahead(const struct client *client);
+bool client_has_unread_bytes(const struct client *client);
 
 /* Of the current request. Returns why they may not be the fields that the client meant, or NULL. */
 const char *client_copy_fields(const struct client *client, struct fields *fields);

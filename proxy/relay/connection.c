@@ -1,6 +1,7 @@
 #include "proxy/relay/connection.h"
 
 #include <errno.h>
+#include <netinet/tcp.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -49,27 +50,17 @@ static void free_connection(uv_handle_t *handle) {
     free(OWNER_OF(handle, struct connection, poll));
 }
 
-static void close_socket(int socket, enum close_manner manner) {
-    if (manner != CLOSE_GENTLY) {
-        const struct linger none = {.l_onoff = 1};
-        setsockopt(socket, SOL_SOCKET, SO_LINGER, &none, sizeof none);
-    }
-    if (manner == CLOSE_THEN_RESET) {
-        shutdown(socket, SHUT_WR);
-    }
-    close(socket);
-}
-
 void connection_close(struct connection *connection, enum close_manner manner) {
     bool has_poll = connection->stage >= CONNECTION_OPEN;
     if (has_poll) {
         uv_close((uv_handle_t *)&connection->poll, free_connection);
     }
     drop_link(connection);
+    if (has_poll && manner == CLOSE_AND_RESET) {
+        setsockopt(connection->socket, IPPROTO_TCP, TCP_LINGER2, &(int){-1}, sizeof(int));
+    }
     if (connection->socket >= 0) {
-        /* Under TLS, the end that we saw may have come without a FIN. */
-        bool has_fin = connection->stage == CONNECTION_ENDED && !connection->is_tls;
-        close_socket(connection->socket, has_fin ? CLOSE_GENTLY : manner);
+        close(connection->socket);
     }
     free(connection->retry_block);
     if (!has_poll) {

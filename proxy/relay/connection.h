@@ -33,11 +33,11 @@ struct connection {
     TAILQ_ENTRY(connection) idle_place;
 };
 
-/* The side that sends the first FIN normally keeps its port for a minute. A reset frees it. */
+/* Either way, what was written is still sent, and the agent then reads a proper end. */
 enum close_manner {
-    CLOSE_GENTLY,     /* what was written still arrives */
-    CLOSE_THEN_RESET, /* a reader sees a proper end, and a writer fails at once */
-    CLOSE_BY_RESET,
+    CLOSE_AND_RESET, /* once the agent has acknowledged the close, so that the port is free at once
+                      */
+    CLOSE_PLAINLY,   /* the port stays taken for a minute, but no system drops unread bytes */
 };
 
 /* NULL when out of memory. */

@@ -8,7 +8,7 @@
 size_t relay_connections_that_fit(size_t descriptors, size_t workers) {
     enum { OF_PROCESS = 32, OF_LOOP = 16, OF_DAEMON = 3, OF_CONNECTION = 2 };
     size_t daemons = descriptors / OF_CONNECTION / CONNECTIONS_PER_DAEMON + 4;
-    size_t of_worker = OF_LOOP + 2 * MAX_IDLE_CONNECTIONS + daemons * OF_DAEMON;
+    size_t of_worker = OF_LOOP + MAX_IDLE_CONNECTIONS + daemons * OF_DAEMON;
     size_t reserved =
         OF_PROCESS + MAX_ADMIN_CONNECTIONS + COURTESY_CONNECTIONS + workers * of_worker;
     /* Under a very low limit, serving some and sometimes running out beats serving none. */
@@ -42,7 +42,8 @@ static void *on_target(void *user, const char *target, struct MHD_Connection *co
     target = target ? target : "";
     struct exchange *exchange = exchange_new(front->exchanges, client, target);
     mhd_hide_query(target);
-    client->has_added_field = mhd_trim_framing(connection, &client->head);
+    admission_note_begun(client);
+    client->added_fields = mhd_trim_fields(connection, &client->head);
     return exchange;
 }
 

@@ -10,28 +10,19 @@ static size_t count_of(struct slice text, char c) {
     return count;
 }
 
-static bool is_standard_method(struct slice method) {
-    static const char *const methods[] = {"POST", "GET",   "OPTIONS", "HEAD",
-                                          "PUT",  "PATCH", "DELETE"};
-    for (size_t i = 0; i < COUNT_OF(methods); i++) {
-        if (slice_is(method, methods[i])) {
-            return true;
+/* The value is empty if it is too long to mean anything. */
+static struct padded_field trim_field(struct head_preview *head, const char *name,
+                                      struct slice raw_value) {
+    struct slice value = slice_trim(raw_value);
+    struct padded_field field = {.name = name};
+    if (value.size && value.size < sizeof field.value) {
+        memcpy(field.value, value.data, value.size);
+        if (is_blank(raw_value.data[raw_value.size - 1]) &&
+            head->padded_count < COUNT_OF(head->padded)) {
+            head->padded[head->padded_count++] = field;
         }
     }
-    return false;
-}
-
-static void note_framing(struct head_preview *head, const char *name, struct slice raw_value) {
-    struct slice value = slice_trim(raw_value);
-    char text[sizeof head->padded_value] = "";
-    if (value.size < sizeof text) {
-        memcpy(text, value.data, value.size);
-    }
-    head->body_size = http_parse_length(text);
-    if (*text && is_blank(raw_value.data[raw_value.size - 1])) {
-        head->padded_name = name;
-        memcpy(head->padded_value, text, sizeof text);
-    }
+    return field;
 }
 
 static void note_field(struct head_preview *head, struct slice line) {
@@ -48,9 +39,12 @@ static void note_field(struct head_preview *head, struct slice line) {
         head->cookie_bytes += line.size;
         head->items += 1 + count_of(line, ';') + count_of(line, ',');
     } else if (slice_is_nocase(name, "Content-Length")) {
-        note_framing(head, "Content-Length", line);
+        head->body_size = http_parse_length(trim_field(head, "Content-Length", line).value);
     } else if (slice_is_nocase(name, "Transfer-Encoding")) {
-        note_framing(head, "Transfer-Encoding", line);
+        trim_field(head, "Transfer-Encoding", line);
+        head->body_size = LENGTH_UNKNOWN;
+    } else if (slice_is_nocase(name, "Expect")) {
+        trim_field(head, "Expect", line);
     } else if (slice_is_nocase(name, "Upgrade")) {
         head->offers_upgrade = true;
     }
@@ -67,7 +61,6 @@ static void note_line(struct head_preview *head, struct slice line) {
         head->extent = HEAD_WHOLE;
     } else if (line.size) {
         head->extent = HEAD_IN_FIELDS;
-        head->has_standard_method = is_standard_method(slice_split(&line, ' '));
     }
 }
 

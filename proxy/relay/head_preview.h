@@ -23,20 +23,22 @@ struct head_preview {
     size_t cookie_bytes;
     size_t items;
     int64_t body_size; /* LENGTH_UNKNOWN if a coding frames it */
-    bool has_standard_method;
     bool offers_upgrade;
     bool is_followed;  /* the bytes go on past the request's end */
     const char *fault; /* why parsers could disagree on it, as a static sentence, or NULL */
 
-    /* A Content-Length or Transfer-Encoding that ends in white space, without it; or NULL. */
-    const char *padded_name;
-    char padded_value[24];
+    /* Those of Content-Length, Transfer-Encoding and Expect that end in white space, without it. */
+    size_t padded_count;
+    struct padded_field {
+        const char *name;
+        char value[24];
+    } padded[2];
 };
 
 struct head_preview head_preview_of(struct slice bytes);
 
-/* The most that a head may take of a connection's memory, with its cookies counted twice. So a head
- * of `max_head_bytes` always fits. */
+/* The most that a head may take of a connection's memory, with its cookies counted twice. So no
+ * head of `max_head_bytes` goes past it. */
 static inline size_t head_allowance(size_t max_head_bytes) {
     return 2 * max_head_bytes + 8192;
 }

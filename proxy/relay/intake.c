@@ -1,6 +1,7 @@
 /* The client's request as libmicrohttpd hands it over. */
 #include "proxy/relay/exchange_state.h"
 
+#include "proxy/relay/mhd_workarounds.h"
 #include "proxy/routes/dot_segments.h"
 
 #include <stdlib.h>
@@ -93,6 +94,11 @@ static bool admit(struct exchange *exchange, struct request *request) {
     if (fault) {
         return refuse_at_once(exchange, MHD_HTTP_BAD_REQUEST, fault);
     }
+    /* The preview's size has any blank lines before the head. Chunks go uncounted. */
+    client->request_bytes +=
+        (client->head.extent == HEAD_WHOLE ? client->head.size
+                                           : mhd_head_size(client->connection)) +
+        (uint64_t)request->body_size;
     client_await_input(client, true);
     /* The agent would resolve it, and might end up at a path that belongs to another. */
     if (route_has_other_agents(tap_route(&exchange->tap)) &&
@@ -158,7 +164,11 @@ enum MHD_Result exchange_answer(struct exchange *exchange) {
         return reply_queue(&exchange->reply);
     }
     if (exchange->reply.stage == REPLY_DONE) {
-        return MHD_NO; /* we wrote all of it, so only the close is left */
+        /* We wrote all of it. A close over unread bytes would reset what has yet to leave. */
+        if (!client_has_unread_bytes(client)) {
+            return MHD_NO;
+        }
+        client_await_input(client, true);
     }
     client_suspend(client);
     return MHD_YES;

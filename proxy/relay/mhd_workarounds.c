@@ -1,7 +1,11 @@
 #include "proxy/relay/mhd_workarounds.h"
 
 #include <fcntl.h>
+#include <linux/sockios.h>
+#include <linux/tcp.h>
+#include <netinet/in.h>
 #include <sys/epoll.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 /* It reads into one half of a connection's memory. The other takes a copy of the cookies, and a
@@ -16,10 +20,7 @@ static size_t larger(size_t a, size_t b) {
  * number of its reads low. */
 static size_t upload_space(int64_t body_size) {
     enum { MOST = 16 * 1024, READS = 8 };
-    if (body_size < 0) {
-        return MOST / 2;
-    }
-    return body_size / READS < MOST ? (size_t)body_size / READS : MOST;
+    return body_size >= 0 && body_size / READS < MOST ? (size_t)body_size / READS : MOST;
 }
 
 size_t mhd_memory_needed(const struct head_preview *head, size_t max_head_bytes) {
@@ -27,24 +28,48 @@ size_t mhd_memory_needed(const struct head_preview *head, size_t max_head_bytes)
         return head_allowance(max_head_bytes);
     }
     size_t beside = head->cookie_bytes + head->items * RECORD_BYTES + ADDED_BYTES;
-    /* Only it can write a 101, and it reads a pipelined request without our having a look. */
-    if (head->offers_upgrade || head->is_followed) {
+    /* Only it can write a 101. A pipelined request cannot be moved, nor any after a chunked one. */
+    if (head->offers_upgrade || head->is_followed || head->body_size < 0) {
         beside += head_allowance(max_head_bytes) / 2;
     }
     return 2 * larger(larger(head->size, upload_space(head->body_size)), beside);
 }
 
-size_t mhd_head_room(struct MHD_Connection *connection, size_t memory,
-                     const struct head_preview *head) {
-    size_t head_size =
-        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)->header_size;
-    bool may_be_followed = head->extent != HEAD_WHOLE || head->is_followed || head->body_size < 0;
-    size_t cookie_bytes = head->extent == HEAD_WHOLE ? head->cookie_bytes : head_size;
-    int records =
-        MHD_get_connection_values(connection, MHD_HEADER_KIND | MHD_COOKIE_KIND, NULL, NULL);
-    size_t used = (may_be_followed ? larger(head_size, memory / 2) : head_size) + cookie_bytes +
-                  (size_t)records * RECORD_BYTES + ADDED_BYTES;
+size_t mhd_head_size(struct MHD_Connection *connection) {
+    const union MHD_ConnectionInfo *head =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE);
+    return head ? head->header_size : 0;
+}
+
+static enum MHD_Result count_field(void *user, enum MHD_ValueKind kind, const char *name,
+                                   const char *value) {
+    bool is_copied = kind == MHD_HEADER_KIND && strcasecmp(name, "Cookie") == 0;
+    size_t copy = is_copied ? slice_of(value).size : 0;
+    size_t trailer = kind == MHD_FOOTER_KIND ? strlen(name) + slice_of(value).size : 0;
+    *(size_t *)user += RECORD_BYTES + copy + trailer;
+    return MHD_YES;
+}
+
+size_t mhd_head_room(struct MHD_Connection *connection, size_t memory, bool may_have_read_ahead) {
+    size_t used =
+        larger(mhd_head_size(connection), may_have_read_ahead ? memory / 2 : 0) + ADDED_BYTES;
+    MHD_get_connection_values(connection, MHD_HEADER_KIND | MHD_COOKIE_KIND | MHD_FOOTER_KIND,
+                              count_field, &used);
     return used < memory ? memory - used : 0;
+}
+
+bool mhd_may_have_read_past(int socket, uint64_t count) {
+    enum { TRIES = 8 }; /* bytes that arrive between the two questions look as if they were read */
+    for (int try = 0; try < TRIES; try++) {
+        int waiting = 0;
+        struct tcp_info tcp = {0};
+        ioctl(socket, SIOCINQ, &waiting);
+        getsockopt(socket, IPPROTO_TCP, TCP_INFO, &tcp, &(socklen_t){sizeof tcp});
+        if (tcp.tcpi_bytes_received <= count + (uint64_t)waiting) {
+            return false;
+        }
+    }
+    return true;
 }
 
 /* It parses the query next, in this very buffer, and never answers if the arguments overflow its
@@ -56,12 +81,15 @@ void mhd_hide_query(const char *target) {
     }
 }
 
-/* Before 1.0 it keeps the white space after a value, and then knows neither the length nor the
- * coding. But it goes by the first header of a name. */
-bool mhd_trim_framing(struct MHD_Connection *connection, const struct head_preview *head) {
-    return head->padded_name && MHD_get_version()[0] == '0' &&
-           MHD_set_connection_value(connection, MHD_HEADER_KIND, head->padded_name,
-                                    head->padded_value) == MHD_YES;
+/* Before 1.0 it keeps the white space after a value, and then does not know the value. But it goes
+ * by the first header of a name. */
+size_t mhd_trim_fields(struct MHD_Connection *connection, const struct head_preview *head) {
+    size_t added = 0;
+    for (size_t i = 0; i < head->padded_count && MHD_get_version()[0] == '0'; i++) {
+        added += MHD_set_connection_value(connection, MHD_HEADER_KIND, head->padded[i].name,
+                                          head->padded[i].value) == MHD_YES;
+    }
+    return added;
 }
 
 /* The manual allows it only in a handler or a reader, for the sake of threads. A daemon of ours has

@@ -5,8 +5,7 @@
 #include <stdlib.h>
 
 enum {
-    REUSABLE_LIFETIME = 60 * SECOND,
-    CLOSING_LIFETIME = SECOND / 2,
+    IDLE_LIFETIME = 60 * SECOND,
     /* It holds the address, the parsed CA file and a TLS session, and a reload may orphan it. */
     DESTINATION_LIFETIME = 600 * SECOND,
     MAX_UNUSED_DESTINATIONS = 16,
@@ -23,14 +22,8 @@ struct destination {
 };
 
 void pool_init(struct pool *pool, struct tasks *tasks, agui_time connect_timeout) {
-    *pool = (struct pool){
-        .tasks = tasks,
-        .connect_timeout = connect_timeout,
-        .reusable = {.lifetime = REUSABLE_LIFETIME, .manner = CLOSE_THEN_RESET},
-        .closing = {.lifetime = CLOSING_LIFETIME, .manner = CLOSE_BY_RESET},
-    };
-    TAILQ_INIT(&pool->reusable.queue);
-    TAILQ_INIT(&pool->closing.queue);
+    *pool = (struct pool){.tasks = tasks, .connect_timeout = connect_timeout};
+    TAILQ_INIT(&pool->idle);
 }
 
 /* ---- Opening -------------------------------------------------------------------------------- */
@@ -92,64 +85,47 @@ void pool_drop(struct connection *connection, enum close_manner manner) {
 
 /* ---- Idle connections ----------------------------------------------------------------------- */
 
-static void take_out(struct idle_connections *idle, struct connection *connection) {
-    TAILQ_REMOVE(&idle->queue, connection, idle_place);
-    idle->count--;
+static void take_out(struct pool *pool, struct connection *connection) {
+    TAILQ_REMOVE(&pool->idle, connection, idle_place);
+    pool->idle_count--;
     task_cancel(&connection->on_idle_event);
 }
 
-static void drop_idle(struct idle_connections *idle, struct connection *connection) {
-    take_out(idle, connection);
-    pool_drop(connection, idle->manner);
+static void drop_idle(struct pool *pool, struct connection *connection) {
+    take_out(pool, connection);
+    pool_drop(connection, CLOSE_AND_RESET);
 }
 
 /* Under TLS, what arrives may be no more than a session ticket. */
-static void check_idle(struct idle_connections *idle, struct connection *connection) {
+static void check_idle(struct task *task) {
+    struct connection *connection = OWNER_OF(task, struct connection, on_idle_event);
     char byte = 0;
     if (connection_read(connection, &byte, 1) || connection->stage != CONNECTION_OPEN) {
-        drop_idle(idle, connection);
+        drop_idle(connection->destination->pool, connection);
     } else {
         connection_watch(connection, UV_READABLE);
     }
 }
 
-static void check_reusable(struct task *task) {
-    struct connection *connection = OWNER_OF(task, struct connection, on_idle_event);
-    check_idle(&connection->destination->pool->reusable, connection);
-}
-
-static void check_closing(struct task *task) {
-    struct connection *connection = OWNER_OF(task, struct connection, on_idle_event);
-    check_idle(&connection->destination->pool->closing, connection);
-}
-
-static void put_in(struct idle_connections *idle, struct connection *connection,
-                   void (*check)(struct task *)) {
-    if (idle->count == MAX_IDLE_CONNECTIONS) {
-        drop_idle(idle, TAILQ_FIRST(&idle->queue));
+void pool_keep(struct connection *connection) {
+    struct pool *pool = connection->destination->pool;
+    if (pool->idle_count == MAX_IDLE_CONNECTIONS) {
+        drop_idle(pool, TAILQ_FIRST(&pool->idle));
     }
-    TAILQ_INSERT_TAIL(&idle->queue, connection, idle_place);
-    idle->count++;
-    connection->idle_until = clock_now() + idle->lifetime;
-    connection->on_idle_event.run = check;
+    TAILQ_INSERT_TAIL(&pool->idle, connection, idle_place);
+    pool->idle_count++;
+    connection->idle_until = clock_now() + IDLE_LIFETIME;
+    connection->on_idle_event.run = check_idle;
     connection->owner = &connection->on_idle_event;
     connection_watch(connection, UV_READABLE);
 }
 
-void pool_keep(struct connection *connection) {
-    put_in(&connection->destination->pool->reusable, connection, check_reusable);
-}
-
-void pool_await_close(struct connection *connection) {
-    put_in(&connection->destination->pool->closing, connection, check_closing);
-}
-
 struct connection *pool_reuse(struct pool *pool, const struct agent *agent, struct task *owner) {
     struct connection *connection = NULL;
-    TAILQ_FOREACH_REVERSE(connection, &pool->reusable.queue, idle_queue, idle_place) {
+    TAILQ_FOREACH_REVERSE(connection, &pool->idle, idle_queue, idle_place) {
         if (!connection->is_readable &&
             strcmp(connection->destination->key, agent->connection_key) == 0) {
-            take_out(&pool->reusable, connection);
+            take_out(pool, connection);
             connection->owner = owner;
             break;
         }
@@ -159,16 +135,11 @@ struct connection *pool_reuse(struct pool *pool, const struct agent *agent, stru
 
 /* ---- Letting go ----------------------------------------------------------------------------- */
 
-static void expire_idle(struct idle_connections *idle, agui_time now) {
-    for (struct connection *oldest;
-         (oldest = TAILQ_FIRST(&idle->queue)) && oldest->idle_until <= now;) {
-        drop_idle(idle, oldest);
-    }
-}
-
 static void expire(struct pool *pool, agui_time now, size_t max_unused) {
-    expire_idle(&pool->reusable, now);
-    expire_idle(&pool->closing, now);
+    for (struct connection *oldest;
+         (oldest = TAILQ_FIRST(&pool->idle)) && oldest->idle_until <= now;) {
+        drop_idle(pool, oldest);
+    }
     size_t unused = 0;
     for (struct destination *at = LIST_FIRST(&pool->destinations), *next; at; at = next) {
         next = LIST_NEXT(at, place);

@@ -4,22 +4,14 @@
 
 #include "proxy/relay/connection.h"
 
-/* For each of the two kinds of idle connection. */
 enum { MAX_IDLE_CONNECTIONS = 32 };
-
-struct idle_connections {
-    TAILQ_HEAD(idle_queue, connection) queue; /* oldest first */
-    size_t count;
-    agui_time lifetime;
-    enum close_manner manner; /* when their time or their room is up */
-};
 
 struct pool {
     struct tasks *tasks;
     agui_time connect_timeout;
     LIST_HEAD(, destination) destinations;
-    struct idle_connections reusable;
-    struct idle_connections closing;
+    TAILQ_HEAD(idle_queue, connection) idle; /* oldest first */
+    size_t idle_count;
 };
 
 void pool_init(struct pool *pool, struct tasks *tasks, agui_time connect_timeout);
@@ -28,7 +20,7 @@ void pool_close(struct pool *pool);
 /* Drops what has been idle for too long. */
 void pool_tick(struct pool *pool, agui_time now);
 
-/* A connection that these give goes back through one of the three functions after them. */
+/* A connection that these give goes back through one of the two functions after them. */
 
 /* NULL when out of memory or descriptors. The agent is not kept. */
 struct connection *pool_open(struct pool *pool, const struct agent *agent, struct task *owner);
@@ -39,6 +31,4 @@ struct connection *pool_reuse(struct pool *pool, const struct agent *agent, stru
 
 /* It is open, and ready for another request. */
 void pool_keep(struct connection *connection);
-/* The agent is about to close it. If it does so first, it takes no local port with it. */
-void pool_await_close(struct connection *connection);
 void pool_drop(struct connection *connection, enum close_manner manner);

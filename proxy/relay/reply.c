@@ -141,8 +141,10 @@ static bool make_ready(struct reply *reply, int status, bool closes_connection) 
     return true;
 }
 
-static bool start_with_own_head(struct reply *reply, const struct response_head *head) {
-    if (!response_head_write(head, reply->framing == FRAMING_CHUNKED, &reply->backlog.bytes)) {
+static bool start_with_own_head(struct reply *reply, const struct response_head *head,
+                                bool is_early) {
+    if (!response_head_write(head, reply->framing == FRAMING_CHUNKED, !is_early,
+                             &reply->backlog.bytes)) {
         return false;
     }
     reply->has_own_head = true;
@@ -154,8 +156,10 @@ static bool start_with_own_head(struct reply *reply, const struct response_head 
 
 static bool fits_library(const struct reply *reply, const struct response_head *head) {
     const struct client *client = reply->client;
-    return head->bytes <=
-           mhd_head_room(client->connection, daemon_memory(client->daemon), &client->head);
+    size_t memory = daemon_memory(client->daemon);
+    return head->bytes <= mhd_head_room(client->connection, memory, true) ||
+           (head->bytes <= mhd_head_room(client->connection, memory, false) &&
+            !client_may_have_read_ahead(client));
 }
 
 const char *reply_find_obstacle(const struct reply *reply, const struct response_head *head) {
@@ -167,7 +171,7 @@ bool reply_with_head(struct reply *reply, const struct response_head *head,
                      struct reply_manner manner) {
     reply->framing = framing_for(head, manner.to_http_1_0);
     if (manner.is_early || !fits_library(reply, head)) {
-        return start_with_own_head(reply, head);
+        return start_with_own_head(reply, head, manner.is_early);
     }
     reply->response = new_response(reply, head);
     return reply->response && add_fields(reply, &head->fields) &&

@@ -132,8 +132,8 @@ bool request_write_head(const struct request *request, const struct forwarding *
     }
     fields_write_framing(out, request->body == BODY_CHUNKED,
                          request->body == BODY_COUNTED ? request->body_size : LENGTH_UNKNOWN);
-    if (request->wants_upgrade || forwarding->closes_connection) {
-        field_write(out, "Connection", request->wants_upgrade ? "Upgrade" : "close");
+    if (request->wants_upgrade) {
+        field_write(out, "Connection", "Upgrade");
     }
     return buffer_append(out, SLICE("\r\n"));
 }

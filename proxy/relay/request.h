@@ -28,7 +28,6 @@ struct forwarding {
     const char *agent_host; /* for Host, if the request has none or `rewrites_host` is set */
     bool rewrites_host;
     const char *client_address;
-    bool closes_connection; /* unless it is upgraded */
 };
 
 /* Appends the head of a request that passed the check. Its framing is written afresh, so the agent

@@ -3,6 +3,7 @@
 #include <microhttpd.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 #define MALFORMED_STATUS "its status line is malformed"
 
@@ -138,7 +139,8 @@ bool response_field_passes(struct field field, const char *connection) {
     return !field_is(field, "Content-Length") && !field_is_hop_by_hop(field, connection);
 }
 
-bool response_head_write(const struct response_head *head, bool is_chunked, struct buffer *out) {
+bool response_head_write(const struct response_head *head, bool is_chunked, bool needs_date,
+                         struct buffer *out) {
     char text[96];
     snprintf(text, sizeof text, "HTTP/1.1 %d %s\r\n", head->status,
              MHD_get_reason_phrase_for((unsigned)head->status));
@@ -153,6 +155,11 @@ bool response_head_write(const struct response_head *head, bool is_chunked, stru
         }
     }
     free(connection.joined);
+    if (needs_date && !fields_get(&head->fields, "Date")) {
+        time_t now = time(NULL);
+        strftime(text, sizeof text, "%a, %d %b %Y %H:%M:%S GMT", gmtime_r(&now, &(struct tm){0}));
+        field_write(out, "Date", text);
+    }
     fields_write_framing(out, is_chunked, head->content_length);
     field_write(out, "Connection", "close");
     return buffer_append(out, SLICE("\r\n"));

@@ -28,7 +28,8 @@ struct response_head {
 bool response_field_passes(struct field field, const char *connection);
 
 /* Appends a complete head as the last on its connection. False when out of memory. */
-bool response_head_write(const struct response_head *head, bool is_chunked, struct buffer *out);
+bool response_head_write(const struct response_head *head, bool is_chunked, bool needs_date,
+                         struct buffer *out);
 
 /* Takes one line with its line end, until the head is complete.
  * Returns what is wrong with the head, or NULL. */

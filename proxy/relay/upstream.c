@@ -31,7 +31,6 @@ bool upstream_open(struct upstream *upstream, struct pool *pool, struct task *ow
         .agent_host = plan->agent->origin.host,
         .rewrites_host = plan->agent->rewrites_host,
         .client_address = plan->client_address,
-        .closes_connection = !is_safe,
     };
     if (!request_write_head(request, &forwarding, &upstream->upload.bytes)) {
         return false;
@@ -47,19 +46,16 @@ bool upstream_open(struct upstream *upstream, struct pool *pool, struct task *ow
 
 static void give_back_connection(struct upstream *upstream) {
     struct connection *connection = upstream->connection;
-    bool is_tunnel = upstream->head.status == STATUS_SWITCHING_PROTOCOLS;
-    if (connection->stage != CONNECTION_OPEN) {
-        pool_drop(connection, CLOSE_BY_RESET);
-    } else if (upstream_state(upstream) != UPSTREAM_COMPLETE) {
-        bool has_last_words = is_tunnel && upstream->upload_stage == UPLOAD_CLOSED;
-        pool_drop(connection, has_last_words ? CLOSE_GENTLY : CLOSE_THEN_RESET);
-    } else if (upstream->upload_stage != UPLOAD_CLOSED || !upstream_has_sent_all(upstream)) {
-        pool_drop(connection, CLOSE_THEN_RESET);
-    } else if (upstream->may_keep_connection && upstream->head.keeps_connection &&
-               !upstream->head.framing.has_surplus) {
+    const struct response_head *head = &upstream->head;
+    bool is_upload_whole =
+        upstream->upload_stage == UPLOAD_CLOSED && upstream_has_sent_all(upstream);
+    bool is_complete = upstream_state(upstream) == UPSTREAM_COMPLETE;
+    if (is_upload_whole && is_complete && upstream->may_keep_connection && head->keeps_connection &&
+        !head->framing.has_surplus && connection->stage == CONNECTION_OPEN) {
         pool_keep(connection);
     } else {
-        pool_await_close(connection);
+        bool is_tunnel = head->status == STATUS_SWITCHING_PROTOCOLS;
+        pool_drop(connection, is_tunnel ? CLOSE_PLAINLY : CLOSE_AND_RESET);
     }
 }
 
@@ -129,7 +125,7 @@ static void try_again(struct upstream *upstream) {
         upstream->lacks_memory = true;
         return;
     }
-    pool_drop(upstream->connection, CLOSE_BY_RESET);
+    pool_drop(upstream->connection, CLOSE_AND_RESET);
     upstream->connection = fresh;
     byte_queue_clear(&upstream->upload);
     upstream->upload.bytes = upstream->second_try;

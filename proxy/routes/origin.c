@@ -18,7 +18,7 @@ static char *new_host(CURLU *url) {
     char *host = NULL;
     CURLUcode code = curl_url_get(url, CURLUPART_PORT, &port, CURLU_NO_DEFAULT_PORT);
     bool good = (code == CURLUE_OK || code == CURLUE_NO_PORT) &&
-                curl_url_get(url, CURLUPART_HOST, &name, 0) == CURLUE_OK &&
+                curl_url_get(url, CURLUPART_HOST, &name, CURLU_PUNYCODE) == CURLUE_OK &&
                 asprintf(&host, "%s%s%s", name, port ? ":" : "", port ? port : "") >= 0;
     curl_free(name);
     curl_free(port);

@@ -3,6 +3,7 @@ import contextlib
 import os
 import select
 import socket
+import time
 import unittest
 
 from support import (LAST_CHUNK, PATIENCE, STARTED, STREAM_HEAD, Aborted, Peer, Proxy, ProxyTest,
@@ -78,6 +79,17 @@ class Leftovers(ProxyTest):
             self.assertTrue(client.is_closed())
         wait_until(lambda: descriptors() <= before, "the descriptors to close")
         wait_until(lambda: self.proxy.metrics()["agui_streams_active"] == 0, "the gauge")
+
+    def test_nor_does_a_close_that_ends_the_body_while_another_client_uploads(self):
+        self.start()
+        self.proxy.connect(request("POST", headers=["Content-Length: 1"]))
+        self.agent.accept().read_head()
+        before = self.proxy.metrics()["process_open_fds"]
+        for _ in range(5):
+            client, agent = self.open_stream(request("POST", version="HTTP/1.0"))
+            agent.send(LAST_CHUNK)
+            self.assertTrue(client.is_closed())
+        wait_until(lambda: self.proxy.metrics()["process_open_fds"] <= before + 1, "the closes", 20)
 
 
 class AgentFails(ProxyTest):
@@ -312,6 +324,17 @@ class EarlyAnswers(ProxyTest):
         agent.reset()
         client.send(self.UPLOAD[sent:])
         self.assertEqual(client.read_message()[1], b"no")
+
+    def test_an_upload_that_has_left_the_proxy_is_not_taken_back(self):
+        self.start()
+        client = self.proxy.connect(request("POST", body=b"u" * 400_000))
+        agent = self.agent.accept()
+        agent.read_head()
+        time.sleep(0.3)  # for all of it to reach the kernel's queues
+        agent.send(b"HTTP/1.1 202 X\r\nContent-Length: 0\r\n\r\n")
+        self.assertEqual(client.read_head().status, 202)
+        self.proxy.wait_for("exchange")
+        self.assertEqual(agent.read(400_000).count(b"u"), 400_000)
 
     def test_a_stream_from_an_agent_that_ignores_the_upload_goes_on(self):
         self.start()

@@ -8,8 +8,8 @@ import subprocess
 import time
 import unittest
 
-from support import (BINARY, EMPTY_OK, LIBRARIES, STARTED, Agent, ProxyTest, request, sse,
-                     wait_until)
+from support import (BINARY, EMPTY_OK, LAST_CHUNK, LIBRARIES, STARTED, Agent, ProxyTest, request,
+                     sse, wait_until)
 
 CHUNKED = "Transfer-Encoding: chunked"
 MALFORMED = {
@@ -63,7 +63,28 @@ class Guards(ProxyTest):
                 self.assert_refused(client, name)
         self.assert_still_serves()
 
-    def test_a_pipelined_one_never_reaches_the_agent_malformed(self):
+    def test_and_when_it_is_pipelined(self):
+        self.start()
+        for name, data in MALFORMED.items():
+            with self.subTest(name):
+                client = self.proxy.connect(request("POST", "/good", body=b"x") * 2 + data)
+                for _ in range(2):
+                    agent = self.agent.accept()
+                    self.assertEqual(agent.read_message()[0].line, "POST /good HTTP/1.1")
+                    agent.send(EMPTY_OK)
+                    client.read_head()
+                self.assert_refused(client, name)
+        self.assert_still_serves()
+
+    def test_and_when_it_trickles(self):
+        self.start()
+        client = self.proxy.connect()
+        for byte in request(headers=["X-A: " + "a" * 600, " folded"]):
+            client.send(bytes([byte]))
+            time.sleep(0.0002)
+        self.assert_refused(client, "a folded value")
+
+    def test_one_that_hides_behind_chunks_never_reaches_the_agent_malformed(self):
         self.start()
         heard = []
 
@@ -77,7 +98,8 @@ class Guards(ProxyTest):
         self.addCleanup(self.agent.listener.shutdown, socket.SHUT_RDWR)
         last = request("POST", headers=["Connection: close"])
         for data in MALFORMED.values():
-            self.proxy.connect(request("POST") + data + last).stream.read()
+            self.proxy.connect(request("POST", headers=[CHUNKED]) + LAST_CHUNK + data + last
+                               ).stream.read()
         self.assertGreaterEqual(len(heard), len(MALFORMED))
         for head in heard:
             self.assertRegex(head.line, r"\A\w+ /[!-~]* HTTP/1.1\Z")
@@ -214,6 +236,18 @@ class Guards(ProxyTest):
         resource.prlimit(pid, resource.RLIMIT_NOFILE, limits)
         self.agent.accept().send(EMPTY_OK)
         self.assertEqual(waiting.read_head().status, 200)
+
+    def test_a_head_that_needs_more_memory_gets_503_without_descriptors(self):
+        self.start()
+        client, agent, _, _ = self.forward(request("POST"))
+        agent.send(EMPTY_OK)
+        client.read_head()
+        pid = self.proxy.process.pid
+        limits = resource.prlimit(pid, resource.RLIMIT_NOFILE)
+        resource.prlimit(pid, resource.RLIMIT_NOFILE, (3, limits[1]))
+        client.send(request("POST", headers=["X-A: " + "a" * 15000]))
+        self.assertEqual(client.read_head().status, 503)
+        resource.prlimit(pid, resource.RLIMIT_NOFILE, limits)
 
     def test_the_program_is_hardened(self):
         elf = subprocess.run(["readelf", "-W", "--segments", "--dynamic", "--dyn-syms", BINARY],

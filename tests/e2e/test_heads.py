@@ -1,4 +1,5 @@
 """Both heads may use all of --max-head-bytes, whatever they are made of."""
+import time
 import unittest
 
 from support import EMPTY_OK, LAST_CHUNK, STREAM_HEAD, ProxyTest, chunk, request
@@ -72,6 +73,45 @@ class Heads(ProxyTest):
         agent.send(EMPTY_OK)
         client.read_head()
         self.exchange(client, b"", lines, fields(4, 16000))
+
+    def test_so_has_any_method_and_a_request_after_a_chunked_one(self):
+        self.start()
+        lines = cookies(4, 16000)
+        for first in (request("POST"),
+                      request("POST", headers=["Transfer-Encoding: chunked"]) + LAST_CHUNK):
+            client = self.proxy.connect()
+            self.exchange(client, first, [], [])
+            self.exchange(client, request("PROPFIND", headers=lines), lines, [])
+
+    def send_with_a_late_body(self, following):
+        """Returns both ends of a request whose body came after its head, along with `following`."""
+        client = self.proxy.connect(request("POST", headers=["Content-Length: 1"]))
+        agent = self.agent.accept()
+        agent.read_head()
+        client.send(b"x" + following)
+        agent.read(1)
+        return client, agent
+
+    def test_the_start_of_a_pipelined_request_is_never_lost(self):
+        self.start()
+        client, agent = self.send_with_a_late_body(b"PROP")
+        agent.send(EMPTY_OK)
+        client.read_head()
+        client.send(request("PATCH", headers=fields(1, 7000)))
+        self.assertEqual(self.agent.accept().read_head().line, "PROPPATCH / HTTP/1.1")
+
+    def test_a_response_of_any_size_is_whole_with_requests_waiting_behind_it(self):
+        self.start()
+        for size in range(3000, 16000, 1000):
+            client, agent = self.send_with_a_late_body(request("POST", body=b"y" * 20000))
+            head = STREAM_HEAD[:-2] + "\r\n".join([*fields(1, size), "", ""]).encode()
+            self.in_background(agent.send, head + chunk(BODY * 10) + LAST_CHUNK)
+            time.sleep(0.03)
+            head, body = client.read_message()
+            self.assertEqual((len(body), len(head.all("Date"))), (10 * len(BODY), 1))
+            if not head.get("Connection"):
+                self.agent.accept().read_message()
+            client.close()
 
     def test_an_upgrade_has_room_too(self):
         self.start()

@@ -96,6 +96,7 @@ class Pool(ProxyTest):
         for agent_closes in (True, False) * 25:
             client, agent = self.open_stream()
             self.end_stream(client, agent)
+            self.assertTrue(agent.is_closed())
             if agent_closes:
                 agent.close()
         for _ in range(10):

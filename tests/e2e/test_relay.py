@@ -33,7 +33,7 @@ class Requests(ProxyTest):
         self.assertEqual(head.fields, [
             ("Host", "app.test"), *kept, ("X-Forwarded-For", "127.0.0.1"),
             ("X-Forwarded-Proto", "http"), ("X-Forwarded-Host", "app.test"),
-            ("Content-Length", "3"), ("Connection", "close")])
+            ("Content-Length", "3")])
 
     def test_an_outer_proxy_is_believed(self):
         self.start()
@@ -96,7 +96,7 @@ class Requests(ProxyTest):
     def test_a_head_may_come_byte_by_byte_and_after_blank_lines(self):
         self.start()
         client = self.proxy.connect()
-        for size in (10, 1000):  # the second in too many pieces to preview
+        for size in (10, 1000):
             for byte in b"\r\n" + request("POST", headers=["X-A: " + "a" * size]):
                 client.send(bytes([byte]))
                 time.sleep(0.0002)
@@ -107,12 +107,13 @@ class Requests(ProxyTest):
 
     def test_expect_is_answered_by_the_proxy(self):
         self.start()
-        client = self.proxy.connect(
-            request("POST", headers=["Expect: 100-continue", "Content-Length: 2"]))
-        self.assertEqual(client.read_head().status, 100)
-        client.send(b"ok")
-        head, body = self.agent.accept().read_message()
-        self.assertEqual((head.get("Expect"), body), (None, b"ok"))
+        for pad in ("", " "):
+            client = self.proxy.connect(
+                request("POST", headers=[f"Expect: 100-continue{pad}", f"Content-Length: 2{pad}"]))
+            self.assertEqual(client.read_head().status, 100)
+            client.send(b"ok")
+            head, body = self.agent.accept().read_message()
+            self.assertEqual((head.get("Expect"), body), (None, b"ok"))
 
 
 class Responses(ProxyTest):
@@ -184,7 +185,8 @@ class Responses(ProxyTest):
 
     def test_pipelined_requests_are_answered_in_order(self):
         self.start()
-        client = self.proxy.connect(b"".join(request("POST", f"/{i}", body=b"x") for i in range(3)))
+        client = self.proxy.connect(b"".join(request("POST", f"/{i}", ["Content-Length: 1 "]) + b"x"
+                                             for i in range(3)))
         for _ in range(3):
             agent = self.agent.accept()
             target = agent.read_message()[0].line.split()[1]

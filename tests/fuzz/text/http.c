@@ -70,7 +70,7 @@ void fuzz_response_head(struct slice input) {
     read_head(&head, input, cutter_of(option));
     if (head.is_complete) {
         struct buffer written = buffer_with_limit(SIZE_MAX);
-        REQUIRE(response_head_write(&head, false, &written));
+        REQUIRE(response_head_write(&head, false, false, &written));
         struct response_head again = {.max_bytes = SIZE_MAX};
         REQUIRE(read_head(&again, buffer_slice(&written), (struct cutter){0}).size == 0 &&
                 again.is_complete);
@@ -101,7 +101,7 @@ void fuzz_request_head(struct slice input) {
     if (!request_check(&request)) {
         REQUIRE(!strpbrk(method, " \r\n") && !strpbrk(target, " \r\n"));
         struct buffer head = buffer_with_limit(SIZE_MAX);
-        const struct forwarding forwarding = {target, "agent.test", false, "127.0.0.1", true};
+        const struct forwarding forwarding = {target, "agent.test", false, "127.0.0.1"};
         REQUIRE(request_write_head(&request, &forwarding, &head));
         struct head_preview written = head_preview_of(buffer_slice(&head));
         REQUIRE(written.extent == HEAD_WHOLE && written.size == head.size && !written.fault);

@@ -142,6 +142,7 @@ static void look_at_head(struct admission *admission, struct client *client) {
     }
     struct slice bytes = {admission->preview_space, (size_t)got};
     size_t old_size = client->waiting_bytes;
+    /* Readable with nothing new means that tiny packets have filled the socket's buffer. */
     bool may_wait =
         bytes.size > old_size && bytes.size < room && !client->has_left && !client->has_timed_out;
     if (!old_size || !may_wait || may_end_head(bytes, old_size)) {

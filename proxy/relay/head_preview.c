@@ -79,5 +79,6 @@ struct head_preview head_preview_of(struct slice bytes) {
     }
     head.size = bytes.size - rest.size;
     head.is_followed = head.body_size != LENGTH_UNKNOWN && rest.size > (uint64_t)head.body_size;
+    head.lacks_body = head.body_size == LENGTH_UNKNOWN || rest.size < (uint64_t)head.body_size;
     return head;
 }

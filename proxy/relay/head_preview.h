@@ -24,6 +24,7 @@ struct head_preview {
     size_t items;
     int64_t body_size; /* LENGTH_UNKNOWN if a coding frames it */
     bool offers_upgrade;
+    bool lacks_body;   /* some of it has yet to come */
     bool is_followed;  /* the bytes go on past the request's end */
     const char *fault; /* why parsers could disagree on it, as a static sentence, or NULL */
 

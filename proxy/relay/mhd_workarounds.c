@@ -31,6 +31,8 @@ size_t mhd_memory_needed(const struct head_preview *head, size_t max_head_bytes)
     /* Only it can write a 101. A pipelined request cannot be moved, nor any after a chunked one. */
     if (head->offers_upgrade || head->is_followed || head->body_size < 0) {
         beside += head_allowance(max_head_bytes) / 2;
+    } else if (head->lacks_body) {
+        beside += max_head_bytes / 2; /* one may yet come along with the body */
     }
     return 2 * larger(larger(head->size, upload_space(head->body_size)), beside);
 }

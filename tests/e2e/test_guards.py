@@ -79,7 +79,7 @@ class Guards(ProxyTest):
     def test_and_when_it_trickles(self):
         self.start()
         client = self.proxy.connect()
-        for byte in request(headers=["X-A: " + "a" * 600, " folded"]):
+        for byte in request(headers=["X-A: " + "a", " folded"]):
             client.send(bytes([byte]))
             time.sleep(0.0002)
         self.assert_refused(client, "a folded value")

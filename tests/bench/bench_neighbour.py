@@ -72,7 +72,8 @@ def measure(command_for: Callable[[proxies.Setup], list[str]], options: Options,
     with contextlib.ExitStack() as stack:
         listener = stack.enter_context(socket.create_server((proxies.HOST, 0)))
         listener.settimeout(proxies.PATIENCE_SECONDS)
-        setup = proxies.Setup(options, 64, listener.getsockname()[1], *proxies.free_ports(2))
+        listen_port, admin_port = proxies.free_ports(2)
+        setup = proxies.Setup(options, 64, listener.getsockname()[1], listen_port, admin_port)
         stack.enter_context(proxies.running(command_for(setup), setup.listen_port))
         quiet, large = (Stream(stack, listener, setup.listen_port) for _ in range(2))
         # A process of its own, so that it does not hold the interpreter's lock.

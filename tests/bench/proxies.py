@@ -70,7 +70,7 @@ class Setup:
     agent_port: int
     listen_port: int
     admin_port: int
-    identity: str  # the agent's certificate and key in one file; empty for plain HTTP
+    identity: str = ""  # the agent's certificate and key in one file; empty for plain HTTP
 
     @property
     def scheme(self) -> str:

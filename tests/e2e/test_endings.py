@@ -86,7 +86,13 @@ class Leftovers(ProxyTest):
         self.agent.accept().read_head()
         before = self.proxy.metrics()["process_open_fds"]
         for _ in range(5):
-            client, agent = self.open_stream(request("POST", version="HTTP/1.0"))
+            client = self.proxy.connect(
+                request("POST", headers=["Content-Length: 1"], version="HTTP/1.0"))
+            agent = self.agent.accept()
+            client.send(b"x")
+            agent.read_message()
+            agent.send(STREAM_HEAD)
+            client.read_head()
             agent.send(LAST_CHUNK)
             self.assertTrue(client.is_closed())
         wait_until(lambda: self.proxy.metrics()["process_open_fds"] <= before + 1, "the closes", 20)

@@ -93,12 +93,18 @@ static inline void read_json(agui_validator *v, const struct payload *payload,
     }
 }
 
+static inline bool puts_off(agui_validator *v, const struct event *event) {
+    v->body.put_off.is_due = v->body.put_off.is_allowed && event_may_be_slow(v, event);
+    return v->body.put_off.is_due;
+}
+
 static inline void take_event(agui_validator *v, const struct payload *payload,
                               struct event *event) {
+    if (puts_off(v, event)) {
+        return;
+    }
     v->body.payload = payload;
-    if (v->body.put_off.is_allowed && event_may_be_slow(v, event)) {
-        v->body.put_off.is_due = true;
-    } else if (v->stage != STAGE_EVENTS && recognise_a2ui(v, event, payload->text)) {
+    if (v->stage != STAGE_EVENTS && recognise_a2ui(v, event, payload->text)) {
         take_a2ui(v, event, payload);
     } else if (admit(v, event, payload->line)) {
         if (event->scan.status == SCAN_TOO_DEEP) {
@@ -178,10 +184,16 @@ static bool take_burst(agui_validator *v, const char *start, struct payload *pay
     struct event event;
     read_json(v, payload, &event);
     const struct burst burst = burst_after(slice_between(start, rest->data), payload, &event);
-    do {
-        take_event(v, payload, &event);
-    } while (!v->body.put_off.is_due && body_is_wanted(v) &&
-             burst_take(&burst, &framer->sse, limit, rest, &event, payload));
+    take_event(v, payload, &event);
+    struct item *item = NULL;
+    v->body.payload = payload;
+    while (!v->body.put_off.is_due && v->stage == STAGE_EVENTS &&
+           burst_take(&burst, &framer->sse, limit, rest, &event, payload)) {
+        if (!puts_off(v, &event) && admit(v, &event, payload->line)) {
+            judge_repeat(v, &event, payload->text, &item);
+        }
+    }
+    v->body.payload = NULL;
     return !v->body.put_off.is_due;
 }
 

@@ -243,6 +243,12 @@ static void report_not_an_object(agui_validator *v, const struct event *event, s
     }
 }
 
+static inline void time_event(agui_validator *v, const struct event *event) {
+    if (v->timing.batch.wait || v->head.has_length) {
+        timing_note_event(v, event);
+    }
+}
+
 void judge_payload(agui_validator *v, struct event *event, struct slice text) {
     if (!event_is_object(event)) {
         report_not_an_object(v, event, text);
@@ -265,7 +271,30 @@ void judge_payload(agui_validator *v, struct event *event, struct slice text) {
     if (event->type) {
         judge_event(v, event);
     }
-    if (v->timing.batch.wait || v->head.has_length) {
-        timing_note_event(v, event);
+    time_event(v, event);
+}
+
+/* The item to which judge_event() would do no more than add this event's content, or NULL. */
+static struct item *item_simply_continued(agui_validator *v, const struct event *event) {
+    const struct behaviour *behaviour = &behaviours[event->type];
+    bool is_simple = behaviour->action == ACT_CONTENT && !behaviour->retired &&
+                     v->run.phase == RUN_OPEN && !lane_of(v, NULL)->open &&
+                     !(event->present & FIELD_BIT(FIELD_SUBAGENT_RUN_ID)) &&
+                     schema_plainly_fits(event, event->type);
+    enum id_space kind = behaviour->kind;
+    return is_simple ? item_find(v, kind, event_string(event, item_kinds[kind].id_field)) : NULL;
+}
+
+void judge_repeat(agui_validator *v, struct event *event, struct slice text, struct item **item) {
+    bool may_be_simple =
+        !v->skips.ids_lost && event_field(event, FIELD_TIMESTAMP).size <= SURELY_SAFE_DIGITS;
+    if (may_be_simple && !*item) {
+        *item = item_simply_continued(v, event);
+    }
+    if (may_be_simple && *item) {
+        item_continue(v, *item, event, NULL);
+        time_event(v, event);
+    } else {
+        judge_payload(v, event, text);
     }
 }

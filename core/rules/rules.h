@@ -7,6 +7,9 @@
 
 /* dispatch.c: one payload, step by step. */
 void judge_payload(agui_validator *v, struct event *event, struct slice text);
+/* The same, for an event that differs from the one just judged only in its delta and timestamp.
+ * `*item` is NULL for the first of a row of them, and is this function's to keep. */
+void judge_repeat(agui_validator *v, struct event *event, struct slice text, struct item **item);
 /* For an event that a limit keeps us from reading. `type` may be unknown. */
 void pass_over_event(agui_validator *v, enum event_type type, enum skip_reason reason);
 /* A payload never reached the client as an event, and may have changed anything. */

@@ -34,9 +34,10 @@ void schema_check(const struct schema *schema, struct jvalue value, const char *
 void schema_check_event(const struct event *event, enum event_type type, uint64_t except,
                         misfit_sink *sink, void *context);
 
+enum { SURELY_SAFE_DIGITS = 15 };
+
 /* True only if schema_check_event() would find nothing. It settles most events from masks. */
 static inline bool schema_plainly_fits(const struct event *event, enum event_type type) {
-    enum { SURELY_SAFE_DIGITS = 15 };
     const struct event_schema *masks = &event_schemas[type];
     struct jvalue timestamp = event_field_if(event, FIELD_TIMESTAMP, J_NUMBER);
     uint64_t fitting = (masks->any_string & event->of_kind[J_STRING]) |

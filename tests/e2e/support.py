@@ -285,7 +285,7 @@ class Proxy:
         self.process.stdout.close()
         self.errors.seek(0)
         # The loader remarks that another build of libcurl lacks Debian's symbol versions.
-        errors = re.sub(r".*: no version information available .*\n", "", self.errors.read().decode())
+        errors = re.sub(r".*: no version information .*\n", "", self.errors.read().decode())
         expected = (self.expected_status, "")
         assert (status, errors) == expected, f"the proxy exited with {status}:\n{errors}"
 

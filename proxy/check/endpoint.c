@@ -2,6 +2,7 @@
 
 #include "proxy/check/head.h"
 #include "proxy/check/probe.h"
+#include "proxy/common/new_multi.h"
 #include "proxy/relay/own_time.h"
 
 /* The body of an error matters only for its first event, and may never end. */
@@ -147,7 +148,7 @@ static bool conclude(struct call *call, CURLcode result) {
 bool endpoint_inspect(struct inspection *inspection, const char *url) {
     struct call call = {.inspection = inspection,
                         .easy = curl_easy_init(),
-                        .multi = curl_multi_init(),
+                        .multi = new_multi_with_quick_exit(),
                         .head = head_new()};
     struct probe probe;
     bool is_done = false;

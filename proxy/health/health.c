@@ -15,6 +15,7 @@ static int probe(CURL *curl, const char *origin, const char *path) {
     curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
     curl_easy_setopt(curl, CURLOPT_PROXY, ""); /* curl obeys http_proxy even for loopback */
     curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)TIMEOUT_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L); /* or a timeout would wait for the lookup */
     CURLcode result = curl_easy_perform(curl);
     if (result != CURLE_OK) {
         command_fail("no answer from %s%s: %s", origin, path, curl_easy_strerror(result));

@@ -1,11 +1,9 @@
 #include "proxy/relay/multi.h"
 
+#include "proxy/common/new_multi.h"
+
 #include <stdint.h>
 #include <stdlib.h>
-
-/* CURLMOPT_QUICK_EXIT, by number: the library that runs may be newer than its header. Older ones
- * refuse the option, and do not wait for lookups anyway. */
-enum { OPTION_QUICK_EXIT = CURLOPTTYPE_LONG + 21 };
 
 struct multi {
     struct tasks *tasks;
@@ -119,7 +117,7 @@ static int on_timer_change(CURLM *curl, long timeout_ms, void *user) {
 
 struct multi *multi_new(struct tasks *tasks) {
     struct multi *multi = malloc(sizeof *multi);
-    CURLM *curl = multi ? curl_multi_init() : NULL;
+    CURLM *curl = multi ? new_multi_with_quick_exit() : NULL;
     if (!curl) {
         free(multi);
         return NULL;
@@ -130,7 +128,6 @@ struct multi *multi_new(struct tasks *tasks) {
     curl_multi_setopt(curl, CURLMOPT_SOCKETDATA, multi);
     curl_multi_setopt(curl, CURLMOPT_TIMERFUNCTION, on_timer_change);
     curl_multi_setopt(curl, CURLMOPT_TIMERDATA, multi);
-    curl_multi_setopt(curl, (CURLMoption)OPTION_QUICK_EXIT, 1L);
     return multi;
 }
 

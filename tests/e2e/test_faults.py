@@ -12,14 +12,15 @@ import resource
 import select
 import signal
 import socket
+import subprocess
 import threading
 import time
 import unittest
 from pathlib import Path
 
 from support import (BINARY, EMPTY_OK, FINISHED, LAST_CHUNK, PATIENCE, RUN_INPUT, STARTED, STRAY,
-                     STREAM_HEAD, Aborted, Agent, Peer, ProxyTest, chunk, request, run_request, sse,
-                     wait_until)
+                     STREAM_HEAD, Aborted, Agent, Peer, ProxyTest, chunk, environment, request,
+                     run_request, sse, wait_until)
 
 FAULTY_BINARY = Path(BINARY).parent / "tests/faults/agui-proxy-faulty"
 FOREVER = 1 << 62
@@ -38,7 +39,8 @@ class FaultTest(ProxyTest):
         path.write_bytes(bytes(Switches()))
         with path.open("r+b") as file:
             self.switches = Switches.from_buffer(mmap.mmap(file.fileno(), 0))
-        self.start(*flags, binary=FAULTY_BINARY, env={"AGUI_TEST_SWITCHES": str(path)})
+        self.faulty_env = {"AGUI_TEST_SWITCHES": str(path)}
+        self.start(*flags, binary=FAULTY_BINARY, env=self.faulty_env)
 
     def open_bystander(self):
         self.bystander = self.open_stream(run_request("bystander", "/bystander"))
@@ -180,6 +182,13 @@ class HangingLookup(FaultTest):
         self.proxy.process.send_signal(signal.SIGTERM)
         self.assertTrue(client.is_closed())
         self.assertEqual(self.proxy.process.wait(PATIENCE), 0)
+
+    def test_check_exits_at_its_timeout(self):
+        self.hang_lookups()
+        result = subprocess.run(
+            [FAULTY_BINARY, "check", f"http://agent.test:{self.named.port}", "--timeout", "0.2"],
+            env=environment(**self.faulty_env), capture_output=True, timeout=PATIENCE, check=False)
+        self.assertEqual((result.returncode, self.switches.lookups > 0), (2, True))
 
     def test_abandoned_lookups_do_not_pile_up(self):
         self.hang_lookups()

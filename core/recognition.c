@@ -4,9 +4,20 @@
 
 enum { HTTP_NO_CONTENT = 204 };
 
+static bool has_stream_type(const agui_validator *v) {
+    return media_type_framing(v->head.media_type) != FRAMING_SNIFF;
+}
+
 static void leave_unjudged(agui_validator *v, const char *reason) {
     v->stage = STAGE_IGNORING;
     v->summary.reason = reason;
+    /* Had the request been read, it might have shown this to be a run that went wrong. */
+    if (v->request.skipped_thread) {
+        skip_note(v, v->request.skip_reason);
+    }
+    if (v->request.skipped_thread || (request_may_hide_run(&v->request) && has_stream_type(v))) {
+        thread_doubt_if_unread(v);
+    }
     thread_end_turn(v);
 }
 
@@ -15,14 +26,13 @@ static bool is_told(const agui_validator *v) {
 }
 
 void recognise_head(agui_validator *v) {
-    bool is_stream_type = media_type_framing(v->head.media_type) != FRAMING_SNIFF;
     if (v->head.known && (v->head.status < 200 || v->head.status > 299)) {
         leave_unjudged(v, "http_status");
         if (v->request.is_run || is_told(v)) {
             findings_release(v, &v->findings.about_request);
             v->stage = v->head.status >= 400 ? STAGE_ERROR_BODY : STAGE_IGNORING;
         }
-    } else if (v->request.is_run || is_stream_type || is_told(v)) {
+    } else if (v->request.is_run || has_stream_type(v) || is_told(v)) {
         v->stage = STAGE_UNDECIDED;
     } else {
         leave_unjudged(v, "not_ag_ui");

@@ -11,8 +11,21 @@ void request_close(agui_validator *v) {
     buffer_fini(&v->request.body);
 }
 
-/* Any upload may be too large for us. That is worth telling only if the response is AG-UI. */
+static struct slice gathered_text(const agui_validator *v) {
+    struct slice text = buffer_slice(&v->request.body);
+    return slice_starts_with(text, SLICE(UTF8_BOM)) ? slice_after(text, strlen(UTF8_BOM)) : text;
+}
+
+static fingerprint peek_thread(agui_validator *v) {
+    struct slice start = gathered_text(v);
+    start.size = start.size < QUICK_BYTES ? start.size : QUICK_BYTES;
+    return start.size ? request_peek_thread(v, start) : 0;
+}
+
+/* Any upload may be too large for us. That is worth telling only if it names a thread, or if the
+ * response is AG-UI. */
 static void give_up(agui_validator *v, enum skip_reason reason) {
+    v->request.skipped_thread = peek_thread(v);
     v->request.unread = v->request.skipped = true;
     v->request.skip_reason = reason;
     v->request.closed = true;
@@ -85,11 +98,6 @@ void agui_validator_request_body(agui_validator *validator, const void *bytes, s
     }
 }
 
-static struct slice gathered_text(const agui_validator *v) {
-    struct slice text = buffer_slice(&v->request.body);
-    return slice_starts_with(text, SLICE(UTF8_BOM)) ? slice_after(text, strlen(UTF8_BOM)) : text;
-}
-
 void request_end(agui_validator *v) {
     v->request.has_ended = true;
     if (!v->request.closed) {
@@ -109,9 +117,7 @@ static bool reserve_turn_if_due(agui_validator *v, bool is_heavy) {
     if (!link->threads || !v->request.body.size || !(is_heavy || threads_have_lag(link->threads))) {
         return is_heavy;
     }
-    struct slice start = gathered_text(v);
-    start.size = start.size < QUICK_BYTES ? start.size : QUICK_BYTES;
-    fingerprint thread = request_peek_thread(v, start);
+    fingerprint thread = peek_thread(v);
     if (!is_heavy && !threads_lag_on(link->threads, &link->turn, thread)) {
         return false;
     }

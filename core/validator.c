@@ -258,7 +258,8 @@ void agui_validator_finish(agui_validator *validator, agui_ending ending, agui_t
     if (ending == AGUI_ENDING_COMPLETE && wants_body(v)) {
         tail = body_take_tail(v, &tail_was_event);
     }
-    if (ending != AGUI_ENDING_COMPLETE && (v->stage == STAGE_UNDECIDED || !v->head.known)) {
+    if (ending != AGUI_ENDING_COMPLETE &&
+        (v->stage == STAGE_UNDECIDED || (!v->head.known && request_may_hide_run(&v->request)))) {
         thread_doubt_if_unread(v);
     }
     if (v->stage == STAGE_UNDECIDED) {

@@ -45,9 +45,10 @@ struct request {
     struct buffer body; /* until the request ends */
     bool has_ended;
     bool closed;  /* no more of the body is wanted */
-    bool unread;  /* it may have been a turn of any of the agent's threads */
+    bool unread;  /* it may have been a turn of one of the agent's threads */
     bool skipped; /* unread because of a limit */
     enum skip_reason skip_reason;
+    fingerprint skipped_thread; /* 0 unless the part that did come names it */
     bool known;
     bool is_run;
     bool informs; /* known, and no replay: the stream is judged against it */
@@ -61,6 +62,13 @@ struct request {
     struct run_ids ids;
     struct version version;
 };
+
+/* Whether it went unread, and nothing shows it to be some other kind of upload. */
+static inline bool request_may_hide_run(const struct request *request) {
+    const struct request_head *head = &request->head;
+    return request->unread &&
+           (request->skipped_thread || !head->known || (head->is_post && head->is_json));
+}
 
 struct response_head {
     bool known;

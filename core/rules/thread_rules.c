@@ -138,8 +138,8 @@ void thread_leave_notes(agui_validator *v) {
 
 void thread_close_request(agui_validator *v) {
     struct thread_link *link = &v->thread;
-    if (link->threads && v->request.unread) {
-        threads_reserve_turn(link->threads, &link->turn, 0);
+    if (link->threads && request_may_hide_run(&v->request)) {
+        threads_reserve_turn(link->threads, &link->turn, v->request.skipped_thread);
     } else if (!link->is_open) {
         thread_end_turn(v);
     }

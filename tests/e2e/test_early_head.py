@@ -14,10 +14,10 @@ SKIPS = 'agui_validation_skipped_total{reason="early_response"}'
 
 
 class EarlyHead(ProxyTest):
-    def begin(self, *flags, head=STREAM_HEAD):
+    def begin(self, *flags, head=STREAM_HEAD, data=REQUEST):
         self.captures = self.folder()
         self.start("--capture", str(self.captures), *flags)
-        self.client = self.proxy.connect(REQUEST[:-HELD_BACK])
+        self.client = self.proxy.connect(data[:-HELD_BACK])
         self.upstream = self.agent.accept()
         self.upstream.read(int(self.upstream.read_head().get("Content-Length")) - HELD_BACK)
         self.upstream.send(head)
@@ -84,8 +84,19 @@ class EarlyHead(ProxyTest):
         self.conclude()
         self.assert_skipped()
 
+    def test_so_is_one_whose_response_does_not_look_like_a_run(self):
+        as_text = STREAM_HEAD.replace(b"text/event-stream", b"text/plain")
+        for head, body in [(STREAM_HEAD, b""), (STREAM_HEAD, sse({"error": "x"})),
+                           (as_text, sse(STARTED, FINISHED))]:
+            with self.subTest(head=head, body=body):
+                self.begin(head=head)
+                if body:
+                    self.send(body)
+                self.end_exchange()
+                self.assertEqual(self.proxy.metrics()[SKIPS], 1)
+
     def test_other_traffic_counts_no_skip(self):
-        self.begin()
+        self.begin(data=run_request(run_input={"model": "m", "messages": [], "stream": True}))
         self.send(sse({"choices": []}))
         self.assertEqual(self.end_exchange()["reason"], "not_ag_ui")
         self.assertEqual(self.proxy.metrics()[SKIPS], 0)

@@ -309,12 +309,43 @@ START_TEST(an_unread_request_casts_doubt_before_its_response_is_judged)
     agui_validator_note_gap(unread.validator);
     judge_request(&unread);
     assert_skipped(play((struct exchange){.run = 3, .answers = 2}));
+    assert_judged(play((struct exchange){.thread = "other", .run = 2, .answers = 1}), "");
     if (is_abandoned) {
         agui_validator_finish(unread.validator, AGUI_ENDING_ABANDONED, unread.ended_at);
     }
     judge_response(&unread);
-    assert_judged(play((struct exchange){.thread = "other", .run = 3, .answers = 2}), "");
+    assert_judged(play((struct exchange){.thread = "other", .run = 4, .answers = 3}), "");
     assert_judged(play((struct exchange){.agent = "b", .run = 1}), ALL_FAULTS);
+    tear_down();
+}
+END_TEST
+
+static const struct {
+    const char *method;
+    const char *type;
+    bool may_be_run;
+} uploads[] = {
+    {"POST", "application/json", true},
+    {"POST", "application/octet-stream", false},
+    {"PUT", "application/json", false},
+};
+
+START_TEST(an_upload_that_cannot_be_decoded_casts_doubt_only_if_it_may_be_a_run)
+{
+    static const agui_callbacks callbacks = {0};
+    set_up(1);
+    play((struct exchange){.run = 1});
+    agui_validator *upload = agui_validator_new(config, AGUI_SOURCE_TRAFFIC, &callbacks, NULL);
+    agui_validator_use_threads(upload, threads, 0);
+    agui_validator_request_head(upload, uploads[_i].method, "/", uploads[_i].type, "aws-chunked",
+                                NULL);
+    agui_validator_request_end(upload, clock_time);
+    if (uploads[_i].may_be_run) {
+        assert_skipped(play((struct exchange){.run = 3, .answers = 2}));
+    } else {
+        assert_judged(play((struct exchange){.run = 1}), ALL_FAULTS);
+    }
+    agui_validator_free(upload);
     tear_down();
 }
 END_TEST
@@ -329,4 +360,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_request_is_not_held_against_an_exchange_that_ended_after_it_came);
     tcase_add_test(tests, a_late_exchange_leaves_nothing_on_a_thread_that_was_forgotten);
     tcase_add_loop_test(tests, an_unread_request_casts_doubt_before_its_response_is_judged, 0, 2);
+    tcase_add_loop_test(tests, an_upload_that_cannot_be_decoded_casts_doubt_only_if_it_may_be_a_run,
+                        0, COUNT_OF(uploads));
 }

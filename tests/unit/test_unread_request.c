@@ -33,7 +33,7 @@ static void note_skipped(void *context, const agui_rule *rule, const char *reaso
 struct exchange {
     const char *request;
     const char *response;
-    bool is_answered_early; /* the response's head comes before the request has ended */
+    bool is_answered_early; /* the response comes before the request has ended */
 };
 
 static struct watch play(const agui_config *config, agui_threads *threads, const char *rule,
@@ -43,8 +43,8 @@ static struct watch play(const agui_config *config, agui_threads *threads, const
     agui_validator *v = agui_validator_new(config, AGUI_SOURCE_TRAFFIC, &callbacks, &watch);
     agui_validator_use_threads(v, threads, 0);
     agui_validator_request_head(v, "POST", "/", "application/json", NULL, NULL);
+    agui_validator_request_body(v, exchange.request, strlen(exchange.request));
     if (!exchange.is_answered_early) {
-        agui_validator_request_body(v, exchange.request, strlen(exchange.request));
         agui_validator_request_end(v, 0);
     }
     agui_validator_response_head(v, 200, "text/event-stream", NULL, false, 0);
@@ -58,14 +58,21 @@ static struct watch play(const agui_config *config, agui_threads *threads, const
 static const unsigned char key[16];
 static const struct exchange asks = {REQUEST("1", ""), RUN("1", INTERRUPT), false};
 
+static const struct exchange overtaken[] = {
+    {"", RUN("2", ""), true},
+    {"", "data: {\"error\":\"x\"}\n\n", true},
+    {"{\"threadId\":\"t\",\"runI", RUN("2", ""), true},
+    {"{\"threadId\":\"t\",\"runI", "", true},
+};
+
 START_TEST(a_request_that_its_response_overtakes_may_have_resumed_the_thread)
 {
-    bool has_unread_turn = _i;
+    bool has_unread_turn = _i < (int)COUNT_OF(overtaken);
     agui_config *config = agui_config_new();
     agui_threads *threads = agui_threads_new(1, 1, key);
     play(config, threads, "", asks);
     if (has_unread_turn) {
-        play(config, threads, "", (struct exchange){NULL, RUN("2", ""), true});
+        play(config, threads, "", overtaken[_i]);
     }
     struct exchange next = {REQUEST("3", ""), RUN("3", ""), false};
     ck_assert(play(config, threads, "AGUI1703", next).reported == !has_unread_turn);
@@ -92,7 +99,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_request_that_its_response_overtakes_may_have_resumed_the_thread, 0,
-                        2);
+                        COUNT_OF(overtaken) + 1);
     tcase_add_loop_test(tests, a_request_with_too_many_ids_has_its_rules_listed_as_skipped, 0,
                         COUNT_OF(rules_on_request_ids));
 }

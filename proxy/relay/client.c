@@ -3,7 +3,9 @@
 #include "proxy/relay/mhd_workarounds.h"
 
 #include <arpa/inet.h>
+#include <linux/sockios.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 void clients_init(struct clients *clients, struct tasks *tasks, agui_time timeout,
@@ -191,9 +193,25 @@ bool client_may_have_read_ahead(const struct client *client) {
     return mhd_may_have_read_past(client->socket, client->request_bytes);
 }
 
-bool client_has_unread_bytes(const struct client *client) {
-    char byte = 0;
-    return recv(client->socket, &byte, 1, MSG_PEEK) > 0;
+/* Returns whether there was any. */
+static bool discard_input(const struct client *client) {
+    enum { MAX_READS = 64 };
+    char bytes[16 * 1024];
+    int reads = 0;
+    while (reads < MAX_READS && recv(client->socket, bytes, sizeof bytes, 0) > 0) {
+        reads++;
+    }
+    return reads > 0;
+}
+
+bool client_linger(struct client *client) {
+    if (discard_input(client) && !client->is_lingering) {
+        client->is_lingering = true;
+        client_await_input(client, true);
+    }
+    int unacknowledged = 0;
+    return client->is_lingering && ioctl(client->socket, SIOCOUTQ, &unacknowledged) == 0 &&
+           unacknowledged > 0;
 }
 
 struct field_copy {

@@ -32,6 +32,7 @@ struct client {
     bool has_timed_out;
     bool is_cut;
     bool is_closing; /* libmicrohttpd is ending it */
+    bool is_lingering;
     bool is_suspended;
     bool is_held;       /* libmicrohttpd may not read until the next head has been previewed */
     bool is_over_limit; /* its requests get 503 */
@@ -91,7 +92,9 @@ void client_hasten_close(struct client *client);
 
 /* Whether libmicrohttpd may hold bytes beyond the requests that it has handed over. */
 bool client_may_have_read_ahead(const struct client *client);
-bool client_has_unread_bytes(const struct client *client);
+/* For a connection that is to close: discards its input, and returns whether the close must wait.
+ * More input would draw a reset, which drops what has yet to reach the client. */
+bool client_linger(struct client *client);
 
 /* Of the current request. Returns why they may not be the fields that the client meant, or NULL. */
 const char *client_copy_fields(const struct client *client, struct fields *fields);

@@ -266,6 +266,9 @@ void exchange_advance(struct task *task) {
 void exchanges_tick(struct exchanges *exchanges) {
     struct exchange *exchange = NULL;
     TAILQ_FOREACH(exchange, &exchanges->open, link) {
+        if (exchange->reply.client && exchange->reply.client->is_lingering) {
+            client_resume(exchange->reply.client); /* to look again */
+        }
         if (exchange->agent != AGENT_ANSWERING) {
             continue;
         }

@@ -163,12 +163,8 @@ enum MHD_Result exchange_answer(struct exchange *exchange) {
     if (exchange->reply.stage == REPLY_READY) {
         return reply_queue(&exchange->reply);
     }
-    if (exchange->reply.stage == REPLY_DONE) {
-        /* We wrote all of it. A close over unread bytes would reset what has yet to leave. */
-        if (!client_has_unread_bytes(client)) {
-            return MHD_NO;
-        }
-        client_await_input(client, true);
+    if (exchange->reply.stage == REPLY_DONE && !client_linger(client)) {
+        return MHD_NO; /* we wrote all of it */
     }
     client_suspend(client);
     return MHD_YES;

@@ -76,7 +76,7 @@ class Heads(ProxyTest):
 
     def test_so_has_any_method_and_a_request_after_a_chunked_one(self):
         self.start()
-        lines = cookies(4, 16000)
+        lines = cookies(180, 16000)  # as many as a browser keeps
         for first in (request("POST"),
                       request("POST", headers=["Transfer-Encoding: chunked"]) + LAST_CHUNK):
             client = self.proxy.connect()
@@ -112,6 +112,18 @@ class Heads(ProxyTest):
             if not head.get("Connection"):
                 self.agent.accept().read_message()
             client.close()
+
+    def test_requests_that_wait_behind_a_closing_response_hold_nothing_open(self):
+        self.start("--client-timeout", "600", "--drain-timeout", "600")
+        client, agent = self.send_with_a_late_body(request("POST", body=b"y" * 100000))
+        head = STREAM_HEAD[:-2] + "\r\n".join([*fields(4, 30000), "", ""]).encode()
+        self.in_background(agent.send, head + chunk(BODY * 10) + LAST_CHUNK)
+        time.sleep(0.6)
+        head, body = client.read_message()
+        self.assertEqual((head.get("Connection"), len(body)), ("close", 10 * len(BODY)))
+        self.proxy.wait_for("exchange")
+        self.proxy.process.terminate()
+        self.proxy.wait_for_exit()
 
     def test_an_upgrade_has_room_too(self):
         self.start()

@@ -14,8 +14,11 @@ struct multi {
 
 struct socket_watch {
     struct multi *multi;
+    CURL *easy;
     curl_socket_t socket;
     int events;
+    struct task next_step;
+    bool has_poll;
     uv_poll_t poll;
 };
 
@@ -56,16 +59,43 @@ static void free_watch(uv_handle_t *handle) {
     free(OWNER_OF(handle, struct socket_watch, poll));
 }
 
+static void start_poll(struct task *task) {
+    struct socket_watch *watch = OWNER_OF(task, struct socket_watch, next_step);
+    struct multi *multi = watch->multi;
+    watch->has_poll = uv_poll_init_socket(multi->timer.loop, &watch->poll, watch->socket) == 0;
+    if (watch->has_poll) {
+        uv_poll_start(&watch->poll, watch->events, on_socket_ready);
+    } else {
+        finish(multi, watch->easy, CURLE_OUT_OF_MEMORY);
+    }
+}
+
+/* A connection within the host is made at once, and then needs no poll and no turn of the loop. */
+static void try_unpolled(struct task *task) {
+    struct socket_watch *watch = OWNER_OF(task, struct socket_watch, next_step);
+    task->run = start_poll;
+    task_soon(watch->multi->tasks, task);
+    act(watch->multi, watch->socket, 0); /* may free the watch */
+}
+
 static struct socket_watch *watch_new(struct multi *multi, curl_socket_t socket) {
     struct socket_watch *watch = malloc(sizeof *watch);
-    if (!watch || uv_poll_init_socket(multi->timer.loop, &watch->poll, socket) != 0) {
-        free(watch);
-        return NULL;
+    if (watch) {
+        *watch =
+            (struct socket_watch){.multi = multi, .socket = socket, .next_step.run = try_unpolled};
+        task_soon(multi->tasks, &watch->next_step);
+        curl_multi_assign(multi->curl, socket, watch);
     }
-    watch->multi = multi;
-    watch->socket = socket;
-    curl_multi_assign(multi->curl, socket, watch);
     return watch;
+}
+
+static void watch_close(struct socket_watch *watch) {
+    task_cancel(&watch->next_step);
+    if (watch->has_poll) {
+        uv_close((uv_handle_t *)&watch->poll, free_watch);
+    } else {
+        free(watch);
+    }
 }
 
 static int on_socket_change(CURL *easy, curl_socket_t socket, int what, void *user, void *known) {
@@ -73,19 +103,22 @@ static int on_socket_change(CURL *easy, curl_socket_t socket, int what, void *us
     struct socket_watch *watch = known;
     if (what == CURL_POLL_REMOVE) {
         if (watch) {
-            uv_close((uv_handle_t *)&watch->poll, free_watch);
+            watch_close(watch);
         }
         return 0;
     }
     watch = watch ? watch : watch_new(multi, socket);
-    if (watch) {
-        bool reads = what == CURL_POLL_IN || what == CURL_POLL_INOUT;
-        bool writes = what == CURL_POLL_OUT || what == CURL_POLL_INOUT;
-        watch->events = (reads ? UV_READABLE : 0) | (writes ? UV_WRITABLE : 0);
-        uv_poll_start(&watch->poll, watch->events, on_socket_ready);
-    } else {
+    if (!watch) {
         /* Returning an error would end every job, not just this one. */
         finish(multi, easy, CURLE_OUT_OF_MEMORY);
+        return 0;
+    }
+    bool reads = what == CURL_POLL_IN || what == CURL_POLL_INOUT;
+    bool writes = what == CURL_POLL_OUT || what == CURL_POLL_INOUT;
+    watch->easy = easy;
+    watch->events = (reads ? UV_READABLE : 0) | (writes ? UV_WRITABLE : 0);
+    if (watch->has_poll) {
+        uv_poll_start(&watch->poll, watch->events, on_socket_ready);
     }
     return 0;
 }

@@ -25,7 +25,8 @@ struct connector {
     agui_time timeout;
     struct lookups lookups;
     TAILQ_HEAD(, link_group) open_groups; /* those with room */
-    int spared_socket;                    /* while its link is being freed; else -1 */
+    int spared_socket;                    /* until libcurl has let go of it; else -1 */
+    struct link *idle_link;               /* without TLS, for the next connection; or NULL */
 };
 
 struct connector *connector_new(struct tasks *tasks, const struct agent *agent, agui_time timeout) {
@@ -56,6 +57,10 @@ static void group_free(struct connector *connector, struct link_group *group) {
 }
 
 void connector_free(struct connector *connector) {
+    if (connector->idle_link) {
+        curl_easy_cleanup(connector->idle_link->job.easy);
+        free(connector->idle_link);
+    }
     multi_free(connector->multi);
     /* Only the last group is kept when it is empty. */
     if (!TAILQ_EMPTY(&connector->open_groups)) {
@@ -126,8 +131,12 @@ static curl_socket_t on_socket_wanted(void *user, curlsocktype purpose, struct c
 }
 
 static int on_socket_unwanted(void *user, curl_socket_t socket) {
-    const struct connector *connector = user;
-    return socket == connector->spared_socket ? 0 : close(socket);
+    struct connector *connector = user;
+    if (socket != connector->spared_socket) {
+        return close(socket);
+    }
+    connector->spared_socket = -1;
+    return 0;
 }
 
 static bool set_options(struct link *link) {
@@ -158,13 +167,16 @@ static bool set_options(struct link *link) {
 }
 
 struct link *link_new(struct connector *connector, struct task *owner) {
-    struct link *link = malloc(sizeof *link);
+    bool is_reused = connector->idle_link != NULL;
+    struct link *link = is_reused ? connector->idle_link : malloc(sizeof *link);
     if (!link) {
         return NULL;
     }
-    *link = (struct link){
-        .job = {.easy = curl_easy_init(), .owner = owner}, .connector = connector, .socket = -1};
-    if (!link->job.easy || !set_options(link) || (connector->is_tls && !join_group(link)) ||
+    connector->idle_link = NULL;
+    CURL *easy = is_reused ? link->job.easy : curl_easy_init();
+    *link =
+        (struct link){.job = {.easy = easy, .owner = owner}, .connector = connector, .socket = -1};
+    if (!easy || !(is_reused || set_options(link)) || (connector->is_tls && !join_group(link)) ||
         !multi_add(connector->multi, &link->job)) {
         link_free(link);
         return NULL;
@@ -177,6 +189,19 @@ int link_socket(struct link *link) {
     return link->socket;
 }
 
+static int last_curl_errno(const struct link *link) {
+    long error = 0;
+    curl_easy_getinfo(link->job.easy, CURLINFO_OS_ERRNO, &error);
+    return (int)error;
+}
+
+/* Only a handle that keeps nothing of its connection, not even the errno of a failed address. */
+static bool is_reusable(const struct link *link) {
+    const struct connector *connector = link->connector;
+    return !connector->is_tls && link->socket >= 0 && connector->spared_socket < 0 &&
+           last_curl_errno(link) == 0;
+}
+
 void link_free(struct link *link) {
     struct connector *connector = link->connector;
     if (link->is_looking_up && link->job.result != CURLE_COULDNT_RESOLVE_HOST) {
@@ -185,6 +210,10 @@ void link_free(struct link *link) {
     /* libcurl closes a connection of this kind as its handle goes. */
     connector->spared_socket = link->socket;
     multi_remove(connector->multi, &link->job);
+    if (!connector->idle_link && is_reusable(link)) {
+        connector->idle_link = link;
+        return;
+    }
     curl_easy_cleanup(link->job.easy);
     connector->spared_socket = -1;
     if (link->group) {
@@ -194,9 +223,6 @@ void link_free(struct link *link) {
 }
 
 int link_system_error(const struct link *link) {
-    long error = 0;
-    if (link->job.result == CURLE_COULDNT_CONNECT) {
-        curl_easy_getinfo(link->job.easy, CURLINFO_OS_ERRNO, &error);
-    }
-    return error ? (int)error : link->socket_error;
+    int error = link->job.result == CURLE_COULDNT_CONNECT ? last_curl_errno(link) : 0;
+    return error ? error : link->socket_error;
 }

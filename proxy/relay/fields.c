@@ -42,7 +42,8 @@ bool fields_next(const struct fields *fields, struct field *cursor) {
 }
 
 bool field_is(struct field field, const char *name) {
-    return strcasecmp(field.name, name) == 0;
+    /* Most names differ in their first letter, and a head is searched many times. */
+    return (*field.name | 0x20) == (*name | 0x20) && strcasecmp(field.name, name) == 0;
 }
 
 size_t fields_count(const struct fields *fields, const char *name) {

@@ -1,5 +1,6 @@
 #include "proxy/relay/worker.h"
 
+#include "proxy/common/heap.h"
 #include "proxy/relay/front.h"
 
 #include <pthread.h>
@@ -117,6 +118,7 @@ static void on_doorbell(uv_async_t *doorbell) {
 static void *run(void *argument) {
     struct worker *worker = argument;
     pthread_setname_np(pthread_self(), "agui-worker");
+    heap_make_room();
     schedule_tick(worker);
     uv_run(&worker->loop, UV_RUN_DEFAULT);
     worker->has_finished = true;

@@ -4,10 +4,10 @@
 #include "proxy/common/clock.h"
 #include "proxy/common/command.h"
 #include "proxy/common/gate.h"
+#include "proxy/common/heap.h"
 #include "proxy/observe/backlog.h"
 #include "proxy/relay/worker.h"
 #include "proxy/routes/reload.h"
-#include "proxy/serve/heap.h"
 #include "proxy/serve/listener.h"
 
 #include <signal.h>

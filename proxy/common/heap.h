@@ -1,5 +1,5 @@
-/* Gives freed memory back to the system. glibc keeps what is freed in the middle of a heap, and
- * each thread has its own heap, so the process could otherwise hold its budget several times. */
+/* All that the proxy knows of glibc's allocator. It keeps what is freed in the middle of a heap,
+ * and each thread has its own heap, so the process could hold its budget several times. */
 #pragma once
 
 #include "proxy/common/clock.h"
@@ -17,6 +17,10 @@ struct heap {
 /* Also sets up the allocator, so call it before any thread starts. */
 void heap_init(struct heap *heap);
 void heap_fini(struct heap *heap);
+
+/* Spares the calling thread a system call for each page that its heap grows by, in a burst of
+ * connections. It takes address space only, and no memory. */
+void heap_make_room(void);
 
 /* Call it every HEAP_CHECK_INTERVAL_MS, from a thread that relays nothing. Lowers the budget's
  * peak. */

@@ -1,4 +1,4 @@
-#include "proxy/serve/heap.h"
+#include "proxy/common/heap.h"
 
 #include "base/account.h"
 
@@ -44,6 +44,19 @@ void heap_init(struct heap *heap) {
 void heap_fini(struct heap *heap) {
     if (heap->statm >= 0) {
         close(heap->statm);
+    }
+}
+
+/* glibc makes a thread's heap writable one allocation at a time, and leaves it so when it shrinks.
+ */
+void heap_make_room(void) {
+    enum { BLOCK_BYTES = OWN_MAPPING_BYTES / 2, BLOCKS = 256 };
+    void *volatile blocks[BLOCKS]; /* or the compiler would drop both loops */
+    for (size_t i = 0; i < BLOCKS; i++) {
+        blocks[i] = malloc(BLOCK_BYTES);
+    }
+    for (size_t i = 0; i < BLOCKS; i++) {
+        free(blocks[i]);
     }
 }
 

@@ -35,7 +35,7 @@ struct connector *connector_new(struct tasks *tasks, const struct agent *agent, 
         return NULL;
     }
     *connector = (struct connector){
-        .multi = multi_new(tasks),
+        .multi = multi_new(tasks, !agent->origin.is_tls),
         .url = strdup(agent->origin.url),
         .ca_file = agent->ca_file ? strdup(agent->ca_file) : NULL,
         .is_tls = agent->origin.is_tls,

@@ -8,6 +8,7 @@
 struct multi {
     struct tasks *tasks;
     CURLM *curl;
+    bool tries_unpolled;
     uv_timer_t timer;
     struct task timeout;
 };
@@ -81,8 +82,8 @@ static void try_unpolled(struct task *task) {
 static struct socket_watch *watch_new(struct multi *multi, curl_socket_t socket) {
     struct socket_watch *watch = malloc(sizeof *watch);
     if (watch) {
-        *watch =
-            (struct socket_watch){.multi = multi, .socket = socket, .next_step.run = try_unpolled};
+        *watch = (struct socket_watch){.multi = multi, .socket = socket};
+        watch->next_step.run = multi->tries_unpolled ? try_unpolled : start_poll;
         task_soon(multi->tasks, &watch->next_step);
         curl_multi_assign(multi->curl, socket, watch);
     }
@@ -148,14 +149,15 @@ static int on_timer_change(CURLM *curl, long timeout_ms, void *user) {
     return 0;
 }
 
-struct multi *multi_new(struct tasks *tasks) {
+struct multi *multi_new(struct tasks *tasks, bool tries_unpolled) {
     struct multi *multi = malloc(sizeof *multi);
     CURLM *curl = multi ? new_multi_with_quick_exit() : NULL;
     if (!curl) {
         free(multi);
         return NULL;
     }
-    *multi = (struct multi){.tasks = tasks, .curl = curl, .timeout.run = run_timeout};
+    *multi = (struct multi){
+        .tasks = tasks, .curl = curl, .tries_unpolled = tries_unpolled, .timeout.run = run_timeout};
     uv_timer_init(tasks_loop(tasks), &multi->timer);
     curl_multi_setopt(curl, CURLMOPT_SOCKETFUNCTION, on_socket_change);
     curl_multi_setopt(curl, CURLMOPT_SOCKETDATA, multi);

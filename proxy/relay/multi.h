@@ -15,8 +15,9 @@ struct multi_job {
     CURLcode result;
 };
 
-/* NULL when out of memory or descriptors. */
-struct multi *multi_new(struct tasks *tasks);
+/* With `tries_unpolled`, each socket is tried once before it is polled: for jobs that may need no
+ * answer from the agent. NULL when out of memory or descriptors. */
+struct multi *multi_new(struct tasks *tasks, bool tries_unpolled);
 /* Accepts NULL. No job may be left. The memory goes on the loop's next turn. */
 void multi_free(struct multi *multi);
 

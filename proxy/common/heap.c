@@ -47,8 +47,7 @@ void heap_fini(struct heap *heap) {
     }
 }
 
-/* glibc makes a thread's heap writable one allocation at a time, and leaves it so when it shrinks.
- */
+/* glibc makes a thread's heap writable one allocation at a time, and never takes that back. */
 void heap_make_room(void) {
     enum { BLOCK_BYTES = OWN_MAPPING_BYTES / 2, BLOCKS = 256 };
     void *volatile blocks[BLOCKS]; /* or the compiler would drop both loops */

@@ -24,7 +24,7 @@ class Returning(ProxyTest):
         self.pass_piece(client, agent, sse(STARTED))
         return client, agent
 
-    def assert_returns(self, data, count, load_bytes, keeps_some=True):
+    def assert_returns(self, data, count, load_bytes, left_bytes, keeps_some=True):
         """Runs that stay open keep a heap from simply shrinking at its end."""
         idle = self.resident()
         runs = [self.open_run(data) for _ in range(count)]
@@ -34,23 +34,23 @@ class Returning(ProxyTest):
                 self.end_stream(client, agent)
                 client.close()
                 agent.close()
-        wait_until(lambda: self.resident() < idle + load_bytes / 2, "the memory to be returned")
+        wait_until(lambda: self.resident() < idle + left_bytes, "the memory to be returned")
 
     def test_after_long_conversations(self):
         self.start(*FORGETFUL)
-        self.assert_returns(conversation(5000), 40, 36 * MIB)
+        self.assert_returns(conversation(5000), 40, 30 * MIB, 15 * MIB)
 
     def test_after_the_last_long_conversation(self):
         self.start(*FORGETFUL)
-        self.assert_returns(conversation(5000), 40, 36 * MIB, keeps_some=False)
+        self.assert_returns(conversation(5000), 40, 30 * MIB, 15 * MIB, keeps_some=False)
 
     def test_after_long_conversations_on_several_workers(self):
         self.start(*FORGETFUL, "--workers", "3")
-        self.assert_returns(conversation(5000), 40, 36 * MIB)
+        self.assert_returns(conversation(5000), 40, 30 * MIB, 15 * MIB)
 
     def test_after_runs_that_stay_on_the_loop_and_use_little_of_the_budget(self):
         self.start(*FORGETFUL)
-        self.assert_returns(conversation(250), 200, 14 * MIB)
+        self.assert_returns(conversation(250), 200, 11 * MIB, 7 * MIB)
 
 
 if __name__ == "__main__":

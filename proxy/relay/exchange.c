@@ -226,6 +226,7 @@ static void exchange_free(struct exchange *exchange) {
     reply_fini(&exchange->reply);
     task_cancel(&exchange->task);
     TAILQ_REMOVE(&exchange->exchanges->open, exchange, link);
+    exchange->exchanges->open_count--;
     if (!exchange_has_begun(exchange)) {
         free(exchange);
         return;
@@ -263,20 +264,31 @@ void exchange_advance(struct task *task) {
     watch_client(exchange);
 }
 
+static void exchange_tick(struct exchange *exchange) {
+    struct reply *reply = &exchange->reply;
+    if (reply->stage == REPLY_DONE && reply->client && reply->client->is_lingering) {
+        client_resume(reply->client); /* to look again */
+    }
+    /* A piece since its last tick has let time pass already, and broke any silence. */
+    if (exchange->agent == AGENT_ANSWERING && !exchange->was_fed) {
+        tap_tick(&exchange->tap, exchange_now(exchange));
+    }
+    exchange->was_fed = false;
+}
+
+/* Each exchange misses the cache, so a tick of thousands would hold events up for milliseconds. */
+static size_t count_due(size_t open) {
+    enum { LEAST_DUE = 128, MOST_TICKS_IN_A_ROUND = 8 };
+    size_t share = open / MOST_TICKS_IN_A_ROUND + 1;
+    return open < LEAST_DUE ? open : share < LEAST_DUE ? LEAST_DUE : share;
+}
+
 void exchanges_tick(struct exchanges *exchanges) {
-    struct exchange *exchange = NULL;
-    TAILQ_FOREACH(exchange, &exchanges->open, link) {
-        if (exchange->reply.client && exchange->reply.client->is_lingering) {
-            client_resume(exchange->reply.client); /* to look again */
-        }
-        if (exchange->agent != AGENT_ANSWERING) {
-            continue;
-        }
-        /* A piece since the last tick has let time pass already, and broke any silence. */
-        if (!exchange->was_fed) {
-            tap_tick(&exchange->tap, exchange_now(exchange));
-        }
-        exchange->was_fed = false;
+    for (size_t due = count_due(exchanges->open_count); due > 0; due--) {
+        struct exchange *exchange = TAILQ_FIRST(&exchanges->open);
+        TAILQ_REMOVE(&exchanges->open, exchange, link);
+        TAILQ_INSERT_TAIL(&exchanges->open, exchange, link);
+        exchange_tick(exchange);
     }
 }
 

@@ -21,10 +21,11 @@ struct exchanges {
     struct backlog *backlog;
     struct stall_clock stalls;
     bool is_draining;
-    TAILQ_HEAD(, exchange) open;
+    TAILQ_HEAD(, exchange) open; /* the next to be ticked comes first */
+    size_t open_count;
 };
 
-/* Lets time pass for each, after the loop has read what was waiting. */
+/* Lets time pass, after the loop has read what was waiting. Many exchanges take turns. */
 void exchanges_tick(struct exchanges *exchanges);
 /* `why` is for the log. */
 void exchanges_abort(struct exchanges *exchanges, const char *why);

@@ -27,7 +27,7 @@ struct exchange {
     struct exchanges *exchanges;
     enum agent_stage agent;
     enum intake_stage intake;
-    bool was_fed; /* since the last tick */
+    bool was_fed; /* since its last tick */
     bool wants_upgrade;
     bool is_http_1_0;
     struct own_time own_time;

@@ -20,6 +20,7 @@ struct exchange *exchange_new(struct exchanges *exchanges, struct client *client
     reply_init(&exchange->reply, client);
     client->owner = &exchange->task;
     TAILQ_INSERT_TAIL(&exchanges->open, exchange, link);
+    exchanges->open_count++;
     return exchange;
 }
 

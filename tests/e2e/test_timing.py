@@ -22,6 +22,14 @@ class Timing(ProxyTest):
         self.proxy.wait_for("finding", rule=SILENCE_RULE)
         self.pass_piece(client, agent, sse(FINISHED))
 
+    def test_each_of_more_silences_than_a_tick_checks_is_reported(self):
+        self.start("--keepalive-window", "0.1")
+        names = [f"quiet{number}" for number in range(300)]
+        for name in names:
+            self.pass_piece(*self.open_stream(run_request(name)), sse(STARTED))
+        for name in names:
+            self.proxy.wait_for("finding", rule=SILENCE_RULE, requestId=name)
+
     def assert_no_silence(self):
         self.assertEqual(self.proxy.wait_for("exchange")["outcome"], "success")
         self.assertEqual(self.proxy.logged("finding", rule=SILENCE_RULE), [])

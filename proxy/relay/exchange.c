@@ -266,6 +266,7 @@ void exchange_advance(struct task *task) {
 
 static void exchange_tick(struct exchange *exchange) {
     struct reply *reply = &exchange->reply;
+    /* Only a finished reply lingers. Asking that first spares a cache miss on the client. */
     if (reply->stage == REPLY_DONE && reply->client && reply->client->is_lingering) {
         client_resume(reply->client); /* to look again */
     }
@@ -279,8 +280,11 @@ static void exchange_tick(struct exchange *exchange) {
 /* Each exchange misses the cache, so a tick of thousands would hold events up for milliseconds. */
 static size_t count_due(size_t open) {
     enum { LEAST_DUE = 128, MOST_TICKS_IN_A_ROUND = 8 };
+    if (open < LEAST_DUE) {
+        return open;
+    }
     size_t share = open / MOST_TICKS_IN_A_ROUND + 1;
-    return open < LEAST_DUE ? open : share < LEAST_DUE ? LEAST_DUE : share;
+    return share < LEAST_DUE ? LEAST_DUE : share;
 }
 
 void exchanges_tick(struct exchanges *exchanges) {

@@ -42,6 +42,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.14)
 
+include(cmake/Layers.cmake)
 add_subdirectory(spec)
 add_subdirectory(core)
 if(AGUI_PROGRAM)

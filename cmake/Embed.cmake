@@ -1,4 +1,4 @@
-# Writes the C table that proxy/live/assets.h declares.
+# Writes the C table that proxy/admin/assets.h declares.
 # Usage: cmake -DOUTPUT=assets.c "-DFILES=a;b" -P Embed.cmake
 set(arrays "")
 set(rows "")
@@ -10,5 +10,5 @@ foreach(path IN LISTS FILES)
   string(APPEND arrays "static const unsigned char ${array}[] = {${bytes}};\n")
   string(APPEND rows "    {\"${name}\", ${array}, sizeof ${array}},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"proxy/live/assets.h\"\n\n${arrays}\n"
+file(WRITE ${OUTPUT} "#include \"proxy/admin/assets.h\"\n\n${arrays}\n"
   "const struct asset live_assets[] = {\n${rows}    {NULL, NULL, 0},\n};\n")

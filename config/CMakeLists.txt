@@ -1,5 +1,4 @@
 add_library(agui_settings STATIC
   compare.c file.c help.c layers.c load.c path_pattern.c read_file.c routes.c table.c value.c)
-# core/ is on the path for base/ alone.
-target_include_directories(agui_settings PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/core)
+target_include_directories(agui_settings PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(agui_settings PUBLIC agui_core PkgConfig::JANSSON)

@@ -1,6 +1,6 @@
 #include "config/table.h"
 
-#include "base/slice.h"
+#include "core/base/slice.h"
 
 static bool texts_differ(const char *a, const char *b) {
     return a && b ? strcmp(a, b) != 0 : a != b;

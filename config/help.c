@@ -1,7 +1,7 @@
 #include "config/help.h"
 
-#include "base/slice.h"
 #include "config/table.h"
+#include "core/base/slice.h"
 
 enum { HELP_COLUMN = 30, LINE_COLUMNS = 100 };
 

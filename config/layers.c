@@ -1,8 +1,8 @@
 /* Hands the settings to the core. Their values were checked when they were read. */
 #include "config/layers.h"
 
-#include "base/slice.h"
 #include "config/table.h"
+#include "core/base/slice.h"
 
 #include <stdio.h>
 #include <sys/random.h>

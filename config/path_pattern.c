@@ -1,6 +1,6 @@
 #include "config/path_pattern.h"
 
-#include "base/slice.h"
+#include "core/base/slice.h"
 
 #include <fnmatch.h>
 #include <stdio.h>

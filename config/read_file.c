@@ -1,6 +1,6 @@
 #include "config/read_file.h"
 
-#include "base/utf8.h"
+#include "core/base/utf8.h"
 
 #include <errno.h>
 #include <stdio.h>

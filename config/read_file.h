@@ -1,7 +1,7 @@
 /* Reads a small text file whole. */
 #pragma once
 
-#include "base/buffer.h"
+#include "core/base/buffer.h"
 
 /* Fills the empty `bytes` with the file, less any byte order mark. Returns 0 or an errno: EFBIG
  * past the buffer's limit. */

@@ -1,8 +1,8 @@
 #include "config/routes.h"
 
-#include "base/slice.h"
 #include "config/path_pattern.h"
 #include "config/table.h"
+#include "core/base/slice.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "config/table.h"
 
-#include "base/slice.h"
+#include "core/base/slice.h"
 
 #include <assert.h>
 #include <ctype.h>

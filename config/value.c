@@ -1,7 +1,7 @@
 /* Turns the text of one value into its member of struct settings. */
 #include "config/table.h"
 
-#include "base/slice.h"
+#include "core/base/slice.h"
 
 #include <errno.h>
 #include <stdarg.h>

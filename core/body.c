@@ -1,10 +1,10 @@
-#include "body.h"
+#include "core/body.h"
 
-#include "a2ui/a2ui.h"
-#include "decode/burst.h"
-#include "decode/protobuf.h"
-#include "put_off.h"
-#include "rules/rules.h"
+#include "core/a2ui/a2ui.h"
+#include "core/decode/burst.h"
+#include "core/decode/protobuf.h"
+#include "core/put_off.h"
+#include "core/rules/rules.h"
 
 enum skip_reason decompress_skip_reason(enum decompress_status status) {
     return status == DECOMPRESS_UNSUPPORTED ? SKIP_UNSUPPORTED_ENCODING

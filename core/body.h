@@ -1,7 +1,7 @@
 /* The response body on its way to the rules: decompressed, framed, read and recognised. */
 #pragma once
 
-#include "validator.h"
+#include "core/validator.h"
 
 /* body.c */
 void body_begin(agui_validator *v, const char *content_encoding);

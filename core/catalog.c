@@ -1,7 +1,7 @@
 /* The public view of the rule catalog. */
-#include "agui/validate.h"
-#include "base/slice.h"
 #include "catalog_table.h"
+#include "core/base/slice.h"
+#include <agui/validate.h>
 
 size_t agui_rule_count(void) {
     return RULE_COUNT;

@@ -1,6 +1,6 @@
-#include "config.h"
+#include "core/config.h"
 
-#include "json/scan.h"
+#include "core/json/scan.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 /* The inside of agui_config. */
 #pragma once
 
-#include "agui/validate.h"
-#include "base/hash.h"
 #include "catalog_table.h"
+#include "core/base/hash.h"
+#include <agui/validate.h>
 
 enum profile { PROFILE_AUTO, PROFILE_0X, PROFILE_1_0 };
 

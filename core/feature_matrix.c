@@ -1,6 +1,6 @@
-#include "feature_matrix.h"
+#include "core/feature_matrix.h"
 
-#include "validator.h"
+#include "core/validator.h"
 
 static const struct {
     const char *name;

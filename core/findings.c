@@ -1,6 +1,6 @@
-#include "findings.h"
+#include "core/findings.h"
 
-#include "validator.h"
+#include "core/validator.h"
 
 #include <stdarg.h>
 #include <stdio.h>

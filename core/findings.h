@@ -1,10 +1,10 @@
 /* Turns a broken check into a finding: severity, holding back, counting and delivery. */
 #pragma once
 
-#include "agui/validate.h"
-#include "base/buffer.h"
-#include "base/table.h"
 #include "catalog_table.h"
+#include "core/base/buffer.h"
+#include "core/base/table.h"
+#include <agui/validate.h>
 
 #include <sys/queue.h>
 

@@ -1,7 +1,7 @@
-#include "put_off.h"
+#include "core/put_off.h"
 
-#include "body.h"
-#include "json/patch.h"
+#include "core/body.h"
+#include "core/json/patch.h"
 
 /* A table of ids is quick to use at any size, but some events walk all of it. */
 enum { QUICK_HELD_BYTES = 256 * 1024, QUICK_ID_BYTES = 2 * 1024 * 1024 };

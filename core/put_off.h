@@ -1,7 +1,7 @@
 /* Work too slow for an event loop: telling it from quick work, and keeping it for later. */
 #pragma once
 
-#include "validator.h"
+#include "core/validator.h"
 
 /* Work on this much text, or on the tree made of it, takes a few milliseconds at most. */
 enum { QUICK_BYTES = 64 * 1024 };

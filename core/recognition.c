@@ -1,6 +1,6 @@
-#include "a2ui/a2ui.h"
-#include "body.h"
-#include "rules/rules.h"
+#include "core/a2ui/a2ui.h"
+#include "core/body.h"
+#include "core/rules/rules.h"
 
 enum { HTTP_NO_CONTENT = 204 };
 

@@ -1,8 +1,8 @@
 /* Gathers the request, for as long as it may be a JSON object of a size that we judge. */
-#include "base/utf8.h"
-#include "body.h"
-#include "put_off.h"
-#include "rules/rules.h"
+#include "core/base/utf8.h"
+#include "core/body.h"
+#include "core/put_off.h"
+#include "core/rules/rules.h"
 
 void request_close(agui_validator *v) {
     v->request.closed = true;

@@ -1,6 +1,6 @@
 /* The list of rules that a report must not call clean, in the order that reports show it. */
-#include "feature_matrix.h"
-#include "validator.h"
+#include "core/feature_matrix.h"
+#include "core/validator.h"
 
 static const enum rule request_rules[] = {
     RULE_AGUI1001, RULE_AGUI1103, RULE_AGUI1201, RULE_AGUI1202, RULE_AGUI1204, RULE_AGUI1403,

@@ -1,6 +1,6 @@
-#include "skips.h"
+#include "core/skips.h"
 
-#include "rules/rules.h"
+#include "core/rules/rules.h"
 
 static const struct {
     const char *name;

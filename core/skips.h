@@ -2,7 +2,7 @@
 #pragma once
 
 #include "catalog_table.h"
-#include "json/tree.h"
+#include "core/json/tree.h"
 
 enum skip_reason {
     SKIP_EVENT_SIZE,

@@ -1,9 +1,9 @@
 /* The inside of agui_threads. Each function takes the lock itself. */
 #pragma once
 
-#include "agui/validate.h"
-#include "base/buffer.h"
-#include "base/hash.h"
+#include "core/base/buffer.h"
+#include "core/base/hash.h"
+#include <agui/validate.h>
 
 #include <sys/queue.h>
 

@@ -1,7 +1,7 @@
 /* The entry points: they keep the order of calls straight, and hand on. */
-#include "a2ui/a2ui.h"
-#include "body.h"
-#include "rules/rules.h"
+#include "core/a2ui/a2ui.h"
+#include "core/body.h"
+#include "core/rules/rules.h"
 
 #include <stdlib.h>
 

@@ -1,13 +1,13 @@
 /* The inside of agui_validator: the state of one exchange, grouped by who keeps it. */
 #pragma once
 
-#include "config.h"
-#include "decode/decompress.h"
-#include "decode/layout.h"
-#include "decode/media_type.h"
-#include "rules/ids.h"
-#include "skips.h"
-#include "threads.h"
+#include "core/config.h"
+#include "core/decode/decompress.h"
+#include "core/decode/layout.h"
+#include "core/decode/media_type.h"
+#include "core/rules/ids.h"
+#include "core/skips.h"
+#include "core/threads.h"
 
 enum stage {
     STAGE_REQUEST,    /* no response head yet, or one that waits for the request's end */

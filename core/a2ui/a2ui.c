@@ -1,5 +1,5 @@
 /* The life of the A2UI state: made on first use, renewed with each run, dropped at the limit. */
-#include "a2ui/replay.h"
+#include "core/a2ui/replay.h"
 
 #include <stdlib.h>
 

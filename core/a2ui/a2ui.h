@@ -2,7 +2,7 @@
  * Nothing is allocated until one of them meets A2UI. Arguments are borrowed for the call. */
 #pragma once
 
-#include "validator.h"
+#include "core/validator.h"
 
 /* bare.c: streams of A2UI messages with no AG-UI around them. */
 /* Whether a first payload begins one. Unless it is `expected`, a version alone proves nothing. */

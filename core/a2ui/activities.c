@@ -2,9 +2,9 @@
  * appends from the messages that it adds. Any other delta means replaying the patched list, which
  * for every delta would take quadratic time. So those replays are paid for with credit that the
  * peer's bytes earn, and without credit they wait for the end of the run. */
-#include "a2ui/origins.h"
-#include "json/patch.h"
-#include "json/scan.h"
+#include "core/a2ui/origins.h"
+#include "core/json/patch.h"
+#include "core/json/scan.h"
 
 enum { FREE_CREDIT_BYTES = 1 << 20, CREDIT_PER_BYTE = 4 };
 

@@ -1,5 +1,5 @@
 /* A stream of A2UI messages alone. All of it is one list. */
-#include "a2ui/replay.h"
+#include "core/a2ui/replay.h"
 
 /* An operation key comes first, or after the version. */
 enum { TELLING_BYTES = 96 };

@@ -1,4 +1,4 @@
-#include "a2ui/state.h"
+#include "core/a2ui/state.h"
 
 #define SCHEMA_DESCRIPTION "A2UI Component Schema"
 

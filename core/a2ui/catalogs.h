@@ -1,10 +1,10 @@
 /* Which catalog a surface has, and what that says of a component's type. */
 #pragma once
 
-#include "a2ui/official.h"
-#include "agui/validate.h"
-#include "base/table.h"
-#include "json/jvalue.h"
+#include "core/a2ui/official.h"
+#include "core/base/table.h"
+#include "core/json/jvalue.h"
+#include <agui/validate.h>
 
 #include <sys/queue.h>
 

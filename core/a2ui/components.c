@@ -1,5 +1,5 @@
 /* A batch of components: each entry is judged, and replaces what the surface had under its id. */
-#include "a2ui/links.h"
+#include "core/a2ui/links.h"
 
 #include <stdlib.h>
 

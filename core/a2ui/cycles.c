@@ -1,5 +1,5 @@
 /* Loops of hard links. The search keeps its path in the nodes: `back` leads up, `next` down. */
-#include "a2ui/graph.h"
+#include "core/a2ui/graph.h"
 
 static void report_loop(const struct component *last, const struct edge *closing) {
     const struct component *first = closing->child;

@@ -1,4 +1,4 @@
-#include "a2ui/envelope.h"
+#include "core/a2ui/envelope.h"
 
 const char *const operation_keys[OP_COUNT] = {
     [OP_CREATE_SURFACE] = "createSurface",

@@ -1,8 +1,8 @@
 /* The outside of an A2UI message: its operation keys and its version. */
 #pragma once
 
-#include "a2ui/official.h"
-#include "json/jvalue.h"
+#include "core/a2ui/official.h"
+#include "core/json/jvalue.h"
 
 /* In the order in which a message with several is applied. */
 enum operation {

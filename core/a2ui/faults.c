@@ -1,5 +1,5 @@
 /* From a broken A2UI check to a finding: its pointer and wording, once per cause, now or later. */
-#include "a2ui/replay.h"
+#include "core/a2ui/replay.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* The end of a list: builds each surface's graph, and finds what is missing from it. */
-#include "a2ui/graph.h"
+#include "core/a2ui/graph.h"
 
 struct builder {
     struct graph *graph;

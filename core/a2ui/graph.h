@@ -2,7 +2,7 @@
  * No search recurses, and each visits a node once. */
 #pragma once
 
-#include "a2ui/links.h"
+#include "core/a2ui/links.h"
 
 enum node_mark {
     MARK_HAS_PARENT = 1 << 0,

@@ -1,5 +1,5 @@
 /* Help for a missing child: the other surface that has it, or else the nearest id. */
-#include "a2ui/graph.h"
+#include "core/a2ui/graph.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* History is evidence and is never judged: of each surface, only its last word is kept. */
-#include "a2ui/envelope.h"
-#include "a2ui/state.h"
+#include "core/a2ui/envelope.h"
+#include "core/a2ui/state.h"
 
 enum { ID, ROLE, CONTENT, TOOL_CALLS, KIND, MEMBERS };
 static const char *const member_names[MEMBERS] = {"id", "role", "content", "toolCalls",

@@ -1,6 +1,6 @@
-#include "a2ui/links.h"
+#include "core/a2ui/links.h"
 
-#include "a2ui/tokens.h"
+#include "core/a2ui/tokens.h"
 
 enum { CHILD, CHILDREN, TABS, TRIGGER, CONTENT, SLOTS };
 static const char *const slot_names[SLOTS] = {"child", "children", "tabs", "trigger", "content"};

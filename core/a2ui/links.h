@@ -1,7 +1,7 @@
 /* The places where a component names others. */
 #pragma once
 
-#include "a2ui/replay.h"
+#include "core/a2ui/replay.h"
 
 enum link_kind {
     LINK_PLAIN,

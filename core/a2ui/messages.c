@@ -1,5 +1,5 @@
 /* One message: its envelope and shape are judged, and then its operations are applied. */
-#include "a2ui/replay.h"
+#include "core/a2ui/replay.h"
 
 enum { SURFACE_ID, CATALOG_ID, COMPONENTS, PATH, ROOT, MEMBERS };
 static const char *const member_names[MEMBERS] = {"surfaceId", "catalogId", "components", "path",

@@ -1,6 +1,6 @@
-#include "a2ui/origins.h"
+#include "core/a2ui/origins.h"
 
-#include "json/patch.h"
+#include "core/json/patch.h"
 
 /* The buffer never shrinks, so the room that removals leave stays charged, and is used first. */
 static bool append(struct a2ui *a2ui, struct origins *origins, struct origin origin) {

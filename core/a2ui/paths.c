@@ -1,6 +1,6 @@
 /* Paths into the data model: that of an update, and those that components bind to. */
-#include "a2ui/replay.h"
-#include "a2ui/tokens.h"
+#include "core/a2ui/replay.h"
+#include "core/a2ui/tokens.h"
 
 /* A finding's pointer has room for no more steps than this. */
 enum { MAX_STEPS = POINTER_CAPACITY / 2 };

@@ -1,6 +1,6 @@
 /* A component's type and properties, against an official catalog or the declared one. */
-#include "a2ui/replay.h"
-#include "a2ui/tokens.h"
+#include "core/a2ui/replay.h"
+#include "core/a2ui/tokens.h"
 
 /* Keeps the work on one component in step with its size, whatever the declared catalog asks. */
 enum { MAX_MISSING_PER_COMPONENT = 16 };

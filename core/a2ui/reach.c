@@ -1,5 +1,5 @@
 /* What root reaches and how: the groups that it does not, and the paths outside every template. */
-#include "a2ui/graph.h"
+#include "core/a2ui/graph.h"
 
 static bool has_mark(const struct component *component, unsigned marks) {
     return component->node.marks & marks;

@@ -1,9 +1,9 @@
 /* One list of A2UI messages, replayed from an empty state. */
 #pragma once
 
-#include "a2ui/envelope.h"
-#include "a2ui/state.h"
-#include "json/pointer.h"
+#include "core/a2ui/envelope.h"
+#include "core/a2ui/state.h"
+#include "core/json/pointer.h"
 
 #define NO_INDEX SIZE_MAX
 

@@ -1,8 +1,8 @@
 /* What is remembered of an exchange's A2UI, all of which counts against max-a2ui-bytes. */
 #pragma once
 
-#include "a2ui/a2ui.h"
-#include "a2ui/catalogs.h"
+#include "core/a2ui/a2ui.h"
+#include "core/a2ui/catalogs.h"
 
 enum surface_state { SURFACE_UNSEEN, SURFACE_LIVE, SURFACE_DELETED };
 

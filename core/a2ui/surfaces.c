@@ -1,5 +1,5 @@
 /* The surfaces of one list: created, updated, deleted, or inherited from what came before. */
-#include "a2ui/replay.h"
+#include "core/a2ui/replay.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "a2ui/tokens.h"
+#include "core/a2ui/tokens.h"
 
 static enum token take_string(struct tokens *tokens) {
     struct scanner scanner = scanner_of(slice_between(tokens->at, tokens->end), 0);

@@ -2,7 +2,7 @@
  * likes, and scan the same text again at each level. Numbers and literals are passed over. */
 #pragma once
 
-#include "json/scan.h"
+#include "core/json/scan.h"
 
 enum token { TOKEN_END, TOKEN_OPEN, TOKEN_CLOSE, TOKEN_COMMA, TOKEN_KEY, TOKEN_STRING };
 

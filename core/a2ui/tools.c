@@ -1,5 +1,5 @@
 /* The two carriers in tool calls: any tool's result, and the arguments of render_a2ui. */
-#include "a2ui/replay.h"
+#include "core/a2ui/replay.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "base/account.h"
+#include "core/base/account.h"
 
 #include <stdlib.h>
 

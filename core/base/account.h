@@ -1,7 +1,7 @@
 /* Estimated memory, counted for each owner and drawn from a budget that threads share. */
 #pragma once
 
-#include "agui/validate.h"
+#include <agui/validate.h>
 
 #include <stdatomic.h>
 

@@ -1,4 +1,4 @@
-#include "base/buffer.h"
+#include "core/base/buffer.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* A growing byte buffer with a maximum. It owns its bytes until buffer_fini(). */
 #pragma once
 
-#include "base/account.h"
-#include "base/slice.h"
+#include "core/base/account.h"
+#include "core/base/slice.h"
 
 enum buffer_status { BUFFER_OK, BUFFER_FULL, BUFFER_NO_MEMORY };
 

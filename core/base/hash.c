@@ -1,4 +1,4 @@
-#include "base/hash.h"
+#include "core/base/hash.h"
 
 static inline uint64_t rotate(uint64_t word, int bits) {
     return word << bits | word >> (64 - bits);

@@ -1,7 +1,7 @@
 /* SipHash-1-3: without the key, a peer cannot choose ids that collide. */
 #pragma once
 
-#include "base/slice.h"
+#include "core/base/slice.h"
 
 #include <stdint.h>
 

@@ -1,4 +1,4 @@
-#include "base/iso8601.h"
+#include "core/base/iso8601.h"
 
 static bool take(struct slice *text, char expected) {
     bool matches = text->size && text->data[0] == expected;

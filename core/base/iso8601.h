@@ -1,7 +1,7 @@
 /* Dates as JavaScript writes them. The C library's converters may read time zone files. */
 #pragma once
 
-#include "base/slice.h"
+#include "core/base/slice.h"
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
-#include "base/show.h"
+#include "core/base/show.h"
 
-#include "base/utf8.h"
+#include "core/base/utf8.h"
 
 #include <stdio.h>
 

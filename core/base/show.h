@@ -1,7 +1,7 @@
 /* Makes text from a peer fit to put in a finding. */
 #pragma once
 
-#include "base/slice.h"
+#include "core/base/slice.h"
 
 #include <stdint.h>
 

@@ -1,4 +1,4 @@
-#include "base/table.h"
+#include "core/base/table.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
  * Zeroed, it is empty. */
 #pragma once
 
-#include "base/account.h"
-#include "base/hash.h"
+#include "core/base/account.h"
+#include "core/base/hash.h"
 
 /* A longer key is kept as this prefix and its hash, so that a record's size is bounded. */
 enum { TABLE_KEPT_KEY_BYTES = 128 };

@@ -1,4 +1,4 @@
-#include "base/utf8.h"
+#include "core/base/utf8.h"
 
 struct utf8_char utf8_read(struct slice text) {
     const unsigned char *bytes = (const unsigned char *)text.data;

@@ -1,7 +1,7 @@
 /* UTF-8 as browsers decode it. */
 #pragma once
 
-#include "base/slice.h"
+#include "core/base/slice.h"
 
 #include <stdint.h>
 

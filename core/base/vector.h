@@ -2,7 +2,7 @@
  * a time elsewhere. Each search returns `end` if nothing stops it. */
 #pragma once
 
-#include "base/slice.h"
+#include "core/base/slice.h"
 
 #if defined(__SSE2__)
 #include <emmintrin.h>

@@ -3,8 +3,8 @@
  * framer and event_read() either way. */
 #pragma once
 
-#include "decode/event.h"
-#include "decode/sse.h"
+#include "core/decode/event.h"
+#include "core/decode/sse.h"
 
 /* It borrows the bytes of its first frame. Zeroed, it matches nothing. */
 struct burst {

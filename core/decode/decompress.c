@@ -1,6 +1,6 @@
-#include "decode/decompress.h"
+#include "core/decode/decompress.h"
 
-#include "decode/decompress_codec.h"
+#include "core/decode/decompress_codec.h"
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Undoes a Content-Encoding piece by piece: gzip, deflate, br, zstd, or a list of them. */
 #pragma once
 
-#include "base/account.h"
-#include "base/slice.h"
+#include "core/base/account.h"
+#include "core/base/slice.h"
 
 enum {
     DECOMPRESS_MAX_CODINGS = 3,

@@ -1,4 +1,4 @@
-#include "decode/decompress_codec.h"
+#include "core/decode/decompress_codec.h"
 
 #include <brotli/decode.h>
 #include <limits.h>

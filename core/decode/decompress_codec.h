@@ -1,7 +1,7 @@
 /* One face for zlib, brotli and zstd. */
 #pragma once
 
-#include "decode/decompress.h"
+#include "core/decode/decompress.h"
 
 /* A step advances `input` past what it consumed and sets `produced`, even when it fails. */
 struct codec_io {

@@ -1,4 +1,4 @@
-#include "decode/event.h"
+#include "core/decode/event.h"
 
 static inline unsigned find_name(struct slice text, const uint8_t slots[], uint32_t multiplier,
                                  const struct schema_name names[]) {

@@ -1,8 +1,8 @@
 /* An event's top-level members, found in one pass over its text. It borrows that text. */
 #pragma once
 
+#include "core/json/scan.h"
 #include "event_schemas.h"
-#include "json/scan.h"
 
 #define FIELD_BIT(field) ((uint64_t)1 << (field))
 

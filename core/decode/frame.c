@@ -1,6 +1,6 @@
-#include "decode/frame.h"
+#include "core/decode/frame.h"
 
-#include "base/utf8.h"
+#include "core/base/utf8.h"
 
 void frame_append(struct frame *frame, struct slice bytes) {
     struct buffer *buffer = &frame->buffer;

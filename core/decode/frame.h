@@ -1,7 +1,7 @@
 /* What the three framings have in common: a payload, and the place where one is put together. */
 #pragma once
 
-#include "base/buffer.h"
+#include "core/base/buffer.h"
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
-#include "decode/framer.h"
+#include "core/decode/framer.h"
 
-#include "base/utf8.h"
+#include "core/base/utf8.h"
 
 enum { LENGTH_PREFIX_BYTES = 4 };
 

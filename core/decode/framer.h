@@ -1,7 +1,7 @@
 /* Cuts a decoded body into payloads, however its bytes fall into reads. */
 #pragma once
 
-#include "decode/sse.h"
+#include "core/decode/sse.h"
 
 enum framing {
     FRAMING_SNIFF, /* lines if the text starts with { or [, else SSE */

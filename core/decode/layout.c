@@ -1,4 +1,4 @@
-#include "decode/layout.h"
+#include "core/decode/layout.h"
 
 static inline bool read_like_before(const struct layout *layout, struct event *event,
                                     struct slice text, size_t max_depth) {

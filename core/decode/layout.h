@@ -3,7 +3,7 @@
  * key again. The result is that of event_read() either way. */
 #pragma once
 
-#include "decode/event.h"
+#include "core/decode/event.h"
 
 enum { LAYOUT_MAX_VALUES = 7, LAYOUT_MAX_TEXT = 160 };
 

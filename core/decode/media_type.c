@@ -1,4 +1,4 @@
-#include "decode/media_type.h"
+#include "core/decode/media_type.h"
 
 static const struct {
     const char *name;

@@ -1,7 +1,7 @@
 /* What a Content-Type names, and what an Accept header admits. */
 #pragma once
 
-#include "decode/framer.h"
+#include "core/decode/framer.h"
 
 #define MEDIA_TYPE_SSE "text/event-stream"
 #define MEDIA_TYPE_NDJSON "application/x-ndjson"

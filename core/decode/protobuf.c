@@ -1,10 +1,10 @@
 /* Where the JSON form of an event departs from its protobuf form. */
-#include "decode/protobuf.h"
+#include "core/decode/protobuf.h"
 
-#include "decode/protobuf_check.h"
-#include "decode/protobuf_merge.h"
-#include "decode/protobuf_tree.h"
-#include "json/writer.h"
+#include "core/decode/protobuf_check.h"
+#include "core/decode/protobuf_merge.h"
+#include "core/decode/protobuf_tree.h"
+#include "core/json/writer.h"
 
 #include <stdio.h>
 

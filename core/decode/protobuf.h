@@ -1,7 +1,7 @@
 /* Rewrites one protobuf `Event` as the JSON that the official client would get from it. */
 #pragma once
 
-#include "base/buffer.h"
+#include "core/base/buffer.h"
 
 enum {
     /* Messages within messages. A JSON array takes two levels and an object three. */

@@ -1,4 +1,4 @@
-#include "decode/protobuf_check.h"
+#include "core/decode/protobuf_check.h"
 
 /* In the envelope an arm's number counts even with the wrong wire type. */
 static bool names_arm(const struct pb_message *message, struct wire_tag tag) {

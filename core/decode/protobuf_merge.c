@@ -1,4 +1,4 @@
-#include "decode/protobuf_merge.h"
+#include "core/decode/protobuf_merge.h"
 
 /* Each level above a merged message copies it again. To keep that linear, all copies together
  * may be this many times the frame, or the free amount; past that the frame is too deep. */

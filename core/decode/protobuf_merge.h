@@ -2,7 +2,7 @@
  * so that each occurs once, by joining the pieces' bytes as the official decoder does. */
 #pragma once
 
-#include "decode/protobuf_wire.h"
+#include "core/decode/protobuf_wire.h"
 
 /* Fails `frame` if its framing is bad once joined. A frame that has failed, or has nothing to
  * merge (encoders write no other), is left alone. Any other is rewritten in `storage`, which

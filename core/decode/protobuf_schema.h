@@ -1,7 +1,7 @@
 /* The form of the generated tables that describe AG-UI's protobuf messages. */
 #pragma once
 
-#include "decode/protobuf_tables.h"
+#include "core/decode/protobuf_tables.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,4 +1,4 @@
-#include "decode/protobuf_tree.h"
+#include "core/decode/protobuf_tree.h"
 
 static const int64_t MAX_SAFE_INTEGER = (INT64_C(1) << 53) - 1;
 static const struct pb_field ROOT = {"", PB_MESSAGE, PB_OPTIONAL, PB_EVENT};

@@ -1,7 +1,7 @@
 /* A merged frame, read into a tree of its known fields. */
 #pragma once
 
-#include "decode/protobuf_wire.h"
+#include "core/decode/protobuf_wire.h"
 
 /* A message's children are its fields, one node each. A repeated field's are its items. */
 struct pb_node {

@@ -1,4 +1,4 @@
-#include "decode/protobuf_wire.h"
+#include "core/decode/protobuf_wire.h"
 
 #include <endian.h>
 

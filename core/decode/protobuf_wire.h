@@ -1,8 +1,8 @@
 /* Protobuf's wire format, with the tolerances of the official decoder. */
 #pragma once
 
-#include "decode/protobuf.h"
-#include "decode/protobuf_schema.h"
+#include "core/decode/protobuf.h"
+#include "core/decode/protobuf_schema.h"
 
 #include <stdint.h>
 

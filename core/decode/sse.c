@@ -1,4 +1,4 @@
-#include "decode/sse.h"
+#include "core/decode/sse.h"
 
 static const char data_field[] = SSE_DATA_FIELD;
 

@@ -1,8 +1,8 @@
 /* Server-sent events, cut anywhere. Only data is kept: other lines cost no memory. */
 #pragma once
 
-#include "base/vector.h"
-#include "decode/frame.h"
+#include "core/base/vector.h"
+#include "core/decode/frame.h"
 
 #define SSE_DATA_FIELD "data:"
 enum { SSE_DATA_FIELD_SIZE = sizeof SSE_DATA_FIELD - 1 };

@@ -1,4 +1,4 @@
-#include "json/document.h"
+#include "core/json/document.h"
 
 static void set_unread_bytes(struct document *document, size_t bytes) {
     document->tree.budget->unread_bytes += bytes - document->unread_bytes;

@@ -2,7 +2,7 @@
  * Its text is not even read until a patch needs it, since many are never patched. */
 #pragma once
 
-#include "json/tree.h"
+#include "core/json/tree.h"
 
 /* Zeroed, it is unknown. Any failure below leaves it unknown. */
 struct document {

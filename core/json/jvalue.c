@@ -1,8 +1,8 @@
-#include "json/jvalue.h"
+#include "core/json/jvalue.h"
 
-#include "base/utf8.h"
-#include "json/pointer.h"
-#include "json/scan.h"
+#include "core/base/utf8.h"
+#include "core/json/pointer.h"
+#include "core/json/scan.h"
 
 #include <float.h>
 #include <jansson.h>

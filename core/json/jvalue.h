@@ -2,8 +2,8 @@
  * Every function takes a value of any kind, and treats the wrong kind like an absent value. */
 #pragma once
 
-#include "base/buffer.h"
-#include "base/show.h"
+#include "core/base/buffer.h"
+#include "core/base/show.h"
 
 #include <stdint.h>
 

@@ -1,4 +1,4 @@
-#include "json/patch.h"
+#include "core/json/patch.h"
 
 struct patch_step patch_read_step(struct jvalue item) {
     static const char *const members[] = {"op", "path", "from", "value"};

@@ -2,7 +2,7 @@
  * that keep asking for more, by copying large values or shifting long arrays, meet a limit. */
 #pragma once
 
-#include "json/document.h"
+#include "core/json/document.h"
 
 enum patch_op {
     PATCH_ADD,

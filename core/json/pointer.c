@@ -1,6 +1,6 @@
-#include "json/pointer.h"
+#include "core/json/pointer.h"
 
-#include "base/show.h"
+#include "core/base/show.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* JSON Pointers (RFC 6901): checking them, and building the ones that findings carry. */
 #pragma once
 
-#include "base/slice.h"
+#include "core/base/slice.h"
 
 bool pointer_is_valid(struct slice text);
 

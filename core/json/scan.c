@@ -1,6 +1,6 @@
-#include "json/scan.h"
+#include "core/json/scan.h"
 
-#include "base/utf8.h"
+#include "core/base/utf8.h"
 
 #include <limits.h>
 

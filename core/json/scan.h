@@ -2,8 +2,8 @@
  * The steps are inline so that the loop over an event's members compiles to straight code. */
 #pragma once
 
-#include "base/vector.h"
-#include "json/jvalue.h"
+#include "core/base/vector.h"
+#include "core/json/jvalue.h"
 
 enum { SCAN_MAX_DEPTH = 65536 };
 

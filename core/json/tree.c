@@ -1,5 +1,5 @@
 /* A tree's memory: its text and its containers, and what they are charged. */
-#include "json/tree.h"
+#include "core/json/tree.h"
 
 #include <stdlib.h>
 

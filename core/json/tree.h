@@ -6,8 +6,8 @@
  * A call that fails sets `status`, after which the tree is good only for tree_fini(). */
 #pragma once
 
-#include "base/hash.h"
-#include "json/jvalue.h"
+#include "core/base/hash.h"
+#include "core/json/jvalue.h"
 
 enum tree_status { TREE_OK, TREE_TOO_LARGE, TREE_TOO_DEEP, TREE_TOO_COSTLY, TREE_NO_MEMORY };
 

@@ -1,6 +1,6 @@
 /* Whether two values are the same, however each is spelt and its members are ordered. */
-#include "json/scan.h"
-#include "json/tree.h"
+#include "core/json/scan.h"
+#include "core/json/tree.h"
 
 static bool strings_equal(struct tree *tree, struct jvalue a, struct jvalue b) {
     struct buffer a_scratch = buffer_on_account(tree->budget->account, SIZE_MAX);

@@ -1,8 +1,8 @@
 /* Finds an open object's members by name. Its index is a hash table whose slots hold the position
  * of a member's value among the children, or 0. A removed member keeps its slot, and gets it back
  * if it is added again. */
-#include "json/tree.h"
-#include "json/writer.h"
+#include "core/json/tree.h"
+#include "core/json/writer.h"
 
 enum { LEAST_INDEX_SIZE = 4, SMALL_INDEX_SIZE = 16, LONGEST_ESCAPE_BYTES = 6 };
 

@@ -1,6 +1,6 @@
 /* Between a tree's text and its open containers, in both directions. */
-#include "json/scan.h"
-#include "json/tree.h"
+#include "core/json/scan.h"
+#include "core/json/tree.h"
 
 /* Opening a container of up to this size is quick, and keeping it open would cost most. */
 enum { SMALL_CONTAINER_BYTES = 512 };

@@ -1,4 +1,4 @@
-#include "json/writer.h"
+#include "core/json/writer.h"
 
 #include <inttypes.h>
 #include <jansson.h>

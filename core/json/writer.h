@@ -1,7 +1,7 @@
 /* Appends JSON tokens to a buffer, whose status tells of any failure. */
 #pragma once
 
-#include "base/buffer.h"
+#include "core/base/buffer.h"
 
 #include <stdint.h>
 

@@ -1,5 +1,5 @@
 /* JUnit XML: errors fail, and everything else that is worth a look is a skipped test. */
-#include "report/report.h"
+#include "core/report/report.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* Collects findings, and passes the verdict on them. */
-#include "report/report.h"
+#include "core/report/report.h"
 
-#include "validator.h"
+#include "core/validator.h"
 
 #include <stdio.h>
 #include <stdlib.h>

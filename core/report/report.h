@@ -2,9 +2,9 @@
 #pragma once
 
 #include "catalog_table.h"
-#include "feature_matrix.h"
-#include "report/json_build.h"
-#include "report/writer.h"
+#include "core/feature_matrix.h"
+#include "core/json/build.h"
+#include "core/report/writer.h"
 
 #include <agui/validate.h>
 #include <pthread.h>

@@ -1,7 +1,7 @@
-#include "report/writer.h"
+#include "core/report/writer.h"
 
-#include "base/show.h"
-#include "base/utf8.h"
+#include "core/base/show.h"
+#include "core/base/utf8.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Builds the text of a report. A failure is remembered, so only writer_finish() needs checking. */
 #pragma once
 
-#include "base/buffer.h"
+#include "core/base/buffer.h"
 
 #include <jansson.h>
 

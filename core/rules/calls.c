@@ -1,6 +1,6 @@
 /* What is particular to tool calls: their parents, their results, and who is to answer them. */
-#include "a2ui/a2ui.h"
-#include "rules/rules.h"
+#include "core/a2ui/a2ui.h"
+#include "core/rules/rules.h"
 
 enum { EVERY_RUN = -1 };
 

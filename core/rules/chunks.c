@@ -1,5 +1,5 @@
 /* Chunks stand for START, content and END. Each owner has one lane, with one item open in it. */
-#include "rules/rules.h"
+#include "core/rules/rules.h"
 
 static void lane_open(agui_validator *v, struct lane *lane, enum id_space kind, struct item *item,
                       const struct event *opener) {

@@ -1,7 +1,7 @@
 /* Text is kept only where a rule needs it: a call's arguments until they prove to be JSON, and
  * what streams under an id that the request already holds. */
-#include "a2ui/a2ui.h"
-#include "rules/rules.h"
+#include "core/a2ui/a2ui.h"
+#include "core/rules/rules.h"
 
 struct history_text history_text_of(agui_validator *v, struct jvalue string) {
     struct slice text = text_of(v, string);

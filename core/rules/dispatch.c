@@ -1,6 +1,6 @@
-#include "feature_matrix.h"
-#include "rules/rules.h"
-#include "schema/check.h"
+#include "core/feature_matrix.h"
+#include "core/rules/rules.h"
+#include "core/schema/check.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* The end of the stream. What is still open then is named, but not judged. */
-#include "feature_matrix.h"
-#include "rules/rules.h"
+#include "core/feature_matrix.h"
+#include "core/rules/rules.h"
 
 #include <stdio.h>
 

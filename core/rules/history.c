@@ -1,6 +1,6 @@
 /* Lists of messages: the request's, its echo in RUN_STARTED, and MESSAGES_SNAPSHOT. */
-#include "a2ui/a2ui.h"
-#include "rules/rules.h"
+#include "core/a2ui/a2ui.h"
+#include "core/rules/rules.h"
 
 enum { ID, ROLE, NAME, CONTENT, TOOL_CALLS, TOOL_CALL_ID, ENCRYPTED, TAG, MEMBERS };
 static const char *const member_names[MEMBERS] = {

@@ -1,4 +1,4 @@
-#include "rules/rules.h"
+#include "core/rules/rules.h"
 
 struct slice text_of(agui_validator *v, struct jvalue string) {
     struct slice text = jvalue_text(string, &v->ids.scratch);

@@ -2,8 +2,8 @@
  * What is scoped to a run carries that run's serial, and counts for nothing in another. */
 #pragma once
 
-#include "findings.h"
-#include "json/document.h"
+#include "core/findings.h"
+#include "core/json/document.h"
 
 enum id_space {
     SPACE_TEXT, /* these four are the kinds of struct item */

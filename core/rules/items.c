@@ -1,4 +1,4 @@
-#include "rules/rules.h"
+#include "core/rules/rules.h"
 
 const struct item_kind item_kinds[ITEM_KINDS] = {
     [SPACE_TEXT] = {.noun = "text message",

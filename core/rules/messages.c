@@ -1,4 +1,4 @@
-#include "rules/rules.h"
+#include "core/rules/rules.h"
 
 static const char *const kind_nouns[] = {
     [MESSAGE_TEXT] = "a text message",

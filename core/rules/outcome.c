@@ -1,6 +1,6 @@
 /* What a terminal event says about its run. */
-#include "feature_matrix.h"
-#include "rules/rules.h"
+#include "core/feature_matrix.h"
+#include "core/rules/rules.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "rules/rules.h"
+#include "core/rules/rules.h"
 
 struct owner *owner_get(agui_validator *v, struct jvalue id) {
     struct owner *owner = ids_get(v, SPACE_OWNER, id, sizeof *owner, NULL);

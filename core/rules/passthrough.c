@@ -1,5 +1,5 @@
-#include "feature_matrix.h"
-#include "rules/rules.h"
+#include "core/feature_matrix.h"
+#include "core/rules/rules.h"
 
 void on_raw(agui_validator *v, const struct event *event) {
     struct jprefix storage;

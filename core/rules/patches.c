@@ -1,6 +1,6 @@
 /* What state and activity deltas have in common. */
-#include "rules/rules.h"
-#include "json/patch.h"
+#include "core/json/patch.h"
+#include "core/rules/rules.h"
 
 /* NULL if the step is well formed. */
 static const char *flaw_of(const struct patch_step *step, const char **member) {

@@ -1,7 +1,7 @@
 /* The request's own faults, and what it tells the rules about the stream. */
-#include "a2ui/a2ui.h"
-#include "rules/rules.h"
-#include "schema/check.h"
+#include "core/a2ui/a2ui.h"
+#include "core/rules/rules.h"
+#include "core/schema/check.h"
 
 enum {
     THREAD_ID,

@@ -2,8 +2,8 @@
  * Lookups return NULL for an id that is no string, and once a limit has lost the ids. */
 #pragma once
 
-#include "validator.h"
-#include "json/pointer.h"
+#include "core/json/pointer.h"
+#include "core/validator.h"
 
 /* dispatch.c: one payload, step by step. */
 void judge_payload(agui_validator *v, struct event *event, struct slice text);

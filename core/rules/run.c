@@ -1,5 +1,5 @@
-#include "a2ui/a2ui.h"
-#include "rules/rules.h"
+#include "core/a2ui/a2ui.h"
+#include "core/rules/rules.h"
 
 void run_init(agui_validator *v) {
     struct open_things *open = &v->open;

@@ -1,5 +1,5 @@
-#include "rules/rules.h"
-#include "schema/check.h"
+#include "core/rules/rules.h"
+#include "core/schema/check.h"
 
 struct pointer pointer_pattern(const struct pointer *pointer) {
     struct pointer pattern = {0};

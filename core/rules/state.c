@@ -1,4 +1,4 @@
-#include "rules/rules.h"
+#include "core/rules/rules.h"
 
 void state_lose(agui_validator *v) {
     document_forget(&v->state.document);

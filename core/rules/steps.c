@@ -1,4 +1,4 @@
-#include "rules/rules.h"
+#include "core/rules/rules.h"
 
 static uint64_t space_of(const struct owner *owner) {
     return (owner ? owner->entry.hash : 0) << 1 | SPACE_DERIVED | 1;

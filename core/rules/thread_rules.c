@@ -1,5 +1,5 @@
-#include "base/iso8601.h"
-#include "rules/rules.h"
+#include "core/base/iso8601.h"
+#include "core/rules/rules.h"
 
 /* Allows for clocks that differ. */
 enum { EXPIRY_GRACE_MS = 60 * 1000 };

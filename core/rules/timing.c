@@ -1,6 +1,6 @@
 /* Silences and buffering. Time in which we could not read shortens a silence and lengthens a
  * burst, so our own delays can hide a finding but never cause one. */
-#include "rules/rules.h"
+#include "core/rules/rules.h"
 
 enum {
     MS = 1000,

@@ -1,5 +1,5 @@
-#include "base/utf8.h"
-#include "rules/rules.h"
+#include "core/base/utf8.h"
+#include "core/rules/rules.h"
 
 enum { HTTP_OK = 200 };
 

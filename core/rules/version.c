@@ -1,4 +1,4 @@
-#include "rules/rules.h"
+#include "core/rules/rules.h"
 
 enum version_form { VERSION_KNOWN, VERSION_NEWER, VERSION_MALFORMED };
 

@@ -1,8 +1,8 @@
 /* Walks a value beside its schema and lists what does not fit. It knows nothing of rules. */
 #pragma once
 
-#include "decode/event.h"
-#include "json/pointer.h"
+#include "core/decode/event.h"
+#include "core/json/pointer.h"
 
 enum misfit_kind {
     MISFIT_MISSING,

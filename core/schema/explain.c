@@ -1,4 +1,4 @@
-#include "schema/check.h"
+#include "core/schema/check.h"
 
 #include <stdio.h>
 

@@ -1,9 +1,9 @@
 #include "proxy/admin/admin.h"
 
-#include "base/slice.h"
+#include "core/base/slice.h"
 #include "proxy/admin/host.h"
+#include "proxy/admin/live_routes.h"
 #include "proxy/admin/port.h"
-#include "proxy/live/routes.h"
 
 #include <microhttpd.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* The admin port. It has a thread of its own, so that no scrape can delay a stream. */
 #pragma once
 
-#include "proxy/log/log.h"
-#include "proxy/metrics/metrics.h"
+#include "proxy/sinks/log/log.h"
+#include "proxy/sinks/metrics/metrics.h"
 
 #include <stdatomic.h>
 

@@ -1,6 +1,6 @@
 #include "proxy/admin/host.h"
 
-#include "base/slice.h"
+#include "core/base/slice.h"
 
 #include <arpa/inet.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "proxy/observe/backlog.h"
 
-#include "base/account.h"
-#include "proxy/common/clock.h"
+#include "core/base/account.h"
+#include "proxy/system/clock.h"
 
 #include <malloc.h>
 #include <stdlib.h>

@@ -17,8 +17,8 @@ static void note_lost_calls(const struct call *call, struct observer *observer) 
 }
 
 void call_make(const struct call *call, struct observer *observer) {
-    if (call->own_time) {
-        observer_own_time(observer, call->own_time);
+    if (call->proxy_delay) {
+        observer_proxy_delay(observer, call->proxy_delay);
     }
     if (call->follows_gap) {
         note_lost_calls(call, observer);

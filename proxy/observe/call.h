@@ -18,8 +18,8 @@ struct call {
     enum call_kind kind;
     int status;
     agui_time time;
-    agui_time own_time; /* since the call before */
-    struct slice bytes; /* borrowed: a piece of body, or the bytes of a head's fields */
+    agui_time proxy_delay; /* since the call before */
+    struct slice bytes;    /* borrowed: a piece of body, or the bytes of a head's fields */
     agui_ending ending;
     bool has_content_length;
     bool follows_gap;  /* calls before it were lost */

@@ -1,6 +1,6 @@
 #include "proxy/observe/observer.h"
 
-#include "proxy/common/clock.h"
+#include "proxy/system/clock.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -368,13 +368,13 @@ void observer_tick(struct observer *observer, agui_time now) {
     }
 }
 
-void observer_own_time(struct observer *observer, agui_time duration) {
+void observer_proxy_delay(struct observer *observer, agui_time duration) {
     observer->last_event_at += duration; /* the histograms of gaps describe the agent too */
     if (observer->validator) {
         agui_validator_own_time(observer->validator, duration);
     }
     if (observer->recording) {
-        recording_own_time(observer->recording, duration);
+        recording_proxy_delay(observer->recording, duration);
     }
 }
 

@@ -3,14 +3,14 @@
  * An observer belongs to one thread at a time. */
 #pragma once
 
-#include "base/slice.h"
 #include "config/settings.h"
-#include "proxy/capture/captures.h"
-#include "proxy/live/live.h"
-#include "proxy/log/log.h"
-#include "proxy/metrics/metrics.h"
-#include "proxy/relay/fields.h"
+#include "core/base/slice.h"
+#include "proxy/http/fields.h"
 #include "proxy/routes/router.h"
+#include "proxy/sinks/captures/captures.h"
+#include "proxy/sinks/history/live.h"
+#include "proxy/sinks/log/log.h"
+#include "proxy/sinks/metrics/metrics.h"
 
 #include <stdatomic.h>
 
@@ -85,7 +85,7 @@ void observer_response_head(struct observer *observer, int status, const struct 
 void observer_feed(struct observer *observer, struct slice bytes, agui_time now);
 bool observer_feed_quickly(struct observer *observer, struct slice bytes, agui_time now);
 void observer_tick(struct observer *observer, agui_time now);
-void observer_own_time(struct observer *observer, agui_time duration);
+void observer_proxy_delay(struct observer *observer, agui_time duration);
 void observer_finish(struct observer *observer, agui_ending ending, agui_time now);
 /* This one too, which may be called while another thread has the observer. */
 void observer_note_lag(struct observer *observer);

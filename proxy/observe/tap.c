@@ -12,9 +12,9 @@ static struct observer *at_hand(struct tap *tap) {
         tap->user.batch = 0;
         observer_use_shard(observer, tap->backlog->loop_shard);
     }
-    if (tap->own_time) {
-        observer_own_time(observer, tap->own_time);
-        tap->own_time = 0;
+    if (tap->proxy_delay) {
+        observer_proxy_delay(observer, tap->proxy_delay);
+        tap->proxy_delay = 0;
     }
     return observer;
 }
@@ -28,11 +28,11 @@ static struct observer *at_hand_and_light(struct tap *tap) {
 
 /* Returns whether the backlog took the call. */
 static bool put_off(struct tap *tap, struct call call) {
-    call.own_time = tap->own_time;
+    call.proxy_delay = tap->proxy_delay;
     if (tap->is_broken || !backlog_add(tap->backlog, &tap->user, &call)) {
         return false;
     }
-    tap->own_time = 0;
+    tap->proxy_delay = 0;
     return true;
 }
 
@@ -141,8 +141,8 @@ void tap_tick(struct tap *tap, agui_time now) {
     }
 }
 
-void tap_own_time(struct tap *tap, agui_time duration) {
-    tap->own_time += duration;
+void tap_proxy_delay(struct tap *tap, agui_time duration) {
+    tap->proxy_delay += duration;
 }
 
 void tap_finish(struct tap *tap, agui_ending ending, agui_time now) {

@@ -14,7 +14,7 @@ struct tap {
     bool is_broken;    /* it refused some other call, so only the last can follow */
     bool has_finished;
     agui_ending ending;
-    agui_time own_time; /* not passed on yet */
+    agui_time proxy_delay; /* not passed on yet */
     struct backlog_user user;
 };
 
@@ -37,7 +37,7 @@ void tap_response_head(struct tap *tap, int status, const struct fields *fields,
                        bool has_content_length, agui_time now);
 void tap_feed(struct tap *tap, struct slice bytes, agui_time now);
 void tap_tick(struct tap *tap, agui_time now);
-void tap_own_time(struct tap *tap, agui_time duration);
+void tap_proxy_delay(struct tap *tap, agui_time duration);
 /* A second call is ignored. */
 void tap_finish(struct tap *tap, agui_ending ending, agui_time now);
 

@@ -3,8 +3,8 @@
  * head cannot be made to wait, and has a preview only if it was there along with the one before. */
 #pragma once
 
-#include "proxy/metrics/metrics.h"
 #include "proxy/relay/client.h"
+#include "proxy/sinks/metrics/metrics.h"
 
 struct admission {
     struct clients clients;

@@ -2,7 +2,7 @@
  * reading from the other peer. */
 #pragma once
 
-#include "base/buffer.h"
+#include "core/base/buffer.h"
 
 #include <stdint.h>
 

@@ -2,11 +2,11 @@
  * nor sees a suspended connection close, so both are done here. */
 #pragma once
 
-#include "proxy/common/clock.h"
+#include "proxy/http/fields.h"
 #include "proxy/relay/byte_queue.h"
 #include "proxy/relay/daemons.h"
-#include "proxy/relay/fields.h"
 #include "proxy/relay/head_preview.h"
+#include "proxy/system/clock.h"
 
 #include <netinet/in.h>
 #include <stdatomic.h>

@@ -2,7 +2,7 @@
  * encrypts and decrypts on request. It never sees HTTP, and moves no byte unasked. */
 #pragma once
 
-#include "base/slice.h"
+#include "core/base/slice.h"
 #include "proxy/relay/multi.h"
 #include "proxy/routes/agent.h"
 

@@ -9,9 +9,9 @@ enum { TUNNEL_READ_BYTES = 16 * 1024 };
 
 agui_time exchange_now(struct exchange *exchange) {
     agui_time now = clock_now();
-    agui_time own = own_time_settle(&exchange->own_time, &exchange->exchanges->stalls, now);
+    agui_time own = proxy_delay_settle(&exchange->proxy_delay, &exchange->exchanges->stalls, now);
     if (own) {
-        tap_own_time(&exchange->tap, own);
+        tap_proxy_delay(&exchange->tap, own);
     }
     return now;
 }
@@ -157,7 +157,7 @@ static void pass_ending(struct exchange *exchange, enum upstream_state state, ag
 static void pass_response(struct exchange *exchange) {
     struct upstream *upstream = &exchange->upstream;
     struct slice arrived = NO_SLICE;
-    if (!exchange->own_time.paused) {
+    if (!exchange->proxy_delay.paused) {
         size_t room = TURN_BYTES - byte_queue_size(&exchange->reply.backlog);
         arrived = upstream_receive(upstream, exchange->exchanges->read_space, room);
     }
@@ -199,10 +199,10 @@ static void pass_response(struct exchange *exchange) {
 /* Stops reading the agent when the client falls behind, until it has caught up. */
 static void throttle_agent(struct exchange *exchange) {
     size_t backlog = byte_queue_size(&exchange->reply.backlog);
-    bool pauses = exchange->own_time.paused ? backlog > 0 : backlog >= MAX_REPLY_WAITING;
-    if (pauses != exchange->own_time.paused) {
+    bool pauses = exchange->proxy_delay.paused ? backlog > 0 : backlog >= MAX_REPLY_WAITING;
+    if (pauses != exchange->proxy_delay.paused) {
         exchange_now(exchange);
-        exchange->own_time.paused = pauses;
+        exchange->proxy_delay.paused = pauses;
     }
     upstream_watch(&exchange->upstream, !pauses);
 }

@@ -6,9 +6,9 @@
 
 #include "proxy/observe/tap.h"
 #include "proxy/relay/client.h"
-#include "proxy/relay/own_time.h"
 #include "proxy/relay/relay.h"
 #include "proxy/relay/upstream.h"
+#include "proxy/system/proxy_delay.h"
 
 struct exchange;
 

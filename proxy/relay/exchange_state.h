@@ -30,7 +30,7 @@ struct exchange {
     bool was_fed; /* since its last tick */
     bool wants_upgrade;
     bool is_http_1_0;
-    struct own_time own_time;
+    struct proxy_delay proxy_delay;
     TAILQ_ENTRY(exchange) link;
 
     struct reply reply;

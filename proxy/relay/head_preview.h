@@ -2,7 +2,7 @@
  * differ in what they repair without a trace, and each needs memory set aside beforehand. */
 #pragma once
 
-#include "base/slice.h"
+#include "core/base/slice.h"
 
 #include <stdint.h>
 

@@ -1,8 +1,8 @@
 /* The client's request as libmicrohttpd hands it over. */
 #include "proxy/relay/exchange_state.h"
 
+#include "proxy/http/dot_segments.h"
 #include "proxy/relay/mhd_workarounds.h"
-#include "proxy/routes/dot_segments.h"
 
 #include <stdlib.h>
 
@@ -35,7 +35,7 @@ bool exchange_has_begun(const struct exchange *exchange) {
 static void observe_start(struct exchange *exchange, const char *method, const char *request_id) {
     struct exchanges *exchanges = exchange->exchanges;
     agui_time now = clock_now();
-    own_time_settle(&exchange->own_time, &exchanges->stalls, now);
+    proxy_delay_settle(&exchange->proxy_delay, &exchanges->stalls, now);
     tap_start(&exchange->tap, &exchanges->relay->observatory, exchanges->backlog, method,
               exchange->target, request_id, now);
     exchange->intake = INTAKE_BODY;

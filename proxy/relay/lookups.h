@@ -3,7 +3,7 @@
  * agent's address is known again. */
 #pragma once
 
-#include "proxy/common/clock.h"
+#include "proxy/system/clock.h"
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 #include "proxy/relay/multi.h"
 
-#include "proxy/common/new_multi.h"
+#include "proxy/http/new_multi.h"
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "proxy/relay/pool.h"
 
-#include "proxy/common/clock.h"
+#include "proxy/system/clock.h"
 
 #include <stdlib.h>
 

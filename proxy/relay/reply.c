@@ -1,6 +1,6 @@
 #include "proxy/relay/reply.h"
 
-#include "proxy/relay/chunk.h"
+#include "proxy/http/chunk.h"
 #include "proxy/relay/mhd_workarounds.h"
 
 #include <errno.h>

@@ -9,9 +9,9 @@
  * upload; the connection then closes. */
 #pragma once
 
+#include "proxy/http/response_head.h"
 #include "proxy/relay/byte_queue.h"
 #include "proxy/relay/client.h"
-#include "proxy/relay/response_head.h"
 
 enum reply_stage {
     REPLY_NONE,

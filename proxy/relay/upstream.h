@@ -2,11 +2,11 @@
  * connection schedules the owner, which then takes a turn: write, receive, watch. */
 #pragma once
 
+#include "proxy/http/chunk.h"
+#include "proxy/http/response_head.h"
 #include "proxy/relay/byte_queue.h"
-#include "proxy/relay/chunk.h"
 #include "proxy/relay/pool.h"
 #include "proxy/relay/request.h"
-#include "proxy/relay/response_head.h"
 
 /* The most that one stream reads before the others get their turn. */
 enum { TURN_BYTES = 64 * 1024 };

@@ -1,7 +1,7 @@
 #include "proxy/relay/worker.h"
 
-#include "proxy/common/heap.h"
 #include "proxy/relay/front.h"
+#include "proxy/system/heap.h"
 
 #include <pthread.h>
 #include <stdlib.h>

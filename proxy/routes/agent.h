@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/settings.h"
-#include "proxy/routes/origin.h"
+#include "proxy/http/origin.h"
 
 struct agent {
     struct origin origin;

@@ -2,7 +2,7 @@
 
 #include "config/layers.h"
 #include "config/routes.h"
-#include "proxy/capture/format.h"
+#include "proxy/sinks/captures/format.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "config/settings.h"
-#include "proxy/log/log.h"
-#include "proxy/metrics/metrics.h"
 #include "proxy/routes/agent.h"
+#include "proxy/sinks/log/log.h"
+#include "proxy/sinks/metrics/metrics.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

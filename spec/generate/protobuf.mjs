@@ -158,7 +158,7 @@ export function generate() {
     `enum { PB_MAX_FIELD_NUMBER = ${maxFieldNumber}, PB_PATCH_OP_COUNT = ${ops.length} };\n`,
   ];
   const tables = [
-    `${BANNER}\n#include "base/slice.h"\n#include "decode/protobuf_schema.h"\n`,
+    `${BANNER}\n#include "core/base/slice.h"\n#include "core/decode/protobuf_schema.h"\n`,
     "/* clang-format off */\n#define FIELDS(array) array, COUNT_OF(array)\n",
     ...messages.map(fieldTable),
     block(

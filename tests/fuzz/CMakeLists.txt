@@ -8,7 +8,7 @@ if(AGUI_SANITIZE MATCHES fuzzer)
 endif()
 
 add_library(fuzz_support STATIC support/fuzz.c support/reports.c)
-target_include_directories(fuzz_support PUBLIC . ${PROJECT_SOURCE_DIR}/core)
+target_include_directories(fuzz_support PUBLIC . ${PROJECT_SOURCE_DIR})
 target_link_libraries(fuzz_support PUBLIC agui_core agui_spec PkgConfig::JANSSON)
 
 add_custom_target(fuzzers DEPENDS json_driver)

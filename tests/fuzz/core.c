@@ -1,8 +1,8 @@
 /* The whole core, through its public API. Input: the bytes of `struct options`, and then a call per
  * part, in any order: a letter (see follow()) and its argument. The calls are played with each body
  * whole and again in pieces, and must give the same findings. */
+#include "core/json/pointer.h"
 #include "support/reports.h"
-#include "json/pointer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

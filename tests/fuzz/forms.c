@@ -1,7 +1,7 @@
 /* The file forms of `check`, read at once against read in pieces, as from a slow pipe.
  * Input: a seed for the cuts, a report format, a limit on events (0 for the default), and the file.
  */
-#include "proxy/check/forms.h"
+#include "proxy/cmd/check/forms.h"
 #include "support/reports.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The scanner, the views and the tree against jansson, and the remembered layout against a
  * plain scan. Input: a nesting limit, then one JSON text per part. */
 #include "../json/inspect.h"
-#include "decode/layout.h"
+#include "core/decode/layout.h"
 #include "support/fuzz.h"
 
 #include <jansson.h>

@@ -1,10 +1,10 @@
 /* JSON Pointer and Patch, against a plain reading of RFC 6901 and 6902 that counts no costs.
  * Input: a budget, a depth, a document, and after the separator a patch. */
-#include "json/patch.h"
+#include "core/json/patch.h"
 #include "../json/inspect.h"
+#include "core/json/pointer.h"
+#include "core/json/scan.h"
 #include "support/fuzz.h"
-#include "json/pointer.h"
-#include "json/scan.h"
 
 #include <jansson.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Protobuf to JSON. Input: one frame, without its length prefix. */
-#include "decode/protobuf.h"
-#include "decode/event.h"
+#include "core/decode/protobuf.h"
+#include "core/decode/event.h"
 #include "support/fuzz.h"
 
 /* Field 2047, as a varint: no version of Event has it. */

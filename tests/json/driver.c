@@ -1,9 +1,9 @@
 /* Reads NUL-terminated texts from standard input, and prints a line for each.
  * "scan": whether it is JSON. "patch": the text is {"document", "patch"}, and the line is the
  * patched document, or {"failed": INDEX}. */
+#include "core/json/patch.h"
+#include "core/json/scan.h"
 #include "inspect.h"
-#include "json/patch.h"
-#include "json/scan.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* What tests ask of a patched document. */
 #pragma once
 
-#include "json/document.h"
+#include "core/json/document.h"
 
 /* What its blocks add up to, which is what it must have been charged. */
 static inline size_t recount_bytes(const struct document *document) {

@@ -1,5 +1,5 @@
 /* Reads length-prefixed frames from standard input, and prints each one's JSON or verdict. */
-#include "decode/protobuf.h"
+#include "core/decode/protobuf.h"
 
 #include <arpa/inet.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* A disk that hangs holds up no caller, and lets only so many captures wait. */
-#include "proxy/capture/captures.h"
+#include "proxy/sinks/captures/captures.h"
 #include "support/suite.h"
 
 #include <errno.h>

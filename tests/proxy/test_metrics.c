@@ -1,4 +1,4 @@
-#include "proxy/metrics/metrics.h"
+#include "proxy/sinks/metrics/metrics.h"
 #include "support/suite.h"
 
 #include <stdlib.h>

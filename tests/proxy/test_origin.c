@@ -1,7 +1,7 @@
 #include "support/suite.h"
 
-#include "base/slice.h"
-#include "proxy/routes/origin.h"
+#include "core/base/slice.h"
+#include "proxy/http/origin.h"
 
 #include <locale.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "support/suite.h"
 
-#include "base/slice.h"
 #include "config/table.h"
+#include "core/base/slice.h"
 
 static enum settings_result load(struct settings *settings, const char *flag) {
     char *arguments[] = {"serve", (char *)flag};

@@ -1,6 +1,6 @@
 /* The loop runs only when a test says so. Until then, every call that was put off waits. */
-#include "proxy/common/clock.h"
 #include "proxy/observe/tap.h"
+#include "proxy/system/clock.h"
 #include "support/suite.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The order in which a loop runs its tasks. */
 #include "support/suite.h"
 
-#include "base/slice.h"
+#include "core/base/slice.h"
 #include "proxy/relay/tasks.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "support/suite.h"
 
-#include "base/slice.h"
-#include "proxy/common/terminal.h"
+#include "core/base/slice.h"
+#include "proxy/system/terminal.h"
 
 #include <locale.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@ pkg_check_modules(COMPRESSORS REQUIRED IMPORTED_TARGET zlib libbrotlienc libzstd
 
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
-target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/core)
+target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_support
   PUBLIC agui_core agui_spec PkgConfig::CHECK PkgConfig::JANSSON PkgConfig::COMPRESSORS)

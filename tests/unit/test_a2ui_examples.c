@@ -1,5 +1,5 @@
 /* The official examples in the installed @a2ui/web_core, whole and with a component taken out. */
-#include "base/slice.h"
+#include "core/base/slice.h"
 #include "support/scenario.h"
 #include "support/suite.h"
 

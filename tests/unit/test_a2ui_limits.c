@@ -1,5 +1,5 @@
 /* A2UI at its extremes: deep graphs on a small stack, long lists, and every memory limit. */
-#include "a2ui/replay.h"
+#include "core/a2ui/replay.h"
 #include "support/suite.h"
 
 #include <pthread.h>

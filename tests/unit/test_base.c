@@ -1,9 +1,9 @@
-#include "base/iso8601.h"
-#include "base/show.h"
-#include "base/table.h"
+#include "core/base/iso8601.h"
+#include "core/base/show.h"
+#include "core/base/table.h"
+#include "core/json/pointer.h"
+#include "core/threads.h"
 #include "support/suite.h"
-#include "threads.h"
-#include "json/pointer.h"
 
 static const unsigned char key[16] = "a key for tests";
 

@@ -1,8 +1,8 @@
 /* The memory budget that validators share. */
-#include "base/slice.h"
+#include "core/base/slice.h"
+#include "core/validator.h"
 #include "support/scenario.h"
 #include "support/suite.h"
-#include "validator.h"
 
 #include <agui/validate.h>
 #include <brotli/encode.h>

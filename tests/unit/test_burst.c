@@ -1,5 +1,5 @@
 /* Events that repeat within one read take a short cut, which must change no verdict. */
-#include "base/slice.h"
+#include "core/base/slice.h"
 #include "support/scenario.h"
 #include "support/suite.h"
 

@@ -1,5 +1,5 @@
 /* Replays the fixtures of ag-ui-validate under the 0.x profile, if they lie beside the checkout. */
-#include "base/slice.h"
+#include "core/base/slice.h"
 #include "support/scenario.h"
 #include "support/suite.h"
 

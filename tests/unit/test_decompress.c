@@ -1,5 +1,5 @@
-#include "base/buffer.h"
-#include "decode/decompress.h"
+#include "core/base/buffer.h"
+#include "core/decode/decompress.h"
 #include "support/suite.h"
 
 #include <brotli/encode.h>

@@ -1,8 +1,8 @@
 /* Plays spec/fixtures and tests/scenarios, and holds the fixtures to the catalog. */
-#include "agui/validate.h"
-#include "base/slice.h"
+#include "core/base/slice.h"
 #include "support/scenario.h"
 #include "support/suite.h"
+#include <agui/validate.h>
 
 #include <glob.h>
 #include <limits.h>

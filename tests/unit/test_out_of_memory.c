@@ -1,8 +1,8 @@
 /* Fails each of the core's own allocations in turn. The link wraps the allocator for our code
  * alone, since jansson does not survive a failed allocation. */
-#include "agui/validate.h"
-#include "base/slice.h"
+#include "core/base/slice.h"
 #include "support/suite.h"
+#include <agui/validate.h>
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* The corners of RFC 6902 and our limits. tests/json compares ordinary patches with a library. */
 #include "../json/inspect.h"
+#include "core/json/patch.h"
+#include "core/json/scan.h"
 #include "support/suite.h"
-#include "json/patch.h"
-#include "json/scan.h"
 
 #include <jansson.h>
 #include <malloc.h>

@@ -1,5 +1,5 @@
 /* Limits and causes. tests/protobuf/ compares the JSON with the official decoder's. */
-#include "decode/protobuf.h"
+#include "core/decode/protobuf.h"
 #include "support/suite.h"
 
 #include <stdlib.h>

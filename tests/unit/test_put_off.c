@@ -1,5 +1,5 @@
 /* agui_validator_feed_quickly(): what it leaves for later, and that the result is the same. */
-#include "base/buffer.h"
+#include "core/base/buffer.h"
 #include "support/suite.h"
 
 #include <stdio.h>

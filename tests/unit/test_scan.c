@@ -1,5 +1,5 @@
-#include "decode/burst.h"
-#include "decode/layout.h"
+#include "core/decode/burst.h"
+#include "core/decode/layout.h"
 #include "support/suite.h"
 
 #include <float.h>

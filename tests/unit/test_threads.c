@@ -1,5 +1,5 @@
 /* Thread memory holds a request against the right exchange, or against none. */
-#include "base/slice.h"
+#include "core/base/slice.h"
 #include "support/suite.h"
 
 #include <agui/validate.h>

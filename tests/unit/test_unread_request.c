@@ -1,5 +1,5 @@
 /* A request that was not read in full causes no false alarm, and what it hid is called skipped. */
-#include "base/slice.h"
+#include "core/base/slice.h"
 #include "support/suite.h"
 
 #include <agui/validate.h>

@@ -1,6 +1,6 @@
 #include "reference.h"
 
-#include "base/slice.h"
+#include "core/base/slice.h"
 
 static const struct {
     const char *name;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "config/help.h"
-#include "proxy/commands.h"
+#include "proxy/cmd/commands.h"
 
 void print_man_page(void);
 void print_bash_completion(void);

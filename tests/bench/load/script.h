@@ -1,7 +1,7 @@
 /* The request and the response that every stream of a load exchanges. */
 #pragma once
 
-#include "base/buffer.h"
+#include "core/base/buffer.h"
 
 enum { MAX_MARKS = 8 };
 

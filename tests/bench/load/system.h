@@ -1,7 +1,7 @@
 /* Clocks, sockets and failure. Any fault ends the program: a damaged load measures nothing. */
 #pragma once
 
-#include "base/slice.h"
+#include "core/base/slice.h"
 
 #include <stdint.h>
 #include <sys/types.h>

@@ -1,7 +1,7 @@
 /* TLS on the agent's side of a connection. As in system.h, any fault ends the program. */
 #pragma once
 
-#include "base/slice.h"
+#include "core/base/slice.h"
 
 #include <openssl/ssl.h>
 

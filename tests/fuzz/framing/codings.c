@@ -1,5 +1,5 @@
 /* Decompression whole against split, and against what the libraries' encoders were given. */
-#include "decode/decompress.h"
+#include "core/decode/decompress.h"
 #include "framing/parts.h"
 
 #include <brotli/encode.h>

@@ -1,6 +1,6 @@
 /* The framer whole against split, and its payloads against readers that see the whole body. */
-#include "base/utf8.h"
-#include "decode/framer.h"
+#include "core/base/utf8.h"
+#include "core/decode/framer.h"
 #include "framing/parts.h"
 
 #include <inttypes.h>

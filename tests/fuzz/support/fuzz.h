@@ -2,7 +2,7 @@
  * between them; seeds.mjs writes the same form. */
 #pragma once
 
-#include "base/buffer.h"
+#include "core/base/buffer.h"
 
 #include <stdint.h>
 

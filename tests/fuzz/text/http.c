@@ -1,11 +1,11 @@
 /* What the relay and the admin port read of HTTP. */
 #include "proxy/admin/host.h"
-#include "proxy/check/url.h"
+#include "proxy/cmd/check/url.h"
+#include "proxy/http/dot_segments.h"
+#include "proxy/http/origin.h"
+#include "proxy/http/response_head.h"
 #include "proxy/relay/head_preview.h"
 #include "proxy/relay/request.h"
-#include "proxy/relay/response_head.h"
-#include "proxy/routes/dot_segments.h"
-#include "proxy/routes/origin.h"
 #include "text/parts.h"
 
 #include <stdlib.h>

@@ -1,11 +1,11 @@
 /* Small values that the core reads, and text on its way to a person. */
-#include "base/iso8601.h"
-#include "base/show.h"
-#include "decode/media_type.h"
-#include "proxy/common/terminal.h"
+#include "core/base/iso8601.h"
+#include "core/base/show.h"
+#include "core/decode/media_type.h"
+#include "core/json/pointer.h"
+#include "proxy/system/terminal.h"
 #include "support/reports.h"
 #include "text/parts.h"
-#include "json/pointer.h"
 
 #include <stdlib.h>
 #include <time.h>

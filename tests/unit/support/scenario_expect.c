@@ -1,5 +1,5 @@
 /* Compares what a scenario expects with the report of playing it. */
-#include "base/slice.h"
+#include "core/base/slice.h"
 #include "support/scenario.h"
 
 #include <check.h>

@@ -1,7 +1,7 @@
 /* Turns a scenario into calls of the validator, and what comes back into a report. */
-#include "base/slice.h"
+#include "core/base/slice.h"
+#include "core/validator.h"
 #include "support/scenario_stream.h"
-#include "validator.h"
 
 #include <check.h>
 #include <stdlib.h>

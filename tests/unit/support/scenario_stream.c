@@ -1,6 +1,6 @@
 #include "support/scenario_stream.h"
 
-#include "base/buffer.h"
+#include "core/base/buffer.h"
 
 #include <check.h>
 #include <stdint.h>

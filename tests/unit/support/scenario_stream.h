@@ -1,8 +1,8 @@
 /* Feeds a scenario's `stream` to a validator, on a simulated clock. */
 #pragma once
 
-#include "agui/validate.h"
 #include "support/scenario.h"
+#include <agui/validate.h>
 
 enum { MICROSECONDS_PER_MS = 1000 };
 

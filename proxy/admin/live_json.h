@@ -1,0 +1,12 @@
+/* The history as JSON. docs/live-page.md describes it, and page/api.d.ts gives its types.
+ * Each function returns a new value, or NULL when out of memory. */
+#pragma once
+
+#include "proxy/sinks/history/view.h"
+
+#include <jansson.h>
+
+json_t *live_exchanges_json(struct live *live, const struct view_filter *filter);
+json_t *live_exchange_json(const struct view *view);
+json_t *live_totals_json(const struct live *live);
+json_t *live_rules_json(void);

@@ -1,7 +1,0 @@
-#pragma once
-
-#include "json/jvalue.h"
-
-/* Replaces `bytes` by what a JSON string holds in base64. False, with no bytes, if it is no such
- * string or memory runs out. */
-bool base64_decode_string(struct jvalue string, struct buffer *bytes);

@@ -1,6 +1,0 @@
-/* A live agent as the target: one POST, judged with real timing. */
-#pragma once
-
-#include "proxy/check/inspection.h"
-
-bool endpoint_inspect(struct inspection *inspection, const char *url);

@@ -1,0 +1,25 @@
+/* A response's head, from the wire or from a file. */
+#pragma once
+
+#include "proxy/cmd/check/inspection.h"
+#include "proxy/http/response_head.h"
+
+enum { MAX_HEAD_BYTES = 256 * 1024 };
+
+/* The caller ends it with fields_fini(). */
+static inline struct response_head head_new(void) {
+    return (struct response_head){.fields = fields_with_limit(2 * MAX_HEAD_BYTES),
+                                  .max_bytes = MAX_HEAD_BYTES};
+}
+
+static inline bool status_is_success(int status) {
+    return status >= 200 && status <= 299;
+}
+
+/* `is_encoded` is false if the body has lost its Content-Encoding already. */
+void head_give(struct inspection *inspection, const struct response_head *head, bool is_encoded,
+               agui_time now);
+
+/* As inspection_end_target(), and a status other than 2xx is a failure too. */
+bool head_end_target(struct inspection *inspection, const struct response_head *head,
+                     agui_ending ending, agui_time now);

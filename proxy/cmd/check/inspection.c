@@ -1,0 +1,145 @@
+#include "proxy/cmd/check/inspection.h"
+
+#include "proxy/cmd/command.h"
+#include "proxy/system/clock.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { MESSAGE_BYTES = 1200 };
+
+void inspection_fini(struct inspection *inspection) {
+    agui_validator_free(inspection->validator);
+    agui_report_free(inspection->report);
+    agui_config_free(inspection->config);
+    buffer_fini(&inspection->request);
+}
+
+bool inspection_fail(struct inspection *inspection, const char *format, ...) {
+    if (!inspection->failure[0]) {
+        va_list arguments;
+        va_start(arguments, format);
+        vsnprintf(inspection->failure, sizeof inspection->failure, format, arguments);
+        va_end(arguments);
+    }
+    return false;
+}
+
+/* For two rules we know of a cause that the validator cannot see. */
+static const char *explain(const struct inspection *inspection, const agui_finding *finding,
+                           char message[MESSAGE_BYTES]) {
+    const char *id = finding->rule->id;
+    if (inspection->presentation.may_be_edited && strcmp(id, "AGUI1501") == 0) {
+        snprintf(message, MESSAGE_BYTES,
+                 "%s (if an editor or git gave this file its line endings, restore LF or pass "
+                 "--off %s)",
+                 finding->message, id);
+        return message;
+    }
+    if (inspection->presentation.has_timed_out && strcmp(id, "AGUI508") == 0) {
+        snprintf(message, MESSAGE_BYTES,
+                 "the response was still open when the --timeout of %g s ran out",
+                 (double)inspection->settings->timeout / SECOND);
+        return message;
+    }
+    return finding->message;
+}
+
+static void print_finding(struct inspection *inspection, const agui_finding *finding) {
+    char *text = agui_finding_render(finding, inspection->presentation.origin, AGUI_FORMAT_TEXT,
+                                     inspection->color);
+    progress_hide(&inspection->progress);
+    fputs(text ? text : "(no memory to print a finding)\n", stdout);
+    inspection->has_printed = true;
+    agui_string_free(text);
+}
+
+static void on_finding(void *user, const agui_finding *found) {
+    struct inspection *inspection = user;
+    const struct presentation *presentation = &inspection->presentation;
+    char message[MESSAGE_BYTES];
+    agui_finding finding = *found;
+    finding.message = explain(inspection, found, message);
+    if (presentation->has_fixed_line) {
+        finding.line = presentation->lines_before;
+    } else if (finding.line) {
+        finding.line += presentation->lines_before;
+    }
+    agui_report_add_finding(inspection->report, &finding, presentation->origin);
+    if (inspection->format == AGUI_FORMAT_TEXT) {
+        print_finding(inspection, &finding);
+    }
+}
+
+/* Nobody reads a machine's format while the job passes, so say it beside that too. */
+static void warn_unchecked(struct inspection *inspection, const char *reason) {
+    const char *origin = inspection->presentation.origin;
+    if (inspection->format != AGUI_FORMAT_TEXT && inspection->format != AGUI_FORMAT_GROUPED) {
+        progress_hide(&inspection->progress);
+        command_warn("not fully checked: %s%s%s", origin ? origin : "", origin ? ": " : "", reason);
+    }
+}
+
+static void on_skip(void *user, size_t reason, const char *detail) {
+    struct inspection *inspection = user;
+    (void)reason;
+    snprintf(inspection->last_skip, sizeof inspection->last_skip, "%s", detail);
+    warn_unchecked(inspection, detail);
+}
+
+void inspection_note_unchecked(struct inspection *inspection, const char *reason) {
+    agui_report_add_unchecked(inspection->report, reason, inspection->presentation.origin);
+    warn_unchecked(inspection, reason);
+}
+
+bool inspection_begin(struct inspection *inspection, agui_source source,
+                      struct presentation presentation) {
+    static const agui_callbacks callbacks = {.on_finding = on_finding, .on_skip = on_skip};
+    inspection->presentation = presentation;
+    inspection->validator = agui_validator_new(inspection->config, source, &callbacks, inspection);
+    return inspection->validator || inspection_fail(inspection, "out of memory");
+}
+
+bool inspection_begin_recording(struct inspection *inspection, struct presentation presentation) {
+    if (!inspection_begin(inspection, AGUI_SOURCE_RECORDING, presentation)) {
+        return false;
+    }
+    const struct buffer *request = &inspection->request;
+    if (request->size) {
+        agui_validator_request_body(inspection->validator, request->data, request->size);
+        agui_validator_request_end(inspection->validator, 0);
+    }
+    return true;
+}
+
+bool inspection_end(struct inspection *inspection, agui_ending ending, agui_time now) {
+    agui_validator *validator = inspection->validator;
+    agui_validator_finish(validator, ending, now);
+    agui_report_add_validator(inspection->report, validator, inspection->presentation.origin);
+    const agui_summary *summary = agui_validator_summary(validator);
+    bool is_judged = summary->validated;
+    inspection->events += summary->events;
+    /* Under the 0.x profile, no rule objects to an empty stream. */
+    if (is_judged && ending != AGUI_ENDING_ABANDONED && !summary->events && !summary->errors &&
+        !summary->replay) {
+        inspection_note_unchecked(inspection, "there are no events to check");
+    }
+    agui_validator_free(validator);
+    inspection->validator = NULL;
+    return is_judged;
+}
+
+bool inspection_end_target(struct inspection *inspection, agui_ending ending, agui_time now) {
+    if (inspection->failure[0]) {
+        return false;
+    }
+    return inspection_end(inspection, ending, now) ||
+           inspection_fail(inspection, "cannot be checked: %s", inspection->last_skip);
+}
+
+void inspection_pause(struct inspection *inspection) {
+    const agui_validator *validator = inspection->validator;
+    fflush(stdout);
+    progress_show(&inspection->progress,
+                  inspection->events + (validator ? agui_validator_summary(validator)->events : 0));
+}

@@ -1,0 +1,51 @@
+#include "proxy/cmd/demo/apart.h"
+
+#include "proxy/cmd/command.h"
+#include "proxy/cmd/demo/agent.h"
+#include "proxy/cmd/demo/client.h"
+
+#include <signal.h>
+#include <sys/eventfd.h>
+
+/* Call it before a thread starts, so that the signals are left to wait_for_stop(). */
+static sigset_t block_stop_signals(void) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    signal(SIGPIPE, SIG_IGN);
+    return signals;
+}
+
+static void wait_for_stop(const sigset_t *signals, int stop_fd) {
+    int received = 0;
+    sigwait(signals, &received);
+    eventfd_write(stop_fd, 1);
+}
+
+int demo_run_agent(const struct settings *settings, int stop_fd) {
+    sigset_t signals = block_stop_signals();
+    struct demo_agent agent = {.stop_fd = stop_fd};
+    const char *fault = demo_agent_start(&agent, &settings->listen);
+    if (fault) {
+        return command_fail("--listen: cannot listen on %s: %s", agent.listener.name, fault);
+    }
+    fprintf(stderr, "demo: the agent listens on %s\n", agent.listener.name);
+    wait_for_stop(&signals, stop_fd);
+    demo_agent_stop(&agent);
+    return EXIT_SUCCESS;
+}
+
+int demo_run_client(const struct settings *settings, int stop_fd) {
+    sigset_t signals = block_stop_signals();
+    struct demo_client client = {.stop_fd = stop_fd,
+                                 .palette = terminal_palette(stderr, settings->no_color)};
+    local_origin(client.origin, settings->demo_callee.host, settings->demo_callee.port);
+    if (!demo_client_start(&client)) {
+        return command_fail("cannot start the demo's client");
+    }
+    wait_for_stop(&signals, stop_fd);
+    demo_client_join(&client);
+    return EXIT_SUCCESS;
+}

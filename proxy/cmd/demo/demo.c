@@ -1,0 +1,111 @@
+#include "proxy/cmd/demo/demo.h"
+
+#include "proxy/cmd/command.h"
+#include "proxy/cmd/demo/agent.h"
+#include "proxy/cmd/demo/apart.h"
+#include "proxy/cmd/demo/client.h"
+#include "proxy/cmd/serve/serve.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+struct demo {
+    const struct settings *settings;
+    struct demo_client client;
+    bool client_failed;
+};
+
+static void print_welcome(const char *proxy, const char *admin) {
+    fprintf(stderr,
+            "\nA built-in client is calling a built-in agent through the proxy. Some of the\n"
+            "agent's runs are broken on purpose, and the log shows what the proxy finds.\n\n"
+            "  Watch:     %s/\n"
+            "  The runs:  curl %s/\n"
+            "  Call one:  curl -N %s/content-after-end -H 'Content-Type: application/json' \\\n"
+            "               -d '{\"threadId\":\"t1\",\"runId\":\"r1\",\"messages\":[]}'\n"
+            "  Metrics:   curl %s/metrics\n"
+            "  Your own:  agui-proxy serve --upstream http://localhost:8000\n\n"
+            "Ctrl-C stops the demo.\n",
+            admin, proxy, proxy, admin);
+}
+
+static void on_ready(void *user, uint16_t listen_port, uint16_t admin_port) {
+    struct demo *demo = user;
+    char admin[LOCAL_ORIGIN_BYTES];
+    local_origin(admin, demo->settings->admin.host, admin_port);
+    local_origin(demo->client.origin, demo->settings->listen.host, listen_port);
+    print_welcome(demo->client.origin, admin);
+    if (!demo_client_start(&demo->client)) {
+        demo->client_failed = true;
+        kill(getpid(), SIGTERM);
+    }
+}
+
+/* The agent's threads must leave the stopping signals to serve_run(). */
+static const char *start_agent(struct demo_agent *agent) {
+    sigset_t all;
+    sigset_t previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &previous);
+    const char *fault = demo_agent_start(agent, &(struct address){.host = "127.0.0.1"});
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return fault;
+}
+
+static int serve_demo(const struct settings *given, int stop_fd) {
+    struct demo_agent agent = {.stop_fd = stop_fd};
+    const char *fault = start_agent(&agent);
+    if (fault) {
+        return command_fail("cannot start the demo's agent on 127.0.0.1: %s", fault);
+    }
+    char upstream[LOCAL_ORIGIN_BYTES];
+    local_origin(upstream, "127.0.0.1", agent.listener.port);
+    struct settings settings = *given;
+    settings.upstream = upstream;
+
+    struct demo demo = {
+        .settings = &settings,
+        .client = {.stop_fd = stop_fd, .palette = terminal_palette(stderr, settings.no_color)},
+    };
+    int status = serve_run(&settings, on_ready, &demo);
+    eventfd_write(stop_fd, 1);
+    demo_client_join(&demo.client);
+    demo_agent_stop(&agent);
+    return demo.client_failed ? command_fail("cannot start the demo's client") : status;
+}
+
+static int run_chosen_parts(const struct settings *settings, int stop_fd) {
+    bool is_client_only = settings_given(settings, "client-only");
+    if (settings->demo_agent_only && is_client_only) {
+        return command_fail("give --agent-only or --client-only, not both");
+    }
+    if (settings->demo_agent_only) {
+        return demo_run_agent(settings, stop_fd);
+    }
+    return is_client_only ? demo_run_client(settings, stop_fd) : serve_demo(settings, stop_fd);
+}
+
+static int run(struct settings *settings) {
+    int stop_fd = eventfd(0, EFD_CLOEXEC);
+    if (stop_fd < 0) {
+        return command_fail("cannot start the demo: %s", strerror(errno));
+    }
+    int status = run_chosen_parts(settings, stop_fd);
+    close(stop_fd);
+    return status;
+}
+
+int demo_main(int argc, char **argv) {
+    static const struct command_spec spec = {
+        .command = COMMAND_DEMO,
+        .usage = "Usage: agui-proxy demo [FLAGS]\n\n"
+                 "Runs the proxy in front of a built-in agent with healthy and broken runs, and\n"
+                 "calls them in a loop until interrupted.\n",
+        .run = run,
+    };
+    return command_run(&spec, argc, argv);
+}

@@ -1,0 +1,36 @@
+#include "proxy/cmd/rules/rules.h"
+
+#include "proxy/cmd/command.h"
+#include "proxy/cmd/rules/page.h"
+
+#include <errno.h>
+#include <string.h>
+
+static int run(struct settings *settings) {
+    struct page page = {.out = stdout, .markdown = settings->print_markdown};
+    if (settings->operands.count == 0) {
+        page_print_index(page);
+    } else {
+        const char *id = settings->operands.items[0];
+        const agui_rule *rule = agui_rule_find(id);
+        if (!rule) {
+            return command_fail("unknown rule \"%s\"; `agui-proxy rules` lists the rules", id);
+        }
+        page_print_rule(page, rule);
+    }
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        return command_fail("cannot write to standard output: %s", strerror(errno));
+    }
+    return EXIT_SUCCESS;
+}
+
+int rules_main(int argc, char **argv) {
+    static const struct command_spec spec = {
+        .command = COMMAND_RULES,
+        .usage = "Usage: agui-proxy rules [ID] [FLAGS]\n\n"
+                 "Lists the rules. With an ID, such as AGUI101, explains that rule.\n",
+        .max_operands = 1,
+        .run = run,
+    };
+    return command_run(&spec, argc, argv);
+}

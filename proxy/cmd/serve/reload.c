@@ -1,0 +1,57 @@
+#include "proxy/cmd/serve/reload.h"
+
+#include "config/table.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+static void name_fixed_changes(struct log *log, const struct settings *running,
+                               const struct settings *fresh) {
+    for (size_t row = 0; row < setting_count(); row++) {
+        bool is_from_file =
+            running->sources[row] == SOURCE_FILE || fresh->sources[row] == SOURCE_FILE;
+        if (is_from_file && !setting_at(row).is_layered && setting_differs(running, fresh, row)) {
+            log_notice(log, AGUI_SEVERITY_WARNING, "restart_needed",
+                       "\"%s\" has changed in the file, and keeps its old value until a restart.",
+                       setting_at(row).name);
+        }
+    }
+}
+
+/* Returns why it failed, or NULL when the router has taken `fresh`. */
+static const char *replace(struct router *router, const struct settings *running,
+                           struct settings *fresh) {
+    struct stat status;
+    /* Opening a pipe would block the thread that waits for SIGTERM. */
+    if (stat(running->config_file, &status) == 0 && !S_ISREG(status.st_mode)) {
+        return "--config is not a regular file, so it cannot be read again";
+    }
+    if (settings_load(fresh, running->command, running->argc, running->argv) != SETTINGS_OK ||
+        !agents_check_routes(fresh, fresh->error)) {
+        return fresh->error;
+    }
+    return router_replace(router, fresh) ? NULL : "out of memory";
+}
+
+void reload_routes(struct router *router, const struct settings *running) {
+    struct log *log = router->log;
+    if (!running->config_file) {
+        log_notice(log, AGUI_SEVERITY_INFO, "reload_skipped",
+                   "SIGHUP came, but there is no --config file to read again.");
+        return;
+    }
+    struct settings *fresh = calloc(1, sizeof *fresh);
+    const char *fault = fresh ? replace(router, running, fresh) : "out of memory";
+    if (!fault) {
+        name_fixed_changes(log, running, fresh);
+        log_notice(log, AGUI_SEVERITY_INFO, "reloaded",
+                   "Reloaded %s, with %zu named route%s. Open streams keep their settings.",
+                   running->config_file, fresh->route_count, fresh->route_count == 1 ? "" : "s");
+        return;
+    }
+    log_notice(log, AGUI_SEVERITY_ERROR, "reload_failed", "The old settings stay: %s", fault);
+    if (fresh) {
+        settings_fini(fresh);
+        free(fresh);
+    }
+}

@@ -1,0 +1,245 @@
+#include "proxy/cmd/serve/serve.h"
+
+#include "proxy/admin/admin.h"
+#include "proxy/cmd/command.h"
+#include "proxy/cmd/gate.h"
+#include "proxy/cmd/serve/listener.h"
+#include "proxy/cmd/serve/reload.h"
+#include "proxy/observe/backlog.h"
+#include "proxy/relay/worker.h"
+#include "proxy/system/clock.h"
+#include "proxy/system/heap.h"
+
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+struct server {
+    const struct settings *settings;
+    sigset_t stop_signals;
+    sigset_t all_signals; /* those and SIGHUP */
+    struct listener traffic;
+    struct listener admin_port;
+    struct heap heap;
+    struct log *log;
+    struct metrics *metrics;
+    struct relay relay;
+    struct admin admin;
+    struct worker **workers;
+    size_t worker_count; /* that have started */
+};
+
+/* The steps of starting return an exit status, and have said why if it is not 0. */
+
+static int check_upstreams(const struct settings *settings) {
+    if (!settings->upstream) {
+        return command_fail(
+            "--upstream is required: the agent's URL, such as http://localhost:8000");
+    }
+    char error[SETTINGS_ERROR_BYTES];
+    bool good = agents_check_global(settings, error) && agents_check_routes(settings, error);
+    return good ? 0 : command_fail("%s", error);
+}
+
+static int check_capture_folder(const struct settings *settings) {
+    const char *folder = settings->capture_folder;
+    const char *fault = folder ? captures_prepare(settings) : NULL;
+    return fault ? command_fail("--capture: cannot write to %s: %s", folder, fault) : 0;
+}
+
+static int open_port(struct listener *listener, const struct address *address, const char *flag) {
+    const char *fault = listener_open(listener, address);
+    return fault ? command_fail("%s: cannot listen on %s: %s", flag, listener->name, fault) : 0;
+}
+
+/* Raises the limit on open files as far as it goes, and returns the connections that then fit. */
+static size_t fit_connections(const struct settings *settings) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) {
+        return settings->max_connections;
+    }
+    if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+    }
+    size_t fitting = relay_connections_that_fit(limit.rlim_cur, settings->workers);
+    return fitting < settings->max_connections ? fitting : settings->max_connections;
+}
+
+static void announce(const struct server *server) {
+    const struct settings *settings = server->settings;
+    size_t max_connections = server->relay.max_connections;
+    log_startup(server->log,
+                &(struct log_startup){server->traffic.name, server->admin_port.name,
+                                      settings->upstream, settings->workers, max_connections});
+    if (max_connections < settings->max_connections &&
+        settings_given(settings, "max-connections")) {
+        log_notice(server->log, AGUI_SEVERITY_WARNING, "connections_lowered",
+                   "The limit on open files allows only %zu connections; raise it with ulimit -n.",
+                   max_connections);
+    }
+}
+
+static bool start_threads(struct server *server) {
+    const struct settings *settings = server->settings;
+    backlogs_prepare(settings->workers);
+    server->log = log_open(settings);
+    server->metrics = metrics_new(SHARDS_PER_BACKLOG * settings->workers);
+    server->workers = calloc(settings->workers, sizeof(struct worker *));
+    if (!server->log || !server->metrics || !server->workers ||
+        !observatory_init(&server->relay.observatory, settings, server->log, server->metrics)) {
+        return false;
+    }
+    server->admin = (struct admin){.metrics = server->metrics,
+                                   .log = server->log,
+                                   .report = server->relay.observatory.report,
+                                   .live = server->relay.observatory.live,
+                                   .settings = settings,
+                                   .is_ready = true};
+    if (!admin_start(&server->admin, server->admin_port.socket)) {
+        return false;
+    }
+    announce(server);
+    for (; server->worker_count < settings->workers; server->worker_count++) {
+        server->workers[server->worker_count] = worker_start(&server->relay, server->worker_count);
+        if (!server->workers[server->worker_count]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static int start(struct server *server) {
+    const struct settings *settings = server->settings;
+    int status = check_upstreams(settings);
+    status = status ? status : gate_probe_files(settings, NULL);
+    status = status ? status : check_capture_folder(settings);
+    status = status ? status : open_port(&server->admin_port, &settings->admin, "--admin");
+    status = status ? status : open_port(&server->traffic, &settings->listen, "--listen");
+    if (status) {
+        return status;
+    }
+    server->relay.settings = settings;
+    server->relay.listener = server->traffic.socket;
+    server->relay.max_connections = fit_connections(settings);
+    if (!start_threads(server)) {
+        return command_fail("cannot start: the system refused memory, a thread or a descriptor; "
+                            "check ulimit -a, or lower --workers");
+    }
+    return 0;
+}
+
+static void attend_until_stopped(struct server *server) {
+    const struct timespec pause = {.tv_nsec = HEAP_CHECK_INTERVAL_MS * 1000L * 1000};
+    for (int received = 0; received != SIGINT && received != SIGTERM;) {
+        received = sigtimedwait(&server->all_signals, NULL, &pause);
+        if (received == SIGHUP) {
+            reload_routes(&server->relay.observatory.router, server->settings);
+        }
+        heap_return_idle_memory(&server->heap, server->relay.observatory.budget);
+    }
+}
+
+static bool workers_have_finished(const struct server *server) {
+    for (size_t i = 0; i < server->worker_count; i++) {
+        if (!worker_has_finished(server->workers[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Returns when the streams have ended, the time is up, or a second signal comes. */
+static void drain(struct server *server) {
+    agui_time timeout = server->settings->drain_timeout;
+    server->admin.is_ready = false;
+    for (size_t i = 0; i < server->worker_count; i++) {
+        worker_drain(server->workers[i]);
+    }
+    /* Refuses new connections, though workers may still hold the descriptor. */
+    shutdown(server->traffic.socket, SHUT_RDWR);
+    log_notice(server->log, AGUI_SEVERITY_INFO, "draining",
+               "Stopping. Open streams have %g s to finish; a second signal ends them now.",
+               (double)timeout / SECOND);
+    const struct timespec pause = {.tv_nsec = 5L * 1000 * 1000};
+    for (agui_time end = clock_now() + timeout;
+         !workers_have_finished(server) && clock_now() < end;) {
+        if (sigtimedwait(&server->stop_signals, NULL, &pause) > 0) {
+            return;
+        }
+    }
+}
+
+/* Every exchange has ended by now. Returns the exit status. */
+static int pass_verdict(struct server *server) {
+    struct observatory *observatory = &server->relay.observatory;
+    if (!observatory->has_validated && gate_is_asked_for(server->settings)) {
+        agui_report_add_unchecked(observatory->report, "no AG-UI exchange was validated", NULL);
+        log_notice(server->log, AGUI_SEVERITY_WARNING, "nothing_validated",
+                   "No AG-UI exchange was validated, so the verdict rests on nothing.");
+    }
+    int status = gate_close(server->settings, observatory->report);
+    if (status == EXIT_FINDINGS) {
+        char *summary = agui_report_render(observatory->report, AGUI_FORMAT_SUMMARY, false);
+        const char *totals = summary ? summary : "";
+        log_notice(server->log, AGUI_SEVERITY_ERROR, "gate_failed", "Exiting with 1: %.*s.",
+                   (int)strcspn(totals, "\n"), totals);
+        agui_string_free(summary);
+    }
+    return status;
+}
+
+/* Takes the status of starting, and returns the one to exit with. */
+static int stop(struct server *server, int status) {
+    for (size_t i = 0; i < server->worker_count; i++) {
+        worker_stop(server->workers[i]);
+    }
+    free(server->workers);
+    observatory_settle(&server->relay.observatory);
+    status = status ? status : pass_verdict(server);
+    admin_stop(&server->admin);
+    log_close(server->log);
+    observatory_fini(&server->relay.observatory);
+    metrics_free(server->metrics);
+    listener_close(&server->traffic);
+    listener_close(&server->admin_port);
+    heap_fini(&server->heap);
+    return status;
+}
+
+int serve_run(const struct settings *settings, serve_ready_fn *on_ready, void *user) {
+    struct server server = {.settings = settings, .traffic.socket = -1, .admin_port.socket = -1};
+    signal(SIGPIPE, SIG_IGN);
+    sigemptyset(&server.stop_signals);
+    sigaddset(&server.stop_signals, SIGINT);
+    sigaddset(&server.stop_signals, SIGTERM);
+    server.all_signals = server.stop_signals;
+    sigaddset(&server.all_signals, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &server.all_signals, NULL);
+    heap_init(&server.heap);
+    int status = start(&server);
+    if (status == 0) {
+        if (on_ready) {
+            on_ready(user, server.traffic.port, server.admin_port.port);
+        }
+        attend_until_stopped(&server);
+        drain(&server);
+    }
+    return stop(&server, status);
+}
+
+static int run(struct settings *settings) {
+    return serve_run(settings, NULL, NULL);
+}
+
+int serve_main(int argc, char **argv) {
+    static const struct command_spec spec = {
+        .command = COMMAND_SERVE,
+        .usage = "Usage: agui-proxy serve --upstream URL [FLAGS]\n\n"
+                 "Relays every request to the agent at URL, and its response back, untouched.\n"
+                 "Where an AG-UI stream breaks the protocol, it says so on standard output and in\n"
+                 "/metrics. Point the frontend at the --listen address in place of the agent.\n",
+        .run = run,
+    };
+    return command_run(&spec, argc, argv);
+}

@@ -1,0 +1,28 @@
+/* One entry of the log, and the two ways of writing it out. */
+#pragma once
+
+#include "proxy/sinks/log/log.h"
+#include "proxy/system/terminal.h"
+
+enum entry_kind { ENTRY_FINDING, ENTRY_SKIP, ENTRY_EXCHANGE, ENTRY_STARTUP, ENTRY_NOTICE };
+
+/* Everything is borrowed. A member that the kind has no use for is NULL. */
+struct entry {
+    enum entry_kind kind;
+    agui_severity level;
+    int64_t unix_ms;
+
+    const struct log_subject *subject;
+    const char *thread_id;
+    const char *run_id;
+
+    const agui_finding *finding;
+    const struct log_exchange *exchange;
+    const struct log_startup *startup;
+    const char *word; /* a skip's reason, or a notice's event */
+    const char *message;
+};
+
+/* Each writes whole lines. False when out of memory. */
+bool entry_print_json(const struct entry *entry, FILE *out);
+void entry_print_pretty(const struct entry *entry, const struct palette *palette, FILE *out);

@@ -1,0 +1,131 @@
+/* The log for people who watch it. */
+#include "proxy/sinks/log/entry.h"
+
+#include "proxy/system/clock.h"
+
+#include <inttypes.h>
+
+/* Continuation lines start under the text that follows the time and the symbol. */
+#define INDENT "               "
+
+static void print_time(FILE *out, const struct palette *palette, int64_t unix_ms) {
+    time_t seconds = (time_t)(unix_ms / 1000);
+    struct tm local;
+    localtime_r(&seconds, &local);
+    fprintf(out, "%s%02d:%02d:%02d.%03d%s ", palette->dim, local.tm_hour, local.tm_min,
+            local.tm_sec, (int)(unix_ms % 1000), palette->reset);
+}
+
+static void print_id(FILE *out, const char *label, const char *id) {
+    if (id) {
+        fprintf(out, "  %s ", label);
+        terminal_print_safe(out, id);
+    }
+}
+
+static void print_finding(FILE *out, const struct palette *palette, const struct entry *entry) {
+    const agui_finding *finding = entry->finding;
+    fprintf(out, "%s%s%s %s %s%s  ", palette->severity[entry->level], palette->bold,
+            terminal_severity_symbol(entry->level), finding->rule->id,
+            agui_severity_name(entry->level), palette->reset);
+    terminal_print_safe(out, finding->message);
+    fprintf(out, "\n" INDENT "%s%s", palette->dim, entry->subject->path);
+    if (finding->event_index >= 0) {
+        fprintf(out, "  event %" PRId64, finding->event_index);
+    }
+    print_id(out, "at", finding->pointer && *finding->pointer ? finding->pointer : NULL);
+    print_id(out, "run", entry->run_id);
+    print_id(out, "request", entry->subject->request_id);
+    fprintf(out, "%s%s%s\n" INDENT "%s↳ %s%s\n",
+            finding->blames == AGUI_BLAME_CLIENT ? "  (the client's fault)" : "",
+            finding->breaks_client ? "  (fails the run in the official client)" : "",
+            palette->reset, palette->dim, finding->spec_url, palette->reset);
+}
+
+static void print_count(FILE *out, const char *color, const char *reset, uint64_t count,
+                        const char *noun, const char *plural) {
+    if (count) {
+        fprintf(out, ", %s%" PRIu64 " %s%s%s", color, count, noun, count == 1 ? "" : plural, reset);
+    }
+}
+
+static void print_tally(FILE *out, const struct palette *palette,
+                        const struct log_exchange *exchange) {
+    const agui_summary *summary = exchange->summary;
+    const char *const *colors = palette->severity;
+    const char *reset = palette->reset;
+    print_count(out, "", "", summary->events, "event", "s");
+    print_count(out, colors[AGUI_SEVERITY_ERROR], reset, summary->errors, "error", "s");
+    print_count(out, colors[AGUI_SEVERITY_WARNING], reset, summary->warnings, "warning", "s");
+    print_count(out, colors[AGUI_SEVERITY_INFO], reset, summary->info, "info", "");
+    print_count(out, "", "", exchange->unlogged_findings, "not shown", "");
+    if (exchange->duration < SECOND) {
+        fprintf(out, ", %" PRId64 " ms", exchange->duration / MILLISECOND);
+    } else {
+        fprintf(out, ", %.1f s", (double)exchange->duration / SECOND);
+    }
+}
+
+static void print_exchange(FILE *out, const struct palette *palette, const struct entry *entry) {
+    const struct log_exchange *exchange = entry->exchange;
+    const agui_summary *summary = exchange->summary;
+    const char *color = summary->validated ? palette->good : palette->dim;
+    const char *symbol = summary->validated ? "✔" : "·";
+    if (entry->level > AGUI_SEVERITY_INFO) {
+        color = palette->severity[entry->level];
+        symbol = terminal_severity_symbol(entry->level);
+    }
+    fprintf(out, "%s%s %s %s %d%s  %s", color, symbol, entry->subject->method, entry->subject->path,
+            exchange->status, palette->reset, agui_outcome_name(summary->outcome));
+    if (summary->outcome == AGUI_OUTCOME_PASSTHROUGH && summary->reason) {
+        fprintf(out, " (%s)", summary->reason);
+    }
+    print_tally(out, palette, exchange);
+    fprintf(out, "%s  request %s%s\n", palette->dim, entry->subject->request_id, palette->reset);
+    if (exchange->error) {
+        fprintf(out, INDENT "%s\n", exchange->error);
+    }
+    if (exchange->capture_result) {
+        fprintf(out, INDENT "capture (%s): ", exchange->capture_result);
+        terminal_print_safe(out, exchange->capture ? exchange->capture : "not saved");
+        fputc('\n', out);
+    }
+}
+
+static void print_skip(FILE *out, const struct palette *palette, const struct entry *entry) {
+    fprintf(out, "%s– skipped (%s)%s  %s%s  %s  request %s%s\n", palette->severity[entry->level],
+            entry->word, palette->reset, entry->message, palette->dim, entry->subject->path,
+            entry->subject->request_id, palette->reset);
+}
+
+static void print_startup(FILE *out, const struct palette *palette,
+                          const struct log_startup *startup) {
+    fprintf(out, "%s▶ agui-proxy %s%s  http://%s → ", palette->bold, agui_version(), palette->reset,
+            startup->listen);
+    terminal_print_safe(out, startup->upstream);
+    fprintf(out, "\n" INDENT "metrics at http://%s/metrics\n", startup->admin);
+}
+
+void entry_print_pretty(const struct entry *entry, const struct palette *palette, FILE *out) {
+    print_time(out, palette, entry->unix_ms);
+    switch (entry->kind) {
+    case ENTRY_FINDING:
+        print_finding(out, palette, entry);
+        break;
+    case ENTRY_SKIP:
+        print_skip(out, palette, entry);
+        break;
+    case ENTRY_EXCHANGE:
+        print_exchange(out, palette, entry);
+        break;
+    case ENTRY_STARTUP:
+        print_startup(out, palette, entry->startup);
+        break;
+    case ENTRY_NOTICE:
+        fprintf(out, "%s%s%s ", palette->severity[entry->level],
+                terminal_severity_symbol(entry->level), palette->reset);
+        terminal_print_safe(out, entry->message);
+        fputc('\n', out);
+        break;
+    }
+}

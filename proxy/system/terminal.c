@@ -1,0 +1,46 @@
+#include "proxy/system/terminal.h"
+
+#include "core/base/show.h"
+#include "core/base/utf8.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+bool terminal_is_capable(FILE *stream) {
+    const char *terminal = getenv("TERM");
+    return isatty(fileno(stream)) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+const struct palette *terminal_palette(FILE *stream, bool no_color) {
+    static const struct palette plain = {"", "", "", "", {"", "", "", ""}};
+    static const struct palette colored = {
+        .reset = "\033[0m",
+        .bold = "\033[1m",
+        .dim = "\033[2m",
+        .good = "\033[32m",
+        .severity = {"\033[2m", "\033[36m", "\033[33m", "\033[31m"},
+    };
+    const char *refusal = getenv("NO_COLOR");
+    bool refused = no_color || (refusal && *refusal);
+    return !refused && terminal_is_capable(stream) ? &colored : &plain;
+}
+
+const char *terminal_severity_symbol(agui_severity severity) {
+    static const char *const symbols[] = {" ", "ℹ", "⚠", "✖"};
+    return symbols[severity];
+}
+
+void terminal_print_safe(FILE *out, const char *text) {
+    for (struct slice rest = slice_of(text); rest.size;) {
+        struct utf8_char next = utf8_read(rest);
+        if (next.valid && next.code >= ' ' && next.code != 0x7F && !is_invisible(next.code)) {
+            fwrite(rest.data, 1, next.size, out);
+            rest = slice_after(rest, next.size);
+        } else {
+            /* The rest of an unsafe character is no longer UTF-8, so it is escaped in turn. */
+            fprintf(out, "\\x%02x", (unsigned char)rest.data[0]);
+            rest = slice_after(rest, 1);
+        }
+    }
+}

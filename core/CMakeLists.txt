@@ -1,24 +1,35 @@
 pkg_check_modules(DECOMPRESSORS REQUIRED IMPORTED_TARGET zlib libbrotlidec libzstd)
 
-file(GLOB sources CONFIGURE_DEPENDS
-  *.c a2ui/*.c base/*.c decode/*.c json/*.c report/*.c rules/*.c schema/*.c)
+# Every layer uses the public header's types.
+add_library(agui_header INTERFACE)
+target_include_directories(agui_header INTERFACE include)
 
-add_library(agui_core STATIC ${sources})
-target_include_directories(agui_core PUBLIC include PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_definitions(agui_core PRIVATE AGUI_VERSION="${PROJECT_VERSION}")
-target_link_libraries(agui_core
-  PRIVATE agui_spec PkgConfig::JANSSON PkgConfig::DECOMPRESSORS Threads::Threads m)
+add_layer(core/base USES agui_header Threads::Threads m)
+add_layer(core/json USES core_base PkgConfig::JANSSON)
 
-# libagui-validate is the same objects linked into one, in which only the API stays global. A plain
-# archive would offer every internal name to the program that links it.
+file(GLOB sources CONFIGURE_DEPENDS *.c a2ui/*.c decode/*.c report/*.c rules/*.c schema/*.c)
+add_library(core_exchange STATIC ${sources})
+target_include_directories(core_exchange PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(core_exchange PRIVATE AGUI_VERSION="${PROJECT_VERSION}")
+target_link_libraries(core_exchange PRIVATE core_json agui_spec PkgConfig::DECOMPRESSORS)
+
+# The validator as its users see it: all of the code above, but only the public header.
+add_library(agui_core INTERFACE)
+target_link_libraries(agui_core INTERFACE agui_header $<LINK_ONLY:core_exchange>)
+
+# libagui-validate is every layer above linked into one object, in which only the API stays global.
+# A plain archive would offer every internal name to the program that links it.
+get_directory_property(layers BUILDSYSTEM_TARGETS)
+list(FILTER layers INCLUDE REGEX ^core_)
+list(TRANSFORM layers REPLACE .+ $<TARGET_OBJECTS:\\0> OUTPUT_VARIABLE layer_objects)
 set(object ${CMAKE_CURRENT_BINARY_DIR}/agui-validate.o)
 add_custom_command(OUTPUT ${object}
   COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -fPIC -o ${object}
     $<$<STREQUAL:${CMAKE_C_COMPILER_ID},GNU>:-flinker-output=nolto-rel>
-    $<$<BOOL:$<TARGET_PROPERTY:agui_core,INTERPROCEDURAL_OPTIMIZATION>>:-flto>
-    $<TARGET_OBJECTS:agui_core> $<TARGET_FILE:agui_spec>
+    $<$<BOOL:$<TARGET_PROPERTY:core_base,INTERPROCEDURAL_OPTIMIZATION>>:-flto>
+    ${layer_objects} $<TARGET_FILE:agui_spec>
   COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=agui_* ${object}
-  DEPENDS agui_core agui_spec
+  DEPENDS ${layers} agui_spec
   COMMENT "Linking the core into one object"
   COMMAND_EXPAND_LISTS VERBATIM)
 

@@ -1,4 +1,4 @@
-#include "proxy/relay/exchange_state.h"
+#include "proxy/relay/exchange.h"
 
 #include "proxy/relay/upstream_failure.h"
 
@@ -7,7 +7,8 @@
 
 enum { TUNNEL_READ_BYTES = 16 * 1024 };
 
-agui_time exchange_now(struct exchange *exchange) {
+/* Reads the clock, and tells the observer of any proxy delay up to then. */
+static agui_time exchange_now(struct exchange *exchange) {
     agui_time now = clock_now();
     agui_time own = proxy_delay_settle(&exchange->proxy_delay, &exchange->exchanges->stalls, now);
     if (own) {
@@ -27,16 +28,17 @@ static bool has_agent(const struct exchange *exchange) {
     return exchange->agent == AGENT_ASKED || exchange->agent == AGENT_ANSWERING;
 }
 
-static void release_agent(struct exchange *exchange) {
+void exchange_release_agent(struct exchange *exchange) {
     upstream_close(&exchange->upstream);
     exchange->agent = AGENT_GONE;
 }
 
-void exchange_abort(struct exchange *exchange, const char *why) {
+/* Drops both sides. `why` is for the log; NULL if the client left. */
+static void exchange_abort(struct exchange *exchange, const char *why) {
     if (why && exchange_has_begun(exchange)) {
         tap_note_error(&exchange->tap, why);
     }
-    release_agent(exchange);
+    exchange_release_agent(exchange);
     if (exchange->reply.client) {
         reply_abort(&exchange->reply);
     }
@@ -93,7 +95,7 @@ static void answer_for_agent(struct exchange *exchange) {
     int status = failure.is_overload ? MHD_HTTP_SERVICE_UNAVAILABLE : MHD_HTTP_BAD_GATEWAY;
     tap_note_error(&exchange->tap, failure.detail);
     exchange->ending = AGUI_ENDING_UNREACHABLE;
-    release_agent(exchange);
+    exchange_release_agent(exchange);
     if (!reply_with_error(&exchange->reply, status, failure.cause,
                           exchange->exchanges->is_draining)) {
         exchange_abort(exchange, "out of memory");
@@ -148,7 +150,7 @@ static void pass_ending(struct exchange *exchange, enum upstream_state state, ag
     }
     tap_finish(&exchange->tap, is_complete ? AGUI_ENDING_COMPLETE : AGUI_ENDING_BROKEN, now);
     reply_end(&exchange->reply, is_complete ? REPLY_COMPLETE : REPLY_BROKEN);
-    release_agent(exchange);
+    exchange_release_agent(exchange);
     if (exchange->reply.stage == REPLY_READY && exchange->intake >= INTAKE_RECEIVED) {
         client_resume(exchange->reply.client);
     }
@@ -221,7 +223,7 @@ static void watch_client(struct exchange *exchange) {
 }
 
 static void exchange_free(struct exchange *exchange) {
-    release_agent(exchange);
+    exchange_release_agent(exchange);
     int status = exchange->reply.status;
     reply_fini(&exchange->reply);
     task_cancel(&exchange->task);
@@ -237,7 +239,7 @@ static void exchange_free(struct exchange *exchange) {
     tap_close(&exchange->tap, status, now, exchange);
 }
 
-void exchange_advance(struct task *task) {
+static void exchange_advance(struct task *task) {
     struct exchange *exchange = exchange_of(task);
     struct reply *reply = &exchange->reply;
     if (reply->client && reply->client->has_left) {
@@ -263,6 +265,27 @@ void exchange_advance(struct task *task) {
     }
     watch_client(exchange);
 }
+
+struct exchange *exchange_new(struct exchanges *exchanges, struct client *client,
+                              const char *target) {
+    size_t target_size = strlen(target) + 1;
+    struct exchange *exchange = calloc(1, sizeof *exchange + target_size);
+    if (!exchange) {
+        return NULL;
+    }
+    memcpy(exchange->target, target, target_size);
+    exchange->task.run = exchange_advance;
+    exchange->exchanges = exchanges;
+    exchange->ending = AGUI_ENDING_ABANDONED;
+    reply_init(&exchange->reply, client);
+    client->owner = &exchange->task;
+    TAILQ_INSERT_TAIL(&exchanges->open, exchange, link);
+    exchanges->open_count++;
+    return exchange;
+}
+
+/* ---- All exchanges of a loop ------------------------------------------------------------------
+ */
 
 static void exchange_tick(struct exchange *exchange) {
     struct reply *reply = &exchange->reply;

@@ -5,12 +5,10 @@
 #pragma once
 
 #include "proxy/observe/tap.h"
-#include "proxy/relay/client.h"
 #include "proxy/relay/relay.h"
+#include "proxy/relay/reply.h"
 #include "proxy/relay/upstream.h"
 #include "proxy/system/proxy_delay.h"
-
-struct exchange;
 
 /* The exchanges of one loop, and what they use of it. */
 struct exchanges {
@@ -25,22 +23,60 @@ struct exchanges {
     size_t open_count;
 };
 
-/* Lets time pass, after the loop has read what was waiting. Many exchanges take turns. */
-void exchanges_tick(struct exchanges *exchanges);
-/* `why` is for the log. */
-void exchanges_abort(struct exchanges *exchanges, const char *why);
+/* With this much waiting for one peer, the other is no longer read. */
+enum { MAX_UPLOAD_WAITING = 64 * 1024, MAX_REPLY_WAITING = 16 * 1024 };
 
-/* The rest is called by libmicrohttpd's callbacks, in this order. */
+enum agent_stage {
+    AGENT_UNASKED,
+    AGENT_ASKED,     /* no head yet */
+    AGENT_ANSWERING, /* the head has been passed on */
+    AGENT_GONE,      /* its response has ended, or is no longer wanted, or it was never asked */
+};
 
-/* NULL when out of memory. */
+enum intake_stage {
+    INTAKE_HEAD,
+    INTAKE_BODY,
+    INTAKE_RECEIVED,
+    INTAKE_REPORTED, /* the observer has been told of the request's end */
+};
+
+struct exchange {
+    struct task task;
+    struct exchanges *exchanges;
+    enum agent_stage agent;
+    enum intake_stage intake;
+    bool was_fed; /* since its last tick */
+    bool wants_upgrade;
+    bool is_http_1_0;
+    struct proxy_delay proxy_delay;
+    TAILQ_ENTRY(exchange) link;
+
+    struct reply reply;
+    struct tap tap;
+    struct upstream upstream;
+
+    agui_ending ending; /* as it would be if the exchange ended now */
+    char target[];
+};
+
+/* Becomes the client's `owner`, and copies the target. It frees itself some time after
+ * intake_detach(). NULL when out of memory. */
 struct exchange *exchange_new(struct exchanges *exchanges, struct client *client,
                               const char *target);
+/* Gives back the connection to the agent, if there is one. */
+void exchange_release_agent(struct exchange *exchange);
+
 /* Takes a client's `owner`. */
-struct exchange *exchange_of(struct task *task);
-bool exchange_has_begun(const struct exchange *exchange);
-enum MHD_Result exchange_begin(struct exchange *exchange, const char *method, bool is_http_1_0);
-enum MHD_Result exchange_take_body(struct exchange *exchange, struct slice bytes);
-/* The request has ended. Called again after each resume, until it has answered. */
-enum MHD_Result exchange_answer(struct exchange *exchange);
-/* libmicrohttpd is done with the request, at any stage. The exchange frees itself. */
-void exchange_detach(struct exchange *exchange);
+static inline struct exchange *exchange_of(struct task *task) {
+    return OWNER_OF(task, struct exchange, task);
+}
+
+static inline bool exchange_has_begun(const struct exchange *exchange) {
+    return exchange->intake != INTAKE_HEAD;
+}
+
+/* Has the validators check for silences. Call it after the loop has read what was waiting. With
+ * many exchanges, one call reaches only a share of them. */
+void exchanges_tick(struct exchanges *exchanges);
+/* Aborts them all. `why` is for the log. */
+void exchanges_abort(struct exchanges *exchanges, const char *why);

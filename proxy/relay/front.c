@@ -1,6 +1,7 @@
 #include "proxy/relay/front.h"
 
 #include "proxy/admin/port.h"
+#include "proxy/relay/intake.h"
 #include "proxy/relay/mhd_workarounds.h"
 
 #include <errno.h>
@@ -26,7 +27,7 @@ static void on_connection(void *user, struct MHD_Connection *connection, void **
     }
     /* libmicrohttpd does not complete a request in which it has found two faults. */
     if (client->owner) {
-        exchange_detach(exchange_of(client->owner));
+        intake_detach(exchange_of(client->owner));
     }
     client_close(client);
 }
@@ -56,18 +57,18 @@ static enum MHD_Result on_request(void *user, struct MHD_Connection *connection,
         return MHD_NO;
     }
     if (!exchange_has_begun(exchange)) {
-        return exchange_begin(exchange, method, strcmp(version, MHD_HTTP_VERSION_1_0) == 0);
+        return intake_head(exchange, method, strcmp(version, MHD_HTTP_VERSION_1_0) == 0);
     }
     struct slice piece = {body, *body_size};
     *body_size = 0;
-    return piece.size ? exchange_take_body(exchange, piece) : exchange_answer(exchange);
+    return piece.size ? intake_body(exchange, piece) : intake_end(exchange);
 }
 
 static void on_completed(void *user, struct MHD_Connection *connection, void **context,
                          enum MHD_RequestTerminationCode code) {
     struct front *front = user;
     if (*context) {
-        exchange_detach(*context);
+        intake_detach(*context);
         *context = NULL;
     }
     if (code == MHD_REQUEST_TERMINATED_COMPLETED_OK) {

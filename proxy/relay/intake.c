@@ -1,36 +1,9 @@
-/* The client's request as libmicrohttpd hands it over. */
-#include "proxy/relay/exchange_state.h"
+#include "proxy/relay/intake.h"
 
 #include "proxy/http/dot_segments.h"
 #include "proxy/relay/mhd_workarounds.h"
 
 #include <stdlib.h>
-
-struct exchange *exchange_new(struct exchanges *exchanges, struct client *client,
-                              const char *target) {
-    size_t target_size = strlen(target) + 1;
-    struct exchange *exchange = calloc(1, sizeof *exchange + target_size);
-    if (!exchange) {
-        return NULL;
-    }
-    memcpy(exchange->target, target, target_size);
-    exchange->task.run = exchange_advance;
-    exchange->exchanges = exchanges;
-    exchange->ending = AGUI_ENDING_ABANDONED;
-    reply_init(&exchange->reply, client);
-    client->owner = &exchange->task;
-    TAILQ_INSERT_TAIL(&exchanges->open, exchange, link);
-    exchanges->open_count++;
-    return exchange;
-}
-
-struct exchange *exchange_of(struct task *task) {
-    return OWNER_OF(task, struct exchange, task);
-}
-
-bool exchange_has_begun(const struct exchange *exchange) {
-    return exchange->intake != INTAKE_HEAD;
-}
 
 static void observe_start(struct exchange *exchange, const char *method, const char *request_id) {
     struct exchanges *exchanges = exchange->exchanges;
@@ -44,8 +17,7 @@ static void observe_start(struct exchange *exchange, const char *method, const c
 #define HEAD_TOO_LARGE "the request head is too large; see --max-head-bytes"
 
 static bool refuse(struct exchange *exchange, int status, const char *why) {
-    upstream_close(&exchange->upstream);
-    exchange->agent = AGENT_GONE;
+    exchange_release_agent(exchange);
     tap_refuse(&exchange->tap,
                status == MHD_HTTP_SERVICE_UNAVAILABLE ? REFUSAL_OVERLOAD : REFUSAL_BAD_REQUEST,
                why);
@@ -114,7 +86,7 @@ static bool admit(struct exchange *exchange, struct request *request) {
            refuse(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "out of memory or descriptors");
 }
 
-enum MHD_Result exchange_begin(struct exchange *exchange, const char *method, bool is_http_1_0) {
+enum MHD_Result intake_head(struct exchange *exchange, const char *method, bool is_http_1_0) {
     struct request request = {
         .method = method,
         .target = exchange->target,
@@ -131,12 +103,11 @@ enum MHD_Result exchange_begin(struct exchange *exchange, const char *method, bo
 
 static enum MHD_Result fail_for_memory(struct exchange *exchange) {
     tap_note_error(&exchange->tap, "out of memory");
-    upstream_close(&exchange->upstream);
-    exchange->agent = AGENT_GONE;
+    exchange_release_agent(exchange);
     return MHD_NO;
 }
 
-enum MHD_Result exchange_take_body(struct exchange *exchange, struct slice bytes) {
+enum MHD_Result intake_body(struct exchange *exchange, struct slice bytes) {
     struct client *client = exchange->reply.client;
     if (!upstream_send(&exchange->upstream, bytes)) {
         return fail_for_memory(exchange);
@@ -151,7 +122,7 @@ enum MHD_Result exchange_take_body(struct exchange *exchange, struct slice bytes
     return MHD_YES;
 }
 
-enum MHD_Result exchange_answer(struct exchange *exchange) {
+enum MHD_Result intake_end(struct exchange *exchange) {
     struct client *client = exchange->reply.client;
     if (exchange->intake < INTAKE_RECEIVED) {
         if (!exchange->wants_upgrade && !upstream_close_upload(&exchange->upstream)) {
@@ -195,7 +166,7 @@ static void observe_unanswered(struct exchange *exchange, const struct client *c
     }
 }
 
-void exchange_detach(struct exchange *exchange) {
+void intake_detach(struct exchange *exchange) {
     struct client *client = exchange->reply.client;
     if (exchange->reply.stage < REPLY_QUEUED) {
         observe_unanswered(exchange, client);

@@ -13,6 +13,3 @@ struct relay {
     size_t max_connections;
     atomic_size_t connections;
 };
-
-/* How many connections fit in `descriptors` with this many workers. */
-size_t relay_connections_that_fit(size_t descriptors, size_t workers);

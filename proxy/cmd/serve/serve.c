@@ -6,6 +6,7 @@
 #include "proxy/cmd/serve/listener.h"
 #include "proxy/cmd/serve/reload.h"
 #include "proxy/observe/backlog.h"
+#include "proxy/relay/front.h"
 #include "proxy/relay/worker.h"
 #include "proxy/system/clock.h"
 #include "proxy/system/heap.h"

@@ -43,7 +43,7 @@ struct client *admission_claim(struct admission *admission, struct MHD_Connectio
 }
 
 static void adopt(struct admission *admission, struct client *client, struct daemon *daemon) {
-    client->is_held = false;
+    client->stage = CLIENT_ACTIVE;
     client->daemon = daemon;
     admission->adopted = client;
     const union client_address *address = &client->address;
@@ -163,7 +163,7 @@ static void look_at_head(struct admission *admission, struct client *client) {
 
 static void admit_task(struct task *task) {
     struct client *client = OWNER_OF(task, struct client, admit);
-    if (client->is_held) {
+    if (client_awaits_head(client)) {
         look_at_head(OWNER_OF(client->clients, struct admission, clients), client);
     }
 }
@@ -193,8 +193,8 @@ void admission_note_served(struct admission *admission, struct client *client) {
 void admission_after_run(struct admission *admission) {
     for (struct task *task; (task = task_list_take(&admission->served));) {
         struct client *client = OWNER_OF(task, struct client, admit);
-        if (!client->owner && !client->is_cut && !client->is_closing && !client->has_left) {
-            client_hold(client);
+        if (!client->owner && client->ending < CLIENT_CLOSING && !client->has_left) {
+            client_suspend_idle(client);
         }
     }
 }

@@ -44,7 +44,6 @@ void clients_cut_idle(struct clients *clients, bool spares_half_heads) {
 }
 
 static void await_head(struct client *client) {
-    client->is_held = true;
     client->idle_events = UV_READABLE;
     client_watch(client, UV_DISCONNECT);
 }
@@ -91,7 +90,7 @@ void client_await_input(struct client *client, bool is_awaited) {
         TAILQ_REMOVE(&clients->awaited, client, link);
         client->deadline = 0;
     }
-    if (!is_awaited || client->is_cut) {
+    if (!is_awaited || client->ending == CLIENT_CUT) {
         return;
     }
     if (client->has_left) {
@@ -114,11 +113,11 @@ static void on_ready(uv_poll_t *poll, int status, int events) {
         client_await_input(client, client->deadline != 0);
     }
     /* Most requests are read before the loop polls again, and then the watch never changes. */
-    if ((events & client->idle_events) && !client->is_held) {
+    if ((events & client->idle_events) && !client_awaits_head(client)) {
         client->idle_events = 0;
         client_watch(client, client->watched_events & ~UV_READABLE);
     }
-    struct task *task = client->is_held ? &client->admit : client->owner;
+    struct task *task = client_awaits_head(client) ? &client->admit : client->owner;
     if (task) {
         task_soon(tasks, task);
         tasks_run(tasks);
@@ -126,7 +125,7 @@ static void on_ready(uv_poll_t *poll, int status, int events) {
 }
 
 void client_watch(struct client *client, int events) {
-    events = client->has_left || client->is_cut ? 0 : events | client->idle_events;
+    events = client->has_left || client->ending == CLIENT_CUT ? 0 : events | client->idle_events;
     if (events != client->watched_events) {
         client->watched_events = events;
         uv_poll_start(&client->poll, events, on_ready);
@@ -134,24 +133,23 @@ void client_watch(struct client *client, int events) {
 }
 
 void client_suspend(struct client *client) {
-    if (!client->is_suspended) {
-        client->is_suspended = true;
+    if (!client_is_suspended(client)) {
+        client->stage = CLIENT_SUSPENDED;
         MHD_suspend_connection(client->connection);
     }
 }
 
-void client_hold(struct client *client) {
-    client->is_suspended = mhd_suspend_idle(client->connection);
-    if (client->is_suspended) {
+void client_suspend_idle(struct client *client) {
+    if (mhd_suspend_idle(client->connection)) {
+        client->stage = CLIENT_IDLE;
         await_head(client);
     }
 }
 
 void client_resume(struct client *client) {
-    if (client->is_suspended) {
-        client->is_held = false;
+    if (client_is_suspended(client)) {
         task_cancel(&client->resume);
-        client->is_suspended = false;
+        client->stage = CLIENT_ACTIVE;
         MHD_resume_connection(client->connection);
         daemon_schedule(client->daemon);
     }
@@ -164,7 +162,7 @@ static void run_resume(struct task *task) {
 }
 
 void client_resume_at_leisure(struct client *client) {
-    if (client->is_suspended) {
+    if (client_is_suspended(client)) {
         client->resume.run = run_resume;
         task_at_leisure(client->clients->tasks, &client->resume);
     }
@@ -176,7 +174,7 @@ void client_cut(struct client *client) {
         close(client->socket);
         return;
     }
-    client->is_cut = true;
+    client->ending = CLIENT_CUT;
     client_await_input(client, false);
     client_watch(client, 0);
     shutdown(client->socket, SHUT_RDWR);
@@ -184,7 +182,7 @@ void client_cut(struct client *client) {
 }
 
 void client_hasten_close(struct client *client) {
-    client->is_closing = true;
+    client->ending = client->ending == CLIENT_CUT ? CLIENT_CUT : CLIENT_CLOSING;
     mhd_hasten_close(client->connection);
     daemon_schedule(client->daemon);
 }
@@ -205,13 +203,13 @@ static bool discard_input(const struct client *client) {
 }
 
 bool client_linger(struct client *client) {
-    if (discard_input(client) && !client->is_lingering) {
-        client->is_lingering = true;
+    if (discard_input(client) && client->ending == CLIENT_OPEN) {
+        client->ending = CLIENT_LINGERING;
         client_await_input(client, true);
     }
     int unacknowledged = 0;
-    return client->is_lingering && ioctl(client->socket, SIOCOUTQ, &unacknowledged) == 0 &&
-           unacknowledged > 0;
+    return client->ending == CLIENT_LINGERING &&
+           ioctl(client->socket, SIOCOUTQ, &unacknowledged) == 0 && unacknowledged > 0;
 }
 
 struct field_copy {

@@ -26,29 +26,42 @@ union client_address {
     struct sockaddr_in6 v6;
 };
 
+/* Whether libmicrohttpd may work on the connection. */
+enum client_stage {
+    CLIENT_NEW, /* it has no daemon, until its first head has been previewed */
+    CLIENT_ACTIVE,
+    CLIENT_SUSPENDED, /* within a request, until its exchange has more for libmicrohttpd */
+    CLIENT_IDLE,      /* suspended between requests, until the next head has been previewed */
+};
+
+/* How far the proxy has gone in closing it. It only moves down this list. */
+enum client_ending {
+    CLIENT_OPEN,
+    CLIENT_LINGERING, /* see client_linger() */
+    CLIENT_CLOSING,   /* libmicrohttpd is ending it */
+    CLIENT_CUT,       /* its socket has been shut down */
+};
+
 struct client {
     int socket;
+    enum client_stage stage;
+    enum client_ending ending;
     bool has_left;
     bool has_timed_out;
-    bool is_cut;
-    bool is_closing; /* libmicrohttpd is ending it */
-    bool is_lingering;
-    bool is_suspended;
-    bool is_held;       /* libmicrohttpd may not read until the next head has been previewed */
     bool is_over_limit; /* its requests get 503 */
     int watched_events;
     int idle_events;    /* watched besides those that the exchange asks for */
     struct task *owner; /* of the open exchange, or NULL; scheduled on each watched event */
 
     struct clients *clients;
-    struct daemon *daemon; /* NULL, like the next, until its first head has come */
+    struct daemon *daemon; /* NULL, like the next, while CLIENT_NEW */
     struct MHD_Connection *connection;
     agui_time deadline; /* 0 unless input is awaited */
     TAILQ_ENTRY(client) link;
     struct task resume;
     uv_poll_t poll;
 
-    struct task admit; /* for a held client: when it has sent more, has left, or has timed out */
+    struct task admit;        /* while it awaits a head: runs on input, a close or a timeout */
     struct head_preview head; /* of the current request */
     size_t waiting_bytes;     /* at the last look, while that head is not whole */
     unsigned previews;        /* of that head so far */
@@ -66,11 +79,19 @@ void clients_expire(struct clients *clients, agui_time now);
  * to be spared. */
 void clients_cut_idle(struct clients *clients, bool spares_half_heads);
 
-/* A held client, whose `admit` the caller fills in. NULL on failure; the socket is then left. */
+/* The caller fills in `admit`. NULL on failure; the socket then stays the caller's. */
 struct client *client_new(struct clients *clients, int socket, const union client_address *address);
 /* Call it before the socket closes. The memory goes on the loop's next turn. */
 void client_close(struct client *client);
 bool client_is_closed(const struct client *client);
+
+static inline bool client_awaits_head(const struct client *client) {
+    return client->stage == CLIENT_NEW || client->stage == CLIENT_IDLE;
+}
+
+static inline bool client_is_suspended(const struct client *client) {
+    return client->stage == CLIENT_SUSPENDED || client->stage == CLIENT_IDLE;
+}
 
 /* Starts the timeout afresh, or stops it. */
 void client_await_input(struct client *client, bool is_awaited);
@@ -79,8 +100,8 @@ void client_watch(struct client *client, int events);
 
 /* Only from libmicrohttpd's handler or reader for this connection. */
 void client_suspend(struct client *client);
-/* Holds it between two requests. Only just after the run that completed the first. */
-void client_hold(struct client *client);
+/* Makes it CLIENT_IDLE. Only just after the run that completed the first. */
+void client_suspend_idle(struct client *client);
 /* Does nothing unless it is suspended. */
 void client_resume(struct client *client);
 /* The same, but events of other streams may go first. */

@@ -54,7 +54,7 @@ static void pass_request(struct exchange *exchange) {
     struct upstream *upstream = &exchange->upstream;
     struct client *client = exchange->reply.client;
     if (exchange->intake < INTAKE_RECEIVED) {
-        if (client->is_suspended && upload_has_room(exchange)) {
+        if (client_is_suspended(client) && upload_has_room(exchange)) {
             client_await_input(client, true);
             client_resume(client);
         }
@@ -119,7 +119,7 @@ static bool pass_head(struct exchange *exchange) {
     const struct reply_manner manner = {
         .to_http_1_0 = exchange->is_http_1_0,
         .closes_connection = exchange->exchanges->is_draining,
-        .is_early = exchange->intake < INTAKE_RECEIVED && !exchange->wants_upgrade,
+        .is_early = exchange->intake < INTAKE_RECEIVED && upstream->kind != REQUEST_UPGRADE,
     };
     if (!reply_with_head(&exchange->reply, &upstream->head, manner)) {
         exchange_abort(exchange, "out of memory");
@@ -290,7 +290,7 @@ struct exchange *exchange_new(struct exchanges *exchanges, struct client *client
 static void exchange_tick(struct exchange *exchange) {
     struct reply *reply = &exchange->reply;
     /* Only a finished reply lingers. Asking that first spares a cache miss on the client. */
-    if (reply->stage == REPLY_DONE && reply->client && reply->client->is_lingering) {
+    if (reply->stage == REPLY_DONE && reply->client && reply->client->ending == CLIENT_LINGERING) {
         client_resume(reply->client); /* to look again */
     }
     /* A piece since its last tick has let time pass already, and broke any silence. */

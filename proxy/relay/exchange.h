@@ -46,7 +46,6 @@ struct exchange {
     enum agent_stage agent;
     enum intake_stage intake;
     bool was_fed; /* since its last tick */
-    bool wants_upgrade;
     bool is_http_1_0;
     struct proxy_delay proxy_delay;
     TAILQ_ENTRY(exchange) link;

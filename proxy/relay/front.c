@@ -53,7 +53,7 @@ static enum MHD_Result on_request(void *user, struct MHD_Connection *connection,
                                   size_t *body_size, void **context) {
     (void)user, (void)path;
     struct exchange *exchange = *context;
-    if (!exchange || client_of(connection)->is_cut) {
+    if (!exchange || client_of(connection)->ending == CLIENT_CUT) {
         return MHD_NO;
     }
     if (!exchange_has_begun(exchange)) {

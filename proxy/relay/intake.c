@@ -45,7 +45,6 @@ static bool ask_agent(struct exchange *exchange, const struct request *request) 
                                          &exchange->task, &plan);
     if (asked) {
         exchange->agent = AGENT_ASKED;
-        exchange->wants_upgrade = request->wants_upgrade;
         tap_request_head(&exchange->tap, request->method, target, &request->fields);
     }
     free(target);
@@ -125,7 +124,8 @@ enum MHD_Result intake_body(struct exchange *exchange, struct slice bytes) {
 enum MHD_Result intake_end(struct exchange *exchange) {
     struct client *client = exchange->reply.client;
     if (exchange->intake < INTAKE_RECEIVED) {
-        if (!exchange->wants_upgrade && !upstream_close_upload(&exchange->upstream)) {
+        if (exchange->upstream.kind != REQUEST_UPGRADE &&
+            !upstream_close_upload(&exchange->upstream)) {
             return fail_for_memory(exchange);
         }
         exchange->intake = INTAKE_RECEIVED;

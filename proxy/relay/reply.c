@@ -43,7 +43,7 @@ static ssize_t read_counted(void *user, uint64_t position, char *out, size_t roo
         return (ssize_t)size;
     }
     /* libmicrohttpd asks only while bytes are owed, so any ending is an early one. */
-    if (reply->ending != REPLY_OPEN || reply->client->is_cut) {
+    if (reply->ending != REPLY_OPEN || reply->client->ending == CLIENT_CUT) {
         return fail_reading(reply);
     }
     client_suspend(reply->client);
@@ -55,7 +55,7 @@ static ssize_t read_counted(void *user, uint64_t position, char *out, size_t roo
 static ssize_t read_streamed(void *user, uint64_t position, char *out, size_t room) {
     (void)position, (void)out, (void)room;
     struct reply *reply = user;
-    if (reply->client->is_cut) {
+    if (reply->client->ending == CLIENT_CUT) {
         return fail_reading(reply);
     }
     if (reply->stage == REPLY_DONE) {
@@ -85,7 +85,7 @@ static void on_upgraded(void *user, struct MHD_Connection *connection, void *req
     reply->tunnel = tunnel;
     reply->stage = REPLY_DIRECT;
     if (!byte_queue_push(&reply->tunnel_input, (struct slice){input, input_size}) ||
-        reply->client->is_cut) {
+        reply->client->ending == CLIENT_CUT) {
         reply->ending = REPLY_BROKEN;
     }
     wake_owner(reply);

@@ -2,24 +2,26 @@
 
 enum { STATUS_FIRST_REFUSAL = 300 };
 
-/* A reused connection may turn out to be dead, so only these may have one. */
-static bool is_safe_to_repeat(const struct request *request) {
+static enum request_kind kind_of(const struct request *request) {
+    if (request->wants_upgrade) {
+        return REQUEST_UPGRADE;
+    }
+    if (request->body != BODY_NONE) {
+        return request->body == BODY_CHUNKED ? REQUEST_CHUNKED : REQUEST_PLAIN;
+    }
     const char *method = request->method;
-    return request->body == BODY_NONE && !request->wants_upgrade &&
-           (strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0 ||
-            strcmp(method, "OPTIONS") == 0);
+    bool has_no_effect =
+        strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0 || strcmp(method, "OPTIONS") == 0;
+    return has_no_effect ? REQUEST_REPEATABLE : REQUEST_PLAIN;
 }
 
 bool upstream_open(struct upstream *upstream, struct pool *pool, struct task *owner,
                    const struct upstream_plan *plan) {
     const struct request *request = plan->request;
-    bool is_safe = is_safe_to_repeat(request);
     *upstream = (struct upstream){
         .upload = byte_queue_empty(),
         .upload_stage = UPLOAD_OPEN,
-        .is_upload_chunked = request->body == BODY_CHUNKED,
-        .asks_for_upgrade = request->wants_upgrade,
-        .may_keep_connection = is_safe,
+        .kind = kind_of(request),
         .head = {.fields = fields_with_limit(SIZE_MAX),
                  .max_bytes = plan->max_head_bytes,
                  .answers_head_request = strcmp(request->method, "HEAD") == 0},
@@ -35,7 +37,8 @@ bool upstream_open(struct upstream *upstream, struct pool *pool, struct task *ow
     if (!request_write_head(request, &forwarding, &upstream->upload.bytes)) {
         return false;
     }
-    upstream->connection = is_safe ? pool_reuse(pool, plan->agent, owner) : NULL;
+    upstream->connection =
+        upstream->kind == REQUEST_REPEATABLE ? pool_reuse(pool, plan->agent, owner) : NULL;
     if (upstream->connection) {
         task_soon(pool->tasks, owner);
         return buffer_append(&upstream->second_try, byte_queue_peek(&upstream->upload));
@@ -50,8 +53,9 @@ static void give_back_connection(struct upstream *upstream) {
     bool is_upload_whole =
         upstream->upload_stage == UPLOAD_CLOSED && upstream_has_sent_all(upstream);
     bool is_complete = upstream_state(upstream) == UPSTREAM_COMPLETE;
-    if (is_upload_whole && is_complete && upstream->may_keep_connection && head->keeps_connection &&
-        !head->framing.has_surplus && connection->stage == CONNECTION_OPEN) {
+    if (is_upload_whole && is_complete && upstream->kind == REQUEST_REPEATABLE &&
+        head->keeps_connection && !head->framing.has_surplus &&
+        connection->stage == CONNECTION_OPEN) {
         pool_keep(connection);
     } else {
         bool is_tunnel = head->status == STATUS_SWITCHING_PROTOCOLS;
@@ -82,7 +86,7 @@ bool upstream_send(struct upstream *upstream, struct slice bytes) {
     if (upstream->upload_stage != UPLOAD_OPEN) {
         return true;
     }
-    if (!upstream->is_upload_chunked) {
+    if (upstream->kind != REQUEST_CHUNKED) {
         return byte_queue_push(upload, bytes);
     }
     char line[CHUNK_LINE_BYTES];
@@ -95,7 +99,7 @@ bool upstream_close_upload(struct upstream *upstream) {
         return true;
     }
     upstream->upload_stage = UPLOAD_CLOSED;
-    return !upstream->is_upload_chunked || byte_queue_push(&upstream->upload, LAST_CHUNK);
+    return upstream->kind != REQUEST_CHUNKED || byte_queue_push(&upstream->upload, LAST_CHUNK);
 }
 
 void upstream_write(struct upstream *upstream) {
@@ -136,7 +140,7 @@ static void try_again(struct upstream *upstream) {
 static void note_complete_head(struct upstream *upstream) {
     int status = upstream->head.status;
     buffer_fini(&upstream->line);
-    if (status == STATUS_SWITCHING_PROTOCOLS && !upstream->asks_for_upgrade) {
+    if (status == STATUS_SWITCHING_PROTOCOLS && upstream->kind != REQUEST_UPGRADE) {
         upstream->head_fault = "it switches protocols, which the client did not ask for";
     }
     bool has_more = upstream->upload_stage == UPLOAD_OPEN || !upstream_has_sent_all(upstream);

@@ -17,6 +17,13 @@ struct read_space {
     char bytes[CHUNK_LINE_BYTES + TURN_BYTES + CHUNK_END_BYTES];
 };
 
+enum request_kind {
+    REQUEST_PLAIN,
+    REQUEST_CHUNKED,
+    REQUEST_UPGRADE,
+    REQUEST_REPEATABLE, /* only these use the pool, whose connections may turn out to be dead */
+};
+
 enum upload_stage {
     UPLOAD_ABANDONED, /* no agent takes it, so the rest is discarded */
     UPLOAD_OPEN,
@@ -27,9 +34,7 @@ struct upstream {
     struct connection *connection; /* NULL once closed */
     struct byte_queue upload;      /* the head first, as it goes on the wire */
     enum upload_stage upload_stage;
-    bool is_upload_chunked;
-    bool asks_for_upgrade;
-    bool may_keep_connection;
+    enum request_kind kind;
     bool lacks_memory;
     struct response_head head;
     const char *head_fault;

@@ -46,8 +46,8 @@ static enum body_state step_in_name(char c) {
     return http_is_token_character(c) ? BODY_IN_TRAILER_NAME : BODY_MALFORMED;
 }
 
-/* Takes one byte that is not payload. The client gets chunks of our own making, so whatever passed
- * here against the grammar would be a fault of the agent's that the proxy hides. */
+/* Takes one byte that is not payload. It is strict: the client gets chunks framed afresh, so
+ * leniency here would hide a fault of the agent's. */
 static enum body_state step(struct body_framing *framing, char c) {
     switch (framing->state) {
     case BODY_AT_CHUNK:

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Each preview reads from the start, and only blank lines before a head can cause many. */
+/* Each preview reads from the start again. Only blank lines before a head can cause this many. */
 enum { MAX_PREVIEWS = 256 };
 
 bool admission_init(struct admission *admission) {
@@ -20,7 +20,7 @@ void admission_close(struct admission *admission) {
     free(admission->preview_space);
 }
 
-static void say_overloaded(struct admission *admission, int socket) {
+static void send_503(struct admission *admission, int socket) {
     static const char answer[] = "HTTP/1.1 503 Service Unavailable\r\n"
                                  "Connection: close\r\n"
                                  "Content-Type: text/plain; charset=utf-8\r\n"
@@ -32,8 +32,8 @@ static void say_overloaded(struct admission *admission, int socket) {
     metrics_count_refusal(admission->shard, REFUSAL_OVERLOAD);
 }
 
-void admission_turn_away(struct admission *admission, int socket) {
-    say_overloaded(admission, socket);
+void admission_reject(struct admission *admission, int socket) {
+    send_503(admission, socket);
     close(socket);
 }
 
@@ -58,27 +58,27 @@ static void adopt(struct admission *admission, struct client *client, struct dae
 static void admit_task(struct task *task);
 
 /* Closes the socket on failure. */
-static struct client *welcome(struct admission *admission, int socket,
-                              const union client_address *address, bool is_over_limit) {
+static struct client *new_client(struct admission *admission, int socket,
+                                 const union client_address *address, bool is_over_limit) {
     struct client *client = client_new(&admission->clients, socket, address);
     if (client) {
         client->is_over_limit = is_over_limit;
         client->admit.run = admit_task;
     } else {
-        admission_turn_away(admission, socket);
+        admission_reject(admission, socket);
     }
     return client;
 }
 
-/* Gives the socket a new client, which has no daemon yet. NULL if there is none. */
-static struct client *take_back(struct admission *admission, struct client *client) {
+/* For a move to a daemon with more memory: gives the socket a new client. NULL on failure. */
+static struct client *take_from_daemon(struct admission *admission, struct client *client) {
     int socket = mhd_take_socket(client->socket, uv_backend_fd(client->poll.loop));
     if (socket < 0) {
-        say_overloaded(admission, client->socket);
+        send_503(admission, client->socket);
     }
     client_cut(client);
     struct client *taken =
-        socket < 0 ? NULL : welcome(admission, socket, &client->address, client->is_over_limit);
+        socket < 0 ? NULL : new_client(admission, socket, &client->address, client->is_over_limit);
     if (taken) {
         taken->head = client->head;
         taken->request_bytes = client->request_bytes;
@@ -87,24 +87,25 @@ static struct client *take_back(struct admission *admission, struct client *clie
 }
 
 /* An allocation that fails here only leaves pipelined requests without a preview. */
-static void keep_what_follows(struct client *client, struct slice bytes) {
+static void keep_pipelined(struct client *client, struct slice bytes) {
     const struct head_preview *head = &client->head;
-    byte_queue_clear(&client->ahead);
+    byte_queue_clear(&client->pipelined);
     if (head->is_followed) {
-        byte_queue_push(&client->ahead, slice_after(bytes, head->size + (size_t)head->body_size));
+        byte_queue_push(&client->pipelined,
+                        slice_after(bytes, head->size + (size_t)head->body_size));
     }
 }
 
-static void let_in(struct admission *admission, struct client *client, struct slice bytes) {
+static void hand_to_daemon(struct admission *admission, struct client *client, struct slice bytes) {
     size_t memory = mhd_memory_needed(&client->head, admission->max_head_bytes);
     if (client->daemon && memory > daemon_memory(client->daemon) && !client->has_timed_out &&
         !client_may_have_read_ahead(client)) {
-        client = take_back(admission, client);
+        client = take_from_daemon(admission, client);
         if (!client) {
             return;
         }
     }
-    keep_what_follows(client, bytes);
+    keep_pipelined(client, bytes);
     if (client->daemon) {
         client_resume(client);
         daemon_run(client->daemon);
@@ -114,7 +115,7 @@ static void let_in(struct admission *admission, struct client *client, struct sl
     if (daemon) {
         adopt(admission, client, daemon);
     } else {
-        say_overloaded(admission, client->socket);
+        send_503(admission, client->socket);
         client_cut(client);
     }
 }
@@ -124,13 +125,13 @@ static void await_bytes(const struct client *client, size_t count) {
     setsockopt(client->socket, SOL_SOCKET, SO_RCVLOWAT, &(int){(int)count}, sizeof(int));
 }
 
-/* `old_size` of the bytes did not hold the head's end. */
+/* The first `old_size` bytes have been searched before. */
 static bool may_end_head(struct slice bytes, size_t old_size) {
     struct slice fresh = slice_after(bytes, old_size > 2 ? old_size - 2 : 0);
     return memmem(fresh.data, fresh.size, "\n\r\n", 3) || memmem(fresh.data, fresh.size, "\n\n", 2);
 }
 
-static void look_at_head(struct admission *admission, struct client *client) {
+static void preview_head(struct admission *admission, struct client *client) {
     size_t room = head_allowance(admission->max_head_bytes);
     ssize_t got = recv(client->socket, admission->preview_space, room, MSG_PEEK);
     if (got < 0 && errno == EAGAIN) {
@@ -158,30 +159,31 @@ static void look_at_head(struct admission *admission, struct client *client) {
         await_bytes(client, 1);
     }
     client->waiting_bytes = client->previews = 0;
-    let_in(admission, client, bytes);
+    hand_to_daemon(admission, client, bytes);
 }
 
 static void admit_task(struct task *task) {
     struct client *client = OWNER_OF(task, struct client, admit);
     if (client_awaits_head(client)) {
-        look_at_head(OWNER_OF(client->clients, struct admission, clients), client);
+        preview_head(OWNER_OF(client->clients, struct admission, clients), client);
     }
 }
 
-void admission_welcome(struct admission *admission, int socket, const union client_address *address,
-                       bool is_over_limit) {
-    struct client *client = welcome(admission, socket, address, is_over_limit);
+void admission_accept(struct admission *admission, int socket, const union client_address *address,
+                      bool is_over_limit) {
+    struct client *client = new_client(admission, socket, address, is_over_limit);
     if (client) {
-        look_at_head(admission, client); /* the request has often come already */
+        preview_head(admission, client); /* the request has often come already */
     }
 }
 
 void admission_note_begun(struct client *client) {
     struct head_preview *head = &client->head;
-    if (head->extent == HEAD_UNSEEN && byte_queue_size(&client->ahead)) {
-        *head = head_preview_of(byte_queue_peek(&client->ahead));
-        byte_queue_drop(&client->ahead, head->is_followed ? head->size + (size_t)head->body_size
-                                                          : byte_queue_size(&client->ahead));
+    if (head->extent == HEAD_UNSEEN && byte_queue_size(&client->pipelined)) {
+        *head = head_preview_of(byte_queue_peek(&client->pipelined));
+        byte_queue_drop(&client->pipelined, head->is_followed
+                                                ? head->size + (size_t)head->body_size
+                                                : byte_queue_size(&client->pipelined));
     }
 }
 

@@ -1,6 +1,6 @@
 /* How a connection comes to libmicrohttpd. A request head first waits in the socket until it is
  * whole. Its preview then tells which daemon has the memory for it, and what to refuse. A pipelined
- * head cannot be made to wait, and has a preview only if it was there along with the one before. */
+ * head cannot be made to wait, and has a preview only if it arrived with the request before it. */
 #pragma once
 
 #include "proxy/relay/client.h"
@@ -11,7 +11,7 @@ struct admission {
     struct daemons daemons;
     size_t max_head_bytes;
     struct metrics_shard *shard;
-    struct client *adopted;  /* while a daemon takes it */
+    struct client *adopted;  /* the one being added to a daemon, for admission_claim() */
     struct task_list served; /* the `admit` of clients whose request has completed in this run */
     char *preview_space;     /* of head_allowance() bytes */
 };
@@ -21,10 +21,10 @@ bool admission_init(struct admission *admission);
 /* No client may be left. The loop must run once more to let go of the handles. */
 void admission_close(struct admission *admission);
 
-/* These take a socket that was just accepted. */
-void admission_welcome(struct admission *admission, int socket, const union client_address *address,
-                       bool is_over_limit);
-void admission_turn_away(struct admission *admission, int socket);
+/* These own a socket that was just accepted. The second answers 503 without reading a request. */
+void admission_accept(struct admission *admission, int socket, const union client_address *address,
+                      bool is_over_limit);
+void admission_reject(struct admission *admission, int socket);
 
 /* For libmicrohttpd's callbacks. */
 
@@ -34,4 +34,5 @@ struct client *admission_claim(struct admission *admission, struct MHD_Connectio
 void admission_note_begun(struct client *client);
 /* Its request has completed, and another may follow. */
 void admission_note_served(struct admission *admission, struct client *client);
+/* A daemon's run has ended: makes the clients that it served wait for their next head. */
 void admission_after_run(struct admission *admission);

@@ -26,7 +26,7 @@ void clients_expire(struct clients *clients, agui_time now) {
     for (struct client *first;
          (first = TAILQ_FIRST(&clients->awaited)) && first->deadline <= now;) {
         first->has_timed_out = !first->has_left;
-        /* What has come of a request names it in the log. */
+        /* Hands over the part of a head that did arrive, so that the log can name the request. */
         first->admit.run(&first->admit);
         if (!client_is_closed(first)) {
             cut_at_once(first);
@@ -36,7 +36,7 @@ void clients_expire(struct clients *clients, agui_time now) {
 
 void clients_cut_idle(struct clients *clients, bool spares_half_heads) {
     for (struct client *client = TAILQ_FIRST(&clients->awaited), *next; client; client = next) {
-        next = TAILQ_NEXT(client, link);
+        next = TAILQ_NEXT(client, entry);
         if (!client->owner && !(spares_half_heads && client->waiting_bytes > strlen("\r\n"))) {
             cut_at_once(client);
         }
@@ -57,7 +57,7 @@ struct client *client_new(struct clients *clients, int socket,
     }
     client->socket = socket;
     client->address = *address;
-    client->ahead = byte_queue_empty();
+    client->pipelined = byte_queue_empty();
     client->clients = clients;
     clients->count++;
     ++*clients->total;
@@ -74,7 +74,7 @@ void client_close(struct client *client) {
     client_await_input(client, false);
     task_cancel(&client->resume);
     task_cancel(&client->admit);
-    byte_queue_clear(&client->ahead);
+    byte_queue_clear(&client->pipelined);
     client->clients->count--;
     --*client->clients->total;
     uv_close((uv_handle_t *)&client->poll, free_client);
@@ -87,7 +87,7 @@ bool client_is_closed(const struct client *client) {
 void client_await_input(struct client *client, bool is_awaited) {
     struct clients *clients = client->clients;
     if (client->deadline) {
-        TAILQ_REMOVE(&clients->awaited, client, link);
+        TAILQ_REMOVE(&clients->awaited, client, entry);
         client->deadline = 0;
     }
     if (!is_awaited || client->ending == CLIENT_CUT) {
@@ -97,10 +97,10 @@ void client_await_input(struct client *client, bool is_awaited) {
         /* libmicrohttpd misses a close that comes along with part of a request. It has until the
          * next tick to answer what did arrive. */
         client->deadline = clock_now();
-        TAILQ_INSERT_HEAD(&clients->awaited, client, link);
+        TAILQ_INSERT_HEAD(&clients->awaited, client, entry);
     } else {
         client->deadline = clock_now() + clients->timeout;
-        TAILQ_INSERT_TAIL(&clients->awaited, client, link);
+        TAILQ_INSERT_TAIL(&clients->awaited, client, entry);
     }
 }
 
@@ -161,10 +161,10 @@ static void run_resume(struct task *task) {
     daemon_run(client->daemon);
 }
 
-void client_resume_at_leisure(struct client *client) {
+void client_resume_low_priority(struct client *client) {
     if (client_is_suspended(client)) {
         client->resume.run = run_resume;
-        task_at_leisure(client->clients->tasks, &client->resume);
+        task_low_priority(client->clients->tasks, &client->resume);
     }
 }
 
@@ -236,7 +236,7 @@ static enum MHD_Result copy_field(void *user, enum MHD_ValueKind kind, const cha
 const char *client_copy_fields(const struct client *client, struct fields *fields) {
     struct field_copy copy = {.fields = fields, .to_skip = client->added_fields};
     MHD_get_connection_values(client->connection, MHD_HEADER_KIND, copy_field, &copy);
-    /* libmicrohttpd would not know the coding, and wait for the connection to close. */
+    /* libmicrohttpd would not know a padded coding, and would read the body until a close. */
     struct slice coding = slice_of(copy.coding);
     return slice_trim(coding).size != coding.size ? "Transfer-Encoding ends in white space"
                                                   : client->head.fault;

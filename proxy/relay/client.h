@@ -17,7 +17,7 @@ struct clients {
     agui_time timeout;
     size_t count;
     atomic_size_t *total;         /* of all loops */
-    TAILQ_HEAD(, client) awaited; /* those that owe input, by deadline */
+    TAILQ_HEAD(, client) awaited; /* those whose input can time out, by deadline */
 };
 
 union client_address {
@@ -57,17 +57,17 @@ struct client {
     struct daemon *daemon; /* NULL, like the next, while CLIENT_NEW */
     struct MHD_Connection *connection;
     agui_time deadline; /* 0 unless input is awaited */
-    TAILQ_ENTRY(client) link;
+    TAILQ_ENTRY(client) entry;
     struct task resume;
     uv_poll_t poll;
 
-    struct task admit;        /* while it awaits a head: runs on input, a close or a timeout */
-    struct head_preview head; /* of the current request */
-    size_t waiting_bytes;     /* at the last look, while that head is not whole */
-    unsigned previews;        /* of that head so far */
-    struct byte_queue ahead;  /* what followed it in the same look: pipelined requests */
-    size_t added_fields;      /* by mhd_trim_fields() */
-    uint64_t request_bytes;   /* of its requests so far, the current one too; never more */
+    struct task admit;           /* while it awaits a head: runs on input, a close or a timeout */
+    struct head_preview head;    /* of the current request */
+    size_t waiting_bytes;        /* in the socket at the last preview, if the head was not whole */
+    unsigned previews;           /* of that head so far */
+    struct byte_queue pipelined; /* what followed its request in the same preview */
+    size_t added_fields;         /* by mhd_trim_fields() */
+    uint64_t request_bytes;      /* a lower bound for its requests so far, the current one too */
     union client_address address;
 };
 
@@ -75,13 +75,12 @@ void clients_init(struct clients *clients, struct tasks *tasks, agui_time timeou
                   atomic_size_t *total);
 /* Cuts those whose input is overdue. Like the next, not from a callback of libmicrohttpd. */
 void clients_expire(struct clients *clients, agui_time now);
-/* Cuts those that have no open exchange, but for any that are half way through a head, if those are
- * to be spared. */
+/* Cuts those that have no open exchange. `spares_half_heads` keeps any that have begun a head. */
 void clients_cut_idle(struct clients *clients, bool spares_half_heads);
 
 /* The caller fills in `admit`. NULL on failure; the socket then stays the caller's. */
 struct client *client_new(struct clients *clients, int socket, const union client_address *address);
-/* Call it before the socket closes. The memory goes on the loop's next turn. */
+/* Call it before closing the socket, which it leaves open. It is freed on the loop's next turn. */
 void client_close(struct client *client);
 bool client_is_closed(const struct client *client);
 
@@ -105,7 +104,7 @@ void client_suspend_idle(struct client *client);
 /* Does nothing unless it is suspended. */
 void client_resume(struct client *client);
 /* The same, but events of other streams may go first. */
-void client_resume_at_leisure(struct client *client);
+void client_resume_low_priority(struct client *client);
 /* Ends the connection. libmicrohttpd then completes the request, if any, and closes it. */
 void client_cut(struct client *client);
 /* As mhd_hasten_close(). */

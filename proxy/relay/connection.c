@@ -50,13 +50,13 @@ static void free_connection(uv_handle_t *handle) {
     free(OWNER_OF(handle, struct connection, poll));
 }
 
-void connection_close(struct connection *connection, enum close_manner manner) {
+void connection_close(struct connection *connection, enum close_mode mode) {
     bool has_poll = connection->stage >= CONNECTION_OPEN;
     if (has_poll) {
         uv_close((uv_handle_t *)&connection->poll, free_connection);
     }
     drop_link(connection);
-    if (has_poll && manner == CLOSE_AND_RESET) {
+    if (has_poll && mode == CLOSE_AND_RESET) {
         setsockopt(connection->socket, IPPROTO_TCP, TCP_LINGER2, &(int){-1}, sizeof(int));
     }
     if (connection->socket >= 0) {
@@ -90,7 +90,7 @@ void connection_watch(struct connection *connection, int events) {
     }
 }
 
-/* A reset shows once, and a write may have been the one to see it. */
+/* The kernel reports a reset only once, so `error` may hold one that a write has seen. */
 static void note_end(struct connection *connection) {
     connection->stage = connection->error ? CONNECTION_BROKEN : CONNECTION_ENDED;
 }

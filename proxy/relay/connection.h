@@ -30,21 +30,20 @@ struct connection {
     struct destination *destination;
     agui_time idle_until;
     struct task on_idle_event;
-    TAILQ_ENTRY(connection) idle_place;
+    TAILQ_ENTRY(connection) idle_entry;
 };
 
 /* Either way, what was written is still sent, and the agent then reads a proper end. */
-enum close_manner {
-    CLOSE_AND_RESET, /* once the agent has acknowledged the close, so that the port is free at once
-                      */
+enum close_mode {
+    CLOSE_AND_RESET, /* a reset after the agent has acknowledged the close frees the port */
     CLOSE_PLAINLY,   /* the port stays taken for a minute, but no system drops unread bytes */
 };
 
-/* NULL when out of memory. */
+/* Begins to open it. The arguments must outlive it. NULL when out of memory. */
 struct connection *connection_new(struct tasks *tasks, struct connector *connector, bool is_tls,
                                   struct task *owner);
 /* The socket closes now. The memory goes on the loop's next turn. */
-void connection_close(struct connection *connection, enum close_manner manner);
+void connection_close(struct connection *connection, enum close_mode mode);
 
 /* Moves on from CONNECTION_OPENING if libcurl is done. */
 void connection_finish_opening(struct connection *connection);

@@ -14,7 +14,7 @@ enum { LINKS_PER_GROUP = 64 };
 struct link_group {
     CURLSH *share;
     size_t links;
-    TAILQ_ENTRY(link_group) place;
+    TAILQ_ENTRY(link_group) entry;
 };
 
 struct connector {
@@ -25,7 +25,7 @@ struct connector {
     agui_time timeout;
     struct lookups lookups;
     TAILQ_HEAD(, link_group) open_groups; /* those with room */
-    int spared_socket;                    /* until libcurl has let go of it; else -1 */
+    int socket_to_keep;                   /* libcurl may not close this one; else -1 */
     struct link *idle_link;               /* without TLS, for the next connection; or NULL */
 };
 
@@ -40,7 +40,7 @@ struct connector *connector_new(struct tasks *tasks, const struct agent *agent, 
         .ca_file = agent->ca_file ? strdup(agent->ca_file) : NULL,
         .is_tls = agent->origin.is_tls,
         .timeout = timeout,
-        .spared_socket = -1,
+        .socket_to_keep = -1,
     };
     TAILQ_INIT(&connector->open_groups);
     if (!connector->multi || !connector->url || (agent->ca_file && !connector->ca_file)) {
@@ -51,7 +51,7 @@ struct connector *connector_new(struct tasks *tasks, const struct agent *agent, 
 }
 
 static void group_free(struct connector *connector, struct link_group *group) {
-    TAILQ_REMOVE(&connector->open_groups, group, place);
+    TAILQ_REMOVE(&connector->open_groups, group, entry);
     curl_share_cleanup(group->share);
     free(group);
 }
@@ -76,7 +76,7 @@ static struct link_group *group_new(struct connector *connector) {
     if (!group) {
         return NULL;
     }
-    TAILQ_INSERT_TAIL(&connector->open_groups, group, place);
+    TAILQ_INSERT_TAIL(&connector->open_groups, group, entry);
     CURLSH *share = group->share = curl_share_init();
     if (!share || curl_share_setopt(share, CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT) != CURLSHE_OK ||
         curl_share_setopt(share, CURLSHOPT_SHARE, CURL_LOCK_DATA_SSL_SESSION) != CURLSHE_OK) {
@@ -91,20 +91,20 @@ static bool join_group(struct link *link) {
     struct link_group *group = TAILQ_FIRST(&connector->open_groups);
     group = link->group = group ? group : group_new(connector);
     if (group && ++group->links == LINKS_PER_GROUP) {
-        TAILQ_REMOVE(&connector->open_groups, group, place);
+        TAILQ_REMOVE(&connector->open_groups, group, entry);
     }
     return group && curl_easy_setopt(link->job.easy, CURLOPT_SHARE, group->share) == CURLE_OK;
 }
 
 static void leave_group(struct connector *connector, struct link_group *group) {
     if (group->links-- == LINKS_PER_GROUP) {
-        TAILQ_INSERT_TAIL(&connector->open_groups, group, place);
+        TAILQ_INSERT_TAIL(&connector->open_groups, group, entry);
     }
     struct link_group *first = TAILQ_FIRST(&connector->open_groups);
     if (first != group && first->links == 0) {
         group_free(connector, first);
     }
-    bool is_only_one = TAILQ_FIRST(&connector->open_groups) == group && !TAILQ_NEXT(group, place);
+    bool is_only_one = TAILQ_FIRST(&connector->open_groups) == group && !TAILQ_NEXT(group, entry);
     if (group->links == 0 && !is_only_one) {
         group_free(connector, group);
     }
@@ -114,7 +114,7 @@ static void leave_group(struct connector *connector, struct link_group *group) {
 static int on_lookup_wanted(void *resolver, void *reserved, void *user) {
     (void)resolver, (void)reserved;
     struct link *link = user;
-    link->is_looking_up = lookups_admit(&link->connector->lookups, clock_now());
+    link->is_looking_up = lookups_try_begin(&link->connector->lookups, clock_now());
     link->was_lookup_refused = !link->is_looking_up;
     return link->was_lookup_refused;
 }
@@ -132,10 +132,10 @@ static curl_socket_t on_socket_wanted(void *user, curlsocktype purpose, struct c
 
 static int on_socket_unwanted(void *user, curl_socket_t socket) {
     struct connector *connector = user;
-    if (socket != connector->spared_socket) {
+    if (socket != connector->socket_to_keep) {
         return close(socket);
     }
-    connector->spared_socket = -1;
+    connector->socket_to_keep = -1;
     return 0;
 }
 
@@ -198,7 +198,7 @@ static int last_curl_errno(const struct link *link) {
 /* Only a handle that keeps nothing of its connection, not even the errno of a failed address. */
 static bool is_reusable(const struct link *link) {
     const struct connector *connector = link->connector;
-    return !connector->is_tls && link->socket >= 0 && connector->spared_socket < 0 &&
+    return !connector->is_tls && link->socket >= 0 && connector->socket_to_keep < 0 &&
            last_curl_errno(link) == 0;
 }
 
@@ -207,15 +207,15 @@ void link_free(struct link *link) {
     if (link->is_looking_up && link->job.result != CURLE_COULDNT_RESOLVE_HOST) {
         lookups_note_abandoned(&connector->lookups);
     }
-    /* libcurl closes a connection of this kind as its handle goes. */
-    connector->spared_socket = link->socket;
+    /* libcurl would close the socket along with the handle, but it is the caller's by now. */
+    connector->socket_to_keep = link->socket;
     multi_remove(connector->multi, &link->job);
     if (!connector->idle_link && is_reusable(link)) {
         connector->idle_link = link;
         return;
     }
     curl_easy_cleanup(link->job.easy);
-    connector->spared_socket = -1;
+    connector->socket_to_keep = -1;
     if (link->group) {
         leave_group(connector, link->group);
     }

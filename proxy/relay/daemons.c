@@ -14,7 +14,7 @@ struct daemon {
     struct MHD_Daemon *mhd;
     struct daemons *daemons;
     size_t memory;
-    LIST_ENTRY(daemon) place;
+    LIST_ENTRY(daemon) entry;
     struct task run;
     uv_poll_t poll;
 };
@@ -88,7 +88,7 @@ static struct daemon *daemon_new(struct daemons *daemons, size_t memory) {
         return NULL;
     }
     uv_poll_start(&daemon->poll, UV_READABLE, on_ready);
-    LIST_INSERT_HEAD(&daemons->all, daemon, place);
+    LIST_INSERT_HEAD(&daemons->all, daemon, entry);
     return daemon;
 }
 
@@ -102,7 +102,7 @@ struct daemon *daemons_get(struct daemons *daemons, size_t memory) {
         rounded *= 2;
     }
     struct daemon *daemon = NULL;
-    LIST_FOREACH(daemon, &daemons->all, place) {
+    LIST_FOREACH(daemon, &daemons->all, entry) {
         if (daemon->memory == rounded && count_connections(daemon) < CONNECTIONS_PER_DAEMON) {
             return daemon;
         }
@@ -123,7 +123,7 @@ static void free_daemon(uv_handle_t *handle) {
 }
 
 static void daemon_stop(struct daemon *daemon) {
-    LIST_REMOVE(daemon, place);
+    LIST_REMOVE(daemon, entry);
     task_cancel(&daemon->run);
     uv_close((uv_handle_t *)&daemon->poll, free_daemon);
     MHD_stop_daemon(daemon->mhd);
@@ -132,7 +132,7 @@ static void daemon_stop(struct daemon *daemon) {
 void daemons_stop_empty(struct daemons *daemons) {
     bool has_spare = false;
     for (struct daemon *daemon = LIST_FIRST(&daemons->all), *next; daemon; daemon = next) {
-        next = LIST_NEXT(daemon, place);
+        next = LIST_NEXT(daemon, entry);
         if (count_connections(daemon)) {
             continue;
         }

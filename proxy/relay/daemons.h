@@ -29,15 +29,14 @@ struct daemons {
     LIST_HEAD(, daemon) all;
 };
 
-/* A daemon with room for a connection that needs `memory`, started if need be. NULL if that fails.
- */
+/* One with room for a connection that needs `memory`, started if need be. NULL on failure. */
 struct daemon *daemons_get(struct daemons *daemons, size_t memory);
 /* Gives their descriptors back, but keeps one for the next ordinary request. */
 void daemons_stop_empty(struct daemons *daemons);
 /* No connection may be left. The loop must run once more to let go of the handles. */
 void daemons_close(struct daemons *daemons);
 
-/* What each of its connections has. */
+/* The memory that each of its connections has. */
 size_t daemon_memory(const struct daemon *daemon);
 /* Takes the socket, and closes it on failure. */
 bool daemon_adopt(struct daemon *daemon, int socket, const struct sockaddr *peer, socklen_t size);

@@ -10,9 +10,9 @@ enum { TUNNEL_READ_BYTES = 16 * 1024 };
 /* Reads the clock, and tells the observer of any proxy delay up to then. */
 static agui_time exchange_now(struct exchange *exchange) {
     agui_time now = clock_now();
-    agui_time own = proxy_delay_settle(&exchange->proxy_delay, &exchange->exchanges->stalls, now);
-    if (own) {
-        tap_proxy_delay(&exchange->tap, own);
+    agui_time delay = proxy_delay_settle(&exchange->proxy_delay, &exchange->exchanges->stalls, now);
+    if (delay) {
+        tap_proxy_delay(&exchange->tap, delay);
     }
     return now;
 }
@@ -89,7 +89,7 @@ static void pass_tunnel_input(struct exchange *exchange) {
 
 /* ---- From the agent to the client ----------------------------------------------------------- */
 
-static void answer_for_agent(struct exchange *exchange) {
+static void reply_with_agent_failure(struct exchange *exchange) {
     struct upstream_failure failure;
     upstream_explain(&exchange->upstream, &failure);
     int status = failure.is_overload ? MHD_HTTP_SERVICE_UNAVAILABLE : MHD_HTTP_BAD_GATEWAY;
@@ -108,20 +108,20 @@ static void answer_for_agent(struct exchange *exchange) {
 static bool pass_head(struct exchange *exchange) {
     struct upstream *upstream = &exchange->upstream;
     if (upstream->head.is_complete && !upstream->head_fault) {
-        upstream->head_fault = reply_find_obstacle(&exchange->reply, &upstream->head);
+        upstream->head_fault = reply_find_fault(&exchange->reply, &upstream->head);
     }
     if (!upstream->head.is_complete || upstream->head_fault) {
         if (upstream_state(upstream) == UPSTREAM_FAILED) {
-            answer_for_agent(exchange);
+            reply_with_agent_failure(exchange);
         }
         return false;
     }
-    const struct reply_manner manner = {
+    const struct reply_options options = {
         .to_http_1_0 = exchange->is_http_1_0,
         .closes_connection = exchange->exchanges->is_draining,
         .is_early = exchange->intake < INTAKE_RECEIVED && upstream->kind != REQUEST_UPGRADE,
     };
-    if (!reply_with_head(&exchange->reply, &upstream->head, manner)) {
+    if (!reply_with_head(&exchange->reply, &upstream->head, options)) {
         exchange_abort(exchange, "out of memory");
         return false;
     }
@@ -136,7 +136,7 @@ static void report_head(struct exchange *exchange, agui_time now) {
     fields_fini(&head->fields);
 }
 
-/* The observer is told before the client, whose next request may rest on this one. */
+/* The observer is told before the client, whose next request may be judged against this run. */
 static void pass_ending(struct exchange *exchange, enum upstream_state state, agui_time now) {
     bool is_complete = state == UPSTREAM_COMPLETE;
     if (!is_complete) {
@@ -160,7 +160,7 @@ static void pass_response(struct exchange *exchange) {
     struct upstream *upstream = &exchange->upstream;
     struct slice arrived = NO_SLICE;
     if (!exchange->proxy_delay.paused) {
-        size_t room = TURN_BYTES - byte_queue_size(&exchange->reply.backlog);
+        size_t room = TURN_BYTES - byte_queue_size(&exchange->reply.unsent);
         arrived = upstream_receive(upstream, exchange->exchanges->read_space, room);
     }
     bool has_new_head = exchange->agent == AGENT_ASKED;
@@ -182,7 +182,7 @@ static void pass_response(struct exchange *exchange) {
         return;
     }
     if (state == UPSTREAM_OPEN && exchange->intake >= INTAKE_RECEIVED) {
-        reply_hurry(&exchange->reply);
+        reply_flush(&exchange->reply);
     }
 
     report_request_end(exchange, now);
@@ -200,8 +200,8 @@ static void pass_response(struct exchange *exchange) {
 
 /* Stops reading the agent when the client falls behind, until it has caught up. */
 static void throttle_agent(struct exchange *exchange) {
-    size_t backlog = byte_queue_size(&exchange->reply.backlog);
-    bool pauses = exchange->proxy_delay.paused ? backlog > 0 : backlog >= MAX_REPLY_WAITING;
+    size_t unsent = byte_queue_size(&exchange->reply.unsent);
+    bool pauses = exchange->proxy_delay.paused ? unsent > 0 : unsent >= MAX_REPLY_WAITING;
     if (pauses != exchange->proxy_delay.paused) {
         exchange_now(exchange);
         exchange->proxy_delay.paused = pauses;
@@ -213,7 +213,7 @@ static void throttle_agent(struct exchange *exchange) {
 
 static void watch_client(struct exchange *exchange) {
     struct reply *reply = &exchange->reply;
-    int events = reply->stage == REPLY_DIRECT && byte_queue_size(&reply->backlog) ? UV_WRITABLE : 0;
+    int events = reply->stage == REPLY_DIRECT && byte_queue_size(&reply->unsent) ? UV_WRITABLE : 0;
     if (reply->framing != FRAMING_TUNNEL) {
         events |= UV_DISCONNECT;
     } else if (tunnel_is_reading(exchange)) {
@@ -227,7 +227,7 @@ static void exchange_free(struct exchange *exchange) {
     int status = exchange->reply.status;
     reply_fini(&exchange->reply);
     task_cancel(&exchange->task);
-    TAILQ_REMOVE(&exchange->exchanges->open, exchange, link);
+    TAILQ_REMOVE(&exchange->exchanges->open, exchange, entry);
     exchange->exchanges->open_count--;
     if (!exchange_has_begun(exchange)) {
         free(exchange);
@@ -279,28 +279,27 @@ struct exchange *exchange_new(struct exchanges *exchanges, struct client *client
     exchange->ending = AGUI_ENDING_ABANDONED;
     reply_init(&exchange->reply, client);
     client->owner = &exchange->task;
-    TAILQ_INSERT_TAIL(&exchanges->open, exchange, link);
+    TAILQ_INSERT_TAIL(&exchanges->open, exchange, entry);
     exchanges->open_count++;
     return exchange;
 }
 
-/* ---- All exchanges of a loop ------------------------------------------------------------------
- */
+/* ---- All exchanges of a loop --------------------------------------------------------------- */
 
 static void exchange_tick(struct exchange *exchange) {
     struct reply *reply = &exchange->reply;
     /* Only a finished reply lingers. Asking that first spares a cache miss on the client. */
     if (reply->stage == REPLY_DONE && reply->client && reply->client->ending == CLIENT_LINGERING) {
-        client_resume(reply->client); /* to look again */
+        client_resume(reply->client); /* intake_end() then checks whether it may close */
     }
-    /* A piece since its last tick has let time pass already, and broke any silence. */
+    /* If bytes came since the last tick, the validator knows the time and there is no silence. */
     if (exchange->agent == AGENT_ANSWERING && !exchange->was_fed) {
         tap_tick(&exchange->tap, exchange_now(exchange));
     }
     exchange->was_fed = false;
 }
 
-/* Each exchange misses the cache, so a tick of thousands would hold events up for milliseconds. */
+/* How many to tick now. Each misses the cache, so thousands would delay events noticeably. */
 static size_t count_due(size_t open) {
     enum { LEAST_DUE = 128, MOST_TICKS_IN_A_ROUND = 8 };
     if (open < LEAST_DUE) {
@@ -313,15 +312,15 @@ static size_t count_due(size_t open) {
 void exchanges_tick(struct exchanges *exchanges) {
     for (size_t due = count_due(exchanges->open_count); due > 0; due--) {
         struct exchange *exchange = TAILQ_FIRST(&exchanges->open);
-        TAILQ_REMOVE(&exchanges->open, exchange, link);
-        TAILQ_INSERT_TAIL(&exchanges->open, exchange, link);
+        TAILQ_REMOVE(&exchanges->open, exchange, entry);
+        TAILQ_INSERT_TAIL(&exchanges->open, exchange, entry);
         exchange_tick(exchange);
     }
 }
 
 void exchanges_abort(struct exchanges *exchanges, const char *why) {
     struct exchange *exchange = NULL;
-    TAILQ_FOREACH(exchange, &exchanges->open, link) {
+    TAILQ_FOREACH(exchange, &exchanges->open, entry) {
         exchange_abort(exchange, why);
     }
 }

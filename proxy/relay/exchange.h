@@ -10,7 +10,7 @@
 #include "proxy/relay/upstream.h"
 #include "proxy/system/proxy_delay.h"
 
-/* The exchanges of one loop, and what they use of it. */
+/* The exchanges of one loop, and what they borrow from its worker. */
 struct exchanges {
     struct relay *relay;
     struct tasks *tasks;
@@ -45,10 +45,10 @@ struct exchange {
     struct exchanges *exchanges;
     enum agent_stage agent;
     enum intake_stage intake;
-    bool was_fed; /* since its last tick */
+    bool was_fed; /* some of the response's body has come since its last tick */
     bool is_http_1_0;
     struct proxy_delay proxy_delay;
-    TAILQ_ENTRY(exchange) link;
+    TAILQ_ENTRY(exchange) entry;
 
     struct reply reply;
     struct tap tap;

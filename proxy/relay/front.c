@@ -11,7 +11,7 @@ size_t relay_connections_that_fit(size_t descriptors, size_t workers) {
     size_t daemons = descriptors / OF_CONNECTION / CONNECTIONS_PER_DAEMON + 4;
     size_t of_worker = OF_LOOP + MAX_IDLE_CONNECTIONS + daemons * OF_DAEMON;
     size_t reserved =
-        OF_PROCESS + MAX_ADMIN_CONNECTIONS + COURTESY_CONNECTIONS + workers * of_worker;
+        OF_PROCESS + MAX_ADMIN_CONNECTIONS + OVER_LIMIT_CONNECTIONS + workers * of_worker;
     /* Under a very low limit, serving some and sometimes running out beats serving none. */
     reserved = reserved < descriptors / 2 ? reserved : descriptors / 2;
     return (descriptors - reserved) / OF_CONNECTION;
@@ -97,11 +97,11 @@ static void on_listener_ready(uv_poll_t *poll, int status, int events) {
         return;
     }
     size_t others = relay->connections;
-    if (others < relay->max_connections + COURTESY_CONNECTIONS) {
-        admission_welcome(&front->admission, socket, &peer, others >= relay->max_connections);
+    if (others < relay->max_connections + OVER_LIMIT_CONNECTIONS) {
+        admission_accept(&front->admission, socket, &peer, others >= relay->max_connections);
         tasks_run(front->exchanges->tasks);
     } else {
-        admission_turn_away(&front->admission, socket);
+        admission_reject(&front->admission, socket);
     }
 }
 

@@ -51,7 +51,7 @@ static bool ask_agent(struct exchange *exchange, const struct request *request) 
     return asked;
 }
 
-static bool admit(struct exchange *exchange, struct request *request) {
+static bool forward_or_refuse(struct exchange *exchange, struct request *request) {
     struct client *client = exchange->reply.client;
     if (head_is_too_large(&client->head, exchange->exchanges->relay->settings->max_head_bytes)) {
         bool is_target = client->head.extent == HEAD_IN_FIRST_LINE;
@@ -72,7 +72,7 @@ static bool admit(struct exchange *exchange, struct request *request) {
                                            : mhd_head_size(client->connection)) +
         (uint64_t)request->body_size;
     client_await_input(client, true);
-    /* The agent would resolve it, and might end up at a path that belongs to another. */
+    /* The agent would resolve the dots, perhaps to a path that is routed to another agent. */
     if (route_has_other_agents(tap_route(&exchange->tap)) &&
         target_has_dot_segment(exchange->target)) {
         return refuse(exchange, MHD_HTTP_BAD_REQUEST,
@@ -95,9 +95,9 @@ enum MHD_Result intake_head(struct exchange *exchange, const char *method, bool 
     request.field_fault = client_copy_fields(exchange->reply.client, &request.fields);
     exchange->is_http_1_0 = is_http_1_0;
     observe_start(exchange, method, fields_get(&request.fields, "X-Request-Id"));
-    bool admitted = admit(exchange, &request);
+    bool good = forward_or_refuse(exchange, &request);
     fields_fini(&request.fields);
-    return admitted ? MHD_YES : MHD_NO;
+    return good ? MHD_YES : MHD_NO;
 }
 
 static enum MHD_Result fail_for_memory(struct exchange *exchange) {
@@ -136,7 +136,7 @@ enum MHD_Result intake_end(struct exchange *exchange) {
         return reply_queue(&exchange->reply);
     }
     if (exchange->reply.stage == REPLY_DONE && !client_linger(client)) {
-        return MHD_NO; /* we wrote all of it */
+        return MHD_NO; /* the whole reply was written directly, so this only closes */
     }
     client_suspend(client);
     return MHD_YES;
@@ -151,8 +151,7 @@ static void observe_refusal(struct exchange *exchange, int status, enum refusal 
     tap_refuse(&exchange->tap, refusal, why);
 }
 
-/* A request that was not answered here timed out, or libmicrohttpd refused it, or the client left.
- */
+/* A request with no reply has timed out, was refused by libmicrohttpd, or lost its client. */
 static void observe_unanswered(struct exchange *exchange, const struct client *client) {
     const union MHD_ConnectionInfo *answer =
         MHD_get_connection_info(client->connection, MHD_CONNECTION_INFO_HTTP_STATUS);

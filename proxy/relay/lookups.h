@@ -15,7 +15,7 @@ struct lookups {
     agui_time last_begun_at;
 };
 
-static inline bool lookups_admit(struct lookups *lookups, agui_time now) {
+static inline bool lookups_try_begin(struct lookups *lookups, agui_time now) {
     if (lookups->abandoned >= MAX_ABANDONED_LOOKUPS && now - lookups->last_begun_at < SECOND) {
         return false;
     }

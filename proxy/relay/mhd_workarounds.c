@@ -8,8 +8,9 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-/* It reads into one half of a connection's memory. The other takes a copy of the cookies, and a
- * record for each header and cookie. It adds a status line, Date and framing to a response. */
+/* libmicrohttpd reads into one half of a connection's memory. The other takes a copy of the
+ * cookies, and a record for each header and cookie. It adds a status line, Date and framing to a
+ * response. */
 enum { RECORD_BYTES = 64, ADDED_BYTES = 512 };
 
 static size_t larger(size_t a, size_t b) {
@@ -28,11 +29,12 @@ size_t mhd_memory_needed(const struct head_preview *head, size_t max_head_bytes)
         return head_allowance(max_head_bytes);
     }
     size_t beside = head->cookie_bytes + head->items * RECORD_BYTES + ADDED_BYTES;
-    /* Only it can write a 101. A pipelined request cannot be moved, nor any after a chunked one. */
+    /* Leaves room for a full head where the connection cannot change daemons: for a 101,
+     * which only libmicrohttpd can write, a pipelined request, or any after a chunked one. */
     if (head->offers_upgrade || head->is_followed || head->body_size < 0) {
         beside += head_allowance(max_head_bytes) / 2;
     } else if (head->lacks_body) {
-        beside += max_head_bytes / 2; /* one may yet come along with the body */
+        beside += max_head_bytes / 2; /* a pipelined request may yet come with the body */
     }
     return 2 * larger(larger(head->size, upload_space(head->body_size)), beside);
 }
@@ -61,7 +63,7 @@ size_t mhd_head_room(struct MHD_Connection *connection, size_t memory, bool may_
 }
 
 bool mhd_may_have_read_past(int socket, uint64_t count) {
-    enum { TRIES = 8 }; /* bytes that arrive between the two questions look as if they were read */
+    enum { TRIES = 8 }; /* bytes that arrive between the two calls look as if they were read */
     for (int try = 0; try < TRIES; try++) {
         int waiting = 0;
         struct tcp_info tcp = {0};
@@ -74,8 +76,8 @@ bool mhd_may_have_read_past(int socket, uint64_t count) {
     return true;
 }
 
-/* It parses the query next, in this very buffer, and never answers if the arguments overflow its
- * memory. Nothing here reads them. */
+/* libmicrohttpd parses the query next, in this very buffer, and never answers if the arguments
+ * overflow its memory. Nothing here reads them. */
 void mhd_hide_query(const char *target) {
     char *mark = strchr(target, '?');
     if (mark) {
@@ -83,8 +85,8 @@ void mhd_hide_query(const char *target) {
     }
 }
 
-/* Before 1.0 it keeps the white space after a value, and then does not know the value. But it goes
- * by the first header of a name. */
+/* Before 1.0, libmicrohttpd keeps the white space after a value, and then does not know the value.
+ * It goes by the first header of a name, so a trimmed copy is added in front. */
 size_t mhd_trim_fields(struct MHD_Connection *connection, const struct head_preview *head) {
     size_t added = 0;
     for (size_t i = 0; i < head->padded_count && MHD_get_version()[0] == '0'; i++) {
@@ -120,12 +122,12 @@ int mhd_take_socket(int socket_number, int watcher) {
     return -1;
 }
 
-ssize_t mhd_send_past(int socket, struct slice bytes) {
+ssize_t mhd_send_directly(int socket, struct slice bytes) {
     return send(socket, bytes.data, bytes.size, MSG_NOSIGNAL);
 }
 
-/* When a reader ends a connection, it keeps the descriptor until a later run finds all older
- * connections gone. But it visits a connection that has a timeout of its own on every run. */
+/* When a reader ends a connection, libmicrohttpd keeps the descriptor until a later run finds all
+ * older connections gone. But it visits a connection that has a timeout of its own on every run. */
 void mhd_hasten_close(struct MHD_Connection *connection) {
     MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, 1U);
 }

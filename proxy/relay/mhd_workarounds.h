@@ -12,8 +12,8 @@ size_t mhd_memory_needed(const struct head_preview *head, size_t max_head_bytes)
 size_t mhd_head_room(struct MHD_Connection *connection, size_t memory, bool may_have_read_ahead);
 /* The size of the current request's head. */
 size_t mhd_head_size(struct MHD_Connection *connection);
-/* Whether it may have taken more than `count` bytes from the socket, since that was opened. It does
- * not tell what it has read of a pipelined request, but the kernel can. */
+/* Whether libmicrohttpd may have taken more than `count` bytes from the socket in all. It does not
+ * tell what it has read of a pipelined request, but the kernel can. */
 bool mhd_may_have_read_past(int socket, uint64_t count);
 
 /* These two are for the callback that gets the target. */
@@ -31,8 +31,9 @@ int mhd_take_socket(int socket, int watcher);
 
 /* Writes to the socket of a connection that is suspended in its reader, or that has no response.
  * One system call, where a resume would take five. Returns as send() does. */
-ssize_t mhd_send_past(int socket, struct slice bytes);
+ssize_t mhd_send_directly(int socket, struct slice bytes);
 
-/* Only from a reader that is about to end the connection, or outside libmicrohttpd's run. Later in
+/* Has libmicrohttpd close an ended connection on its next run.
+ * Only from a reader that is about to end the connection, or outside libmicrohttpd's run. Later in
  * a run, it may have taken the connection off its lists, and this would put it back. */
 void mhd_hasten_close(struct MHD_Connection *connection);

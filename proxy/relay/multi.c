@@ -141,8 +141,7 @@ static int on_timer_change(CURLM *curl, long timeout_ms, void *user) {
     if (timeout_ms == 0) {
         task_next_turn(multi->tasks, &multi->timeout);
     } else if (timeout_ms > 0) {
-        /* libuv's clock is cached and coarse, and libcurl would not ask again after an early call.
-         */
+        /* libuv's clock is cached and coarse, and libcurl sets no new timer if woken early. */
         uv_update_time(multi->timer.loop);
         uv_timer_start(&multi->timer, on_timer, (uint64_t)timeout_ms + 2, 0);
     }

@@ -6,18 +6,19 @@
 
 enum {
     IDLE_LIFETIME = 60 * SECOND,
-    /* It holds the address, the parsed CA file and a TLS session, and a reload may orphan it. */
+    /* Long, to keep its address, CA file and TLS session; finite, since a reload may orphan it. */
     DESTINATION_LIFETIME = 600 * SECOND,
     MAX_UNUSED_DESTINATIONS = 16,
 };
 
+/* One agent's origin, as far as connections go. */
 struct destination {
     struct pool *pool;
     struct connector *connector;
     bool is_tls;
     size_t connections; /* idle ones too */
     agui_time unused_since;
-    LIST_ENTRY(destination) place; /* the latest to be asked for comes first */
+    LIST_ENTRY(destination) entry; /* the latest to be asked for comes first */
     char key[];
 };
 
@@ -45,15 +46,15 @@ static struct destination *destination_new(struct pool *pool, const struct agent
 
 static struct destination *destination_of(struct pool *pool, const struct agent *agent) {
     struct destination *destination = NULL;
-    LIST_FOREACH(destination, &pool->destinations, place) {
+    LIST_FOREACH(destination, &pool->destinations, entry) {
         if (strcmp(destination->key, agent->connection_key) == 0) {
-            LIST_REMOVE(destination, place);
+            LIST_REMOVE(destination, entry);
             break;
         }
     }
     destination = destination ? destination : destination_new(pool, agent);
     if (destination) {
-        LIST_INSERT_HEAD(&pool->destinations, destination, place);
+        LIST_INSERT_HEAD(&pool->destinations, destination, entry);
     }
     return destination;
 }
@@ -78,15 +79,15 @@ struct connection *pool_open_alike(const struct connection *connection) {
     return open_to(connection->destination, connection->owner);
 }
 
-void pool_drop(struct connection *connection, enum close_manner manner) {
+void pool_drop(struct connection *connection, enum close_mode mode) {
     connection->destination->connections--;
-    connection_close(connection, manner);
+    connection_close(connection, mode);
 }
 
 /* ---- Idle connections ----------------------------------------------------------------------- */
 
 static void take_out(struct pool *pool, struct connection *connection) {
-    TAILQ_REMOVE(&pool->idle, connection, idle_place);
+    TAILQ_REMOVE(&pool->idle, connection, idle_entry);
     pool->idle_count--;
     task_cancel(&connection->on_idle_event);
 }
@@ -112,7 +113,7 @@ void pool_keep(struct connection *connection) {
     if (pool->idle_count == MAX_IDLE_CONNECTIONS) {
         drop_idle(pool, TAILQ_FIRST(&pool->idle));
     }
-    TAILQ_INSERT_TAIL(&pool->idle, connection, idle_place);
+    TAILQ_INSERT_TAIL(&pool->idle, connection, idle_entry);
     pool->idle_count++;
     connection->idle_until = clock_now() + IDLE_LIFETIME;
     connection->on_idle_event.run = check_idle;
@@ -122,7 +123,7 @@ void pool_keep(struct connection *connection) {
 
 struct connection *pool_reuse(struct pool *pool, const struct agent *agent, struct task *owner) {
     struct connection *connection = NULL;
-    TAILQ_FOREACH_REVERSE(connection, &pool->idle, idle_queue, idle_place) {
+    TAILQ_FOREACH_REVERSE(connection, &pool->idle, idle_queue, idle_entry) {
         if (!connection->is_readable &&
             strcmp(connection->destination->key, agent->connection_key) == 0) {
             take_out(pool, connection);
@@ -142,13 +143,13 @@ static void expire(struct pool *pool, agui_time now, size_t max_unused) {
     }
     size_t unused = 0;
     for (struct destination *at = LIST_FIRST(&pool->destinations), *next; at; at = next) {
-        next = LIST_NEXT(at, place);
+        next = LIST_NEXT(at, entry);
         if (at->connections) {
             continue;
         }
         at->unused_since = at->unused_since ? at->unused_since : now;
         if (++unused > max_unused || now - at->unused_since > DESTINATION_LIFETIME) {
-            LIST_REMOVE(at, place);
+            LIST_REMOVE(at, entry);
             connector_free(at->connector);
             free(at);
         }

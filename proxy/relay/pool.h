@@ -20,7 +20,7 @@ void pool_close(struct pool *pool);
 /* Drops what has been idle for too long. */
 void pool_tick(struct pool *pool, agui_time now);
 
-/* A connection that these give goes back through one of the two functions after them. */
+/* The caller holds a connection from these three until pool_keep() or pool_drop(). */
 
 /* NULL when out of memory or descriptors. The agent is not kept. */
 struct connection *pool_open(struct pool *pool, const struct agent *agent, struct task *owner);
@@ -31,4 +31,4 @@ struct connection *pool_reuse(struct pool *pool, const struct agent *agent, stru
 
 /* It is open, and ready for another request. */
 void pool_keep(struct connection *connection);
-void pool_drop(struct connection *connection, enum close_manner manner);
+void pool_drop(struct connection *connection, enum close_mode mode);

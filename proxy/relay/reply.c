@@ -12,7 +12,7 @@ enum { COUNTED_BLOCK_BYTES = 32 * 1024 };
 void reply_init(struct reply *reply, struct client *client) {
     *reply = (struct reply){
         .client = client,
-        .backlog = byte_queue_empty(),
+        .unsent = byte_queue_empty(),
         .tunnel_input = byte_queue_empty(),
     };
 }
@@ -21,7 +21,7 @@ void reply_fini(struct reply *reply) {
     if (reply->response) {
         MHD_destroy_response(reply->response);
     }
-    byte_queue_clear(&reply->backlog);
+    byte_queue_clear(&reply->unsent);
     byte_queue_clear(&reply->tunnel_input);
 }
 
@@ -37,7 +37,7 @@ static ssize_t fail_reading(const struct reply *reply) {
 static ssize_t read_counted(void *user, uint64_t position, char *out, size_t room) {
     (void)position;
     struct reply *reply = user;
-    size_t size = byte_queue_pop(&reply->backlog, out, room);
+    size_t size = byte_queue_pop(&reply->unsent, out, room);
     if (size) {
         wake_owner(reply);
         return (ssize_t)size;
@@ -123,8 +123,8 @@ static bool add_fields(struct reply *reply, const struct fields *fields) {
     struct field_value connection = fields_value(fields, "Connection");
     bool good = !connection.is_partial;
     for (struct field field = {0}; good && fields_next(fields, &field);) {
-        bool is_agreement = reply->framing == FRAMING_TUNNEL && field_is(field, "Upgrade");
-        if (is_agreement || response_field_passes(field, connection.text)) {
+        bool accepts_upgrade = reply->framing == FRAMING_TUNNEL && field_is(field, "Upgrade");
+        if (accepts_upgrade || response_field_passes(field, connection.text)) {
             good = add_field(reply, field.name, field.value);
         }
     }
@@ -141,20 +141,20 @@ static bool make_ready(struct reply *reply, int status, bool closes_connection) 
     return true;
 }
 
-static bool start_with_own_head(struct reply *reply, const struct response_head *head,
-                                bool is_early) {
+static bool start_with_direct_head(struct reply *reply, const struct response_head *head,
+                                   bool is_early) {
     if (!response_head_write(head, reply->framing == FRAMING_CHUNKED, !is_early,
-                             &reply->backlog.bytes)) {
+                             &reply->unsent.bytes)) {
         return false;
     }
-    reply->has_own_head = true;
+    reply->is_head_direct = true;
     reply->status = head->status;
     reply->stage = REPLY_DIRECT;
     reply_pump(reply);
     return true;
 }
 
-static bool fits_library(const struct reply *reply, const struct response_head *head) {
+static bool fits_mhd_memory(const struct reply *reply, const struct response_head *head) {
     const struct client *client = reply->client;
     size_t memory = daemon_memory(client->daemon);
     return head->bytes <= mhd_head_room(client->connection, memory, true) ||
@@ -162,21 +162,21 @@ static bool fits_library(const struct reply *reply, const struct response_head *
             !client_may_have_read_ahead(client));
 }
 
-const char *reply_find_obstacle(const struct reply *reply, const struct response_head *head) {
-    bool needs_library = head->status == STATUS_SWITCHING_PROTOCOLS;
-    return needs_library && !fits_library(reply, head) ? RESPONSE_HEAD_TOO_LARGE : NULL;
+const char *reply_find_fault(const struct reply *reply, const struct response_head *head) {
+    bool needs_mhd = head->status == STATUS_SWITCHING_PROTOCOLS;
+    return needs_mhd && !fits_mhd_memory(reply, head) ? RESPONSE_HEAD_TOO_LARGE : NULL;
 }
 
 bool reply_with_head(struct reply *reply, const struct response_head *head,
-                     struct reply_manner manner) {
-    reply->framing = framing_for(head, manner.to_http_1_0);
-    if (manner.is_early || !fits_library(reply, head)) {
-        return start_with_own_head(reply, head, manner.is_early);
+                     struct reply_options options) {
+    reply->framing = framing_for(head, options.to_http_1_0);
+    if (options.is_early || !fits_mhd_memory(reply, head)) {
+        return start_with_direct_head(reply, head, options.is_early);
     }
     reply->response = new_response(reply, head);
     return reply->response && add_fields(reply, &head->fields) &&
            make_ready(reply, head->status,
-                      manner.closes_connection && reply->framing != FRAMING_TUNNEL);
+                      options.closes_connection && reply->framing != FRAMING_TUNNEL);
 }
 
 bool reply_with_error(struct reply *reply, int status, const char *text, bool closes_connection) {
@@ -200,7 +200,7 @@ enum MHD_Result reply_queue(struct reply *reply) {
 
 /* Returns how many bytes the socket took. */
 static size_t send_directly(struct client *client, struct slice bytes) {
-    ssize_t sent = mhd_send_past(client->socket, bytes);
+    ssize_t sent = mhd_send_directly(client->socket, bytes);
     if (sent < 0 && errno != EAGAIN && errno != EINTR) {
         client->has_left = true;
         task_soon(client->clients->tasks, client->owner);
@@ -210,42 +210,42 @@ static size_t send_directly(struct client *client, struct slice bytes) {
 
 bool reply_write(struct reply *reply, struct slice bytes) {
     struct slice wire = reply->framing == FRAMING_CHUNKED ? chunk_around(bytes) : bytes;
-    if (reply->stage == REPLY_DIRECT && byte_queue_size(&reply->backlog) == 0) {
+    if (reply->stage == REPLY_DIRECT && byte_queue_size(&reply->unsent) == 0) {
         wire = slice_after(wire, send_directly(reply->client, wire));
     }
-    return wire.size == 0 || byte_queue_push(&reply->backlog, wire);
+    return wire.size == 0 || byte_queue_push(&reply->unsent, wire);
 }
 
 void reply_end(struct reply *reply, enum reply_ending ending) {
     bool owes_last_chunk =
-        reply->has_own_head && reply->framing == FRAMING_CHUNKED && ending == REPLY_COMPLETE;
-    bool failed = owes_last_chunk && !byte_queue_push(&reply->backlog, LAST_CHUNK);
+        reply->is_head_direct && reply->framing == FRAMING_CHUNKED && ending == REPLY_COMPLETE;
+    bool failed = owes_last_chunk && !byte_queue_push(&reply->unsent, LAST_CHUNK);
     reply->ending = failed ? REPLY_BROKEN : ending;
 }
 
 static void pump_direct(struct reply *reply) {
-    struct slice waiting = byte_queue_peek(&reply->backlog);
+    struct slice waiting = byte_queue_peek(&reply->unsent);
     if (waiting.size) {
-        byte_queue_drop(&reply->backlog, send_directly(reply->client, waiting));
+        byte_queue_drop(&reply->unsent, send_directly(reply->client, waiting));
     }
-    if (byte_queue_size(&reply->backlog) || reply->ending == REPLY_OPEN) {
+    if (byte_queue_size(&reply->unsent) || reply->ending == REPLY_OPEN) {
         return;
     }
-    bool shows_break = reply->has_own_head && reply->framing != FRAMING_UNTIL_CLOSE;
-    if (reply->ending == REPLY_BROKEN && !shows_break) {
+    bool close_shows_abort = reply->is_head_direct && reply->framing != FRAMING_UNTIL_CLOSE;
+    if (reply->ending == REPLY_BROKEN && !close_shows_abort) {
         reply_abort(reply);
         return;
     }
     /* A full close would reset a client that is still sending, before it has read the answer. */
-    if (reply->has_own_head) {
+    if (reply->is_head_direct) {
         shutdown(reply->client->socket, SHUT_WR);
     }
     reply->stage = REPLY_DONE;
     if (reply->tunnel) {
         close_tunnel(reply);
     } else {
-        /* What remains costs as much as several events, and many streams may end at once. */
-        client_resume_at_leisure(reply->client);
+        /* Ending a request costs as much as several events, and many streams may end at once. */
+        client_resume_low_priority(reply->client);
     }
 }
 
@@ -253,12 +253,12 @@ void reply_pump(struct reply *reply) {
     if (reply->stage == REPLY_DIRECT) {
         pump_direct(reply);
     } else if (reply->stage == REPLY_QUEUED &&
-               (byte_queue_size(&reply->backlog) || reply->ending != REPLY_OPEN)) {
+               (byte_queue_size(&reply->unsent) || reply->ending != REPLY_OPEN)) {
         client_resume(reply->client);
     }
 }
 
-void reply_hurry(struct reply *reply) {
+void reply_flush(struct reply *reply) {
     if (reply->stage == REPLY_DIRECT) {
         return;
     }
@@ -277,7 +277,7 @@ void reply_abort(struct reply *reply) {
     }
     reply->stage = REPLY_DONE;
     reply->ending = REPLY_BROKEN;
-    byte_queue_clear(&reply->backlog);
+    byte_queue_clear(&reply->unsent);
     client_cut(reply->client);
     if (reply->tunnel) {
         close_tunnel(reply);

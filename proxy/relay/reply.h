@@ -17,7 +17,7 @@ enum reply_stage {
     REPLY_NONE,
     REPLY_READY,  /* it waits for the handler, which cannot answer until the request has ended */
     REPLY_QUEUED, /* libmicrohttpd is writing */
-    REPLY_DIRECT, /* the socket is ours */
+    REPLY_DIRECT, /* this file writes to the socket itself */
     REPLY_DONE,   /* nothing more will be written */
 };
 
@@ -35,8 +35,8 @@ struct reply {
     enum reply_stage stage;
     enum reply_framing framing;
     enum reply_ending ending;
-    bool has_own_head;         /* written here, not by libmicrohttpd */
-    struct byte_queue backlog; /* as it goes on the wire */
+    bool is_head_direct;      /* written here, not by libmicrohttpd */
+    struct byte_queue unsent; /* as it goes on the wire */
 
     int status;
     struct MHD_Response *response; /* while REPLY_READY */
@@ -44,7 +44,7 @@ struct reply {
     struct byte_queue tunnel_input; /* what the client sent along with its request */
 };
 
-struct reply_manner {
+struct reply_options {
     bool to_http_1_0;
     bool closes_connection;
     bool is_early; /* the request has not ended */
@@ -54,12 +54,12 @@ void reply_init(struct reply *reply, struct client *client);
 void reply_fini(struct reply *reply);
 
 /* Why this head cannot go to the client, or NULL. */
-const char *reply_find_obstacle(const struct reply *reply, const struct response_head *head);
+const char *reply_find_fault(const struct reply *reply, const struct response_head *head);
 
 /* These make it REPLY_READY, or REPLY_DIRECT if the head is written here. They return false when
  * out of memory. */
 bool reply_with_head(struct reply *reply, const struct response_head *head,
-                     struct reply_manner manner);
+                     struct reply_options options);
 bool reply_with_error(struct reply *reply, int status, const char *text, bool closes_connection);
 
 /* From libmicrohttpd's handler, when REPLY_READY. */
@@ -70,9 +70,9 @@ enum MHD_Result reply_queue(struct reply *reply);
 bool reply_write(struct reply *reply, struct slice bytes);
 /* No piece will follow. */
 void reply_end(struct reply *reply, enum reply_ending ending);
-/* Gives libmicrohttpd its turn at once. That may complete the request. */
-void reply_hurry(struct reply *reply);
-/* Writes what the socket now takes, and ends the response if it has an ending and no backlog. */
+/* Has libmicrohttpd write now, not on the loop's next turn. That may complete the request. */
+void reply_flush(struct reply *reply);
+/* Writes what the socket now takes, and ends the response if it has an ending and all is sent. */
 void reply_pump(struct reply *reply);
 /* Ends it now, in a way that the client cannot take for a proper end. */
 void reply_abort(struct reply *reply);

@@ -10,14 +10,14 @@ void task_list_init(struct task_list *list) {
 void task_enlist(struct task_list *list, struct task *task) {
     if (!task->list) {
         task->list = list;
-        TAILQ_INSERT_TAIL(&list->queue, task, link);
+        TAILQ_INSERT_TAIL(&list->queue, task, entry);
         list->count++;
     }
 }
 
 void task_cancel(struct task *task) {
     if (task->list) {
-        TAILQ_REMOVE(&task->list->queue, task, link);
+        TAILQ_REMOVE(&task->list->queue, task, entry);
         task->list->count--;
         task->list = NULL;
     }
@@ -46,8 +46,8 @@ static void promote(struct tasks *tasks, struct task_list *list, size_t most) {
 static void on_turn(uv_idle_t *idle) {
     struct tasks *tasks = OWNER_OF(idle, struct tasks, idle);
     promote(tasks, &tasks->next_turn, tasks->next_turn.count);
-    promote(tasks, &tasks->at_leisure, 1 + tasks->at_leisure.count / WAITING_PER_EXTRA_TASK);
-    if (tasks->at_leisure.count == 0) {
+    promote(tasks, &tasks->low_priority, 1 + tasks->low_priority.count / WAITING_PER_EXTRA_TASK);
+    if (tasks->low_priority.count == 0) {
         uv_idle_stop(idle);
     }
     tasks_run(tasks);
@@ -63,15 +63,15 @@ void task_next_turn(struct tasks *tasks, struct task *task) {
     uv_idle_start(&tasks->idle, on_turn);
 }
 
-void task_at_leisure(struct tasks *tasks, struct task *task) {
-    task_enlist(&tasks->at_leisure, task);
+void task_low_priority(struct tasks *tasks, struct task *task) {
+    task_enlist(&tasks->low_priority, task);
     uv_idle_start(&tasks->idle, on_turn);
 }
 
 void tasks_init(struct tasks *tasks, uv_loop_t *loop) {
     task_list_init(&tasks->soon);
     task_list_init(&tasks->next_turn);
-    task_list_init(&tasks->at_leisure);
+    task_list_init(&tasks->low_priority);
     uv_idle_init(loop, &tasks->idle);
 }
 

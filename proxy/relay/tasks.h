@@ -17,13 +17,13 @@ struct task_list {
 struct task {
     void (*run)(struct task *task); /* may free the task, after task_cancel() */
     struct task_list *list;         /* where it waits, or NULL */
-    TAILQ_ENTRY(task) link;
+    TAILQ_ENTRY(task) entry;
 };
 
 struct tasks {
     struct task_list soon;
     struct task_list next_turn;
-    struct task_list at_leisure;
+    struct task_list low_priority;
     uv_idle_t idle;
 };
 
@@ -42,7 +42,7 @@ void task_soon(struct tasks *tasks, struct task *task);
 void task_next_turn(struct tasks *tasks, struct task *task);
 /* Lets what the sockets bring go first. Each turn runs one such task, and one more for every 128
  * that wait, so that a busy loop still keeps up with them. */
-void task_at_leisure(struct tasks *tasks, struct task *task);
+void task_low_priority(struct tasks *tasks, struct task *task);
 void task_cancel(struct task *task);
 
 /* For a list that its owner empties by itself. */

@@ -26,7 +26,7 @@ bool upstream_open(struct upstream *upstream, struct pool *pool, struct task *ow
                  .max_bytes = plan->max_head_bytes,
                  .answers_head_request = strcmp(request->method, "HEAD") == 0},
         .line = buffer_with_limit(plan->max_head_bytes),
-        .second_try = buffer_with_limit(SIZE_MAX),
+        .retry_request = buffer_with_limit(SIZE_MAX),
     };
     const struct forwarding forwarding = {
         .target = plan->target,
@@ -41,7 +41,7 @@ bool upstream_open(struct upstream *upstream, struct pool *pool, struct task *ow
         upstream->kind == REQUEST_REPEATABLE ? pool_reuse(pool, plan->agent, owner) : NULL;
     if (upstream->connection) {
         task_soon(pool->tasks, owner);
-        return buffer_append(&upstream->second_try, byte_queue_peek(&upstream->upload));
+        return buffer_append(&upstream->retry_request, byte_queue_peek(&upstream->upload));
     }
     upstream->connection = pool_open(pool, plan->agent, owner);
     return upstream->connection != NULL;
@@ -76,7 +76,7 @@ void upstream_close(struct upstream *upstream) {
     abandon_upload(upstream);
     fields_fini(&upstream->head.fields);
     buffer_fini(&upstream->line);
-    buffer_fini(&upstream->second_try);
+    buffer_fini(&upstream->retry_request);
 }
 
 /* ---- The request ---------------------------------------------------------------------------- */
@@ -132,9 +132,9 @@ static void try_again(struct upstream *upstream) {
     pool_drop(upstream->connection, CLOSE_AND_RESET);
     upstream->connection = fresh;
     byte_queue_clear(&upstream->upload);
-    upstream->upload.bytes = upstream->second_try;
+    upstream->upload.bytes = upstream->retry_request;
     upstream->upload_stage = UPLOAD_CLOSED;
-    upstream->second_try = buffer_with_limit(SIZE_MAX);
+    upstream->retry_request = buffer_with_limit(SIZE_MAX);
 }
 
 static void note_complete_head(struct upstream *upstream) {
@@ -169,9 +169,9 @@ struct slice upstream_receive(struct upstream *upstream, struct read_space *spac
     size_t head_size = 0;
     if (!upstream->head.is_complete) {
         if (size) {
-            buffer_fini(&upstream->second_try);
+            buffer_fini(&upstream->retry_request);
             head_size = read_head(upstream, (struct slice){bytes, size});
-        } else if (upstream->second_try.size && connection->stage != CONNECTION_OPEN) {
+        } else if (upstream->retry_request.size && connection->stage != CONNECTION_OPEN) {
             try_again(upstream);
         }
         if (!upstream->head.is_complete) {

@@ -11,8 +11,8 @@
 /* The most that one stream reads before the others get their turn. */
 enum { TURN_BYTES = 64 * 1024 };
 
-/* One serves a whole loop, since nothing stays in it after a turn. Its margins let a payload become
- * a chunk where it lies. */
+/* The buffer for reads from agents. One serves a whole loop, since nothing stays in it after a
+ * turn. Its margins let chunk_around() frame a payload in place. */
 struct read_space {
     char bytes[CHUNK_LINE_BYTES + TURN_BYTES + CHUNK_END_BYTES];
 };
@@ -38,8 +38,8 @@ struct upstream {
     bool lacks_memory;
     struct response_head head;
     const char *head_fault;
-    struct buffer line;       /* the start of a line of the head */
-    struct buffer second_try; /* the request, while a reused connection has yet to answer it */
+    struct buffer line;          /* the start of a line of the head */
+    struct buffer retry_request; /* the request, while a reused connection has yet to answer it */
 };
 
 struct upstream_plan {

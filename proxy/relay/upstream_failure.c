@@ -4,7 +4,8 @@
 
 #define NO_RESPONSE "no response from the agent: "
 
-static void say_to_both(struct upstream_failure *failure, const char *lead, const char *text) {
+static void set_cause_and_detail(struct upstream_failure *failure, const char *lead,
+                                 const char *text) {
     snprintf(failure->cause, CAUSE_BYTES, "%s%s", lead, text);
     memcpy(failure->detail, failure->cause, CAUSE_BYTES);
 }
@@ -13,7 +14,7 @@ static void explain_unopened(const struct connection *connection,
                              struct upstream_failure *failure) {
     const struct link *link = connection->link;
     if (link && link->was_lookup_refused) {
-        say_to_both(failure, NO_RESPONSE, "lookups of its name hang");
+        set_cause_and_detail(failure, NO_RESPONSE, "lookups of its name hang");
         return;
     }
     CURLcode result = link && link->job.result ? link->job.result : CURLE_COULDNT_CONNECT;
@@ -46,14 +47,15 @@ void upstream_explain(const struct upstream *upstream, struct upstream_failure *
     const struct connection *connection = upstream->connection;
     failure->is_overload = upstream->lacks_memory || connection->error == ENOMEM;
     if (failure->is_overload) {
-        say_to_both(failure, "", "out of memory");
+        set_cause_and_detail(failure, "", "out of memory");
     } else if (upstream->head_fault) {
-        say_to_both(failure, "the agent's response cannot be relayed: ", upstream->head_fault);
+        set_cause_and_detail(failure,
+                             "the agent's response cannot be relayed: ", upstream->head_fault);
     } else if (connection->stage == CONNECTION_UNOPENED) {
         explain_unopened(connection, failure);
     } else {
-        say_to_both(failure,
-                    upstream->head.is_complete ? "the agent's response broke off: " : NO_RESPONSE,
-                    explain_break(upstream));
+        set_cause_and_detail(
+            failure, upstream->head.is_complete ? "the agent's response broke off: " : NO_RESPONSE,
+            explain_break(upstream));
     }
 }

@@ -20,13 +20,13 @@ struct worker {
 
     uint64_t tick_ms;
     uv_timer_t tick_timer;
-    uv_idle_t hasten_poll;
+    uv_idle_t keep_awake;
     uv_check_t after_poll;
     uv_timer_t beat_timer;
     uv_prepare_t before_poll;
 
     pthread_t thread;
-    uv_async_t doorbell;
+    uv_async_t order_signal;
     _Atomic enum order order;
     atomic_bool has_finished;
 
@@ -50,7 +50,7 @@ static void schedule_tick(struct worker *worker) {
     uv_timer_start(&worker->tick_timer, on_tick_due, worker->tick_ms, 0);
 }
 
-static void wind_down(struct worker *worker) {
+static void drain(struct worker *worker) {
     clients_cut_idle(&worker->front.admission.clients, worker->order != ORDER_STOP);
     if (worker->order == ORDER_STOP) {
         exchanges_abort(&worker->exchanges, "the proxy stopped before the exchange ended");
@@ -65,14 +65,14 @@ static void wind_down(struct worker *worker) {
 static void on_tick(uv_check_t *check) {
     struct worker *worker = OWNER_OF(check, struct worker, after_poll);
     uv_check_stop(check);
-    uv_idle_stop(&worker->hasten_poll);
+    uv_idle_stop(&worker->keep_awake);
     agui_time now = clock_now();
     schedule_tick(worker);
     exchanges_tick(&worker->exchanges);
     front_tick(&worker->front, now);
     pool_tick(&worker->pool, now);
     if (worker->exchanges.is_draining) {
-        wind_down(worker);
+        drain(worker);
     }
     tasks_run(&worker->tasks);
 }
@@ -85,7 +85,7 @@ static void do_nothing(uv_idle_t *idle) {
  * An idle handle keeps that poll from blocking. */
 static void on_tick_due(uv_timer_t *timer) {
     struct worker *worker = OWNER_OF(timer, struct worker, tick_timer);
-    uv_idle_start(&worker->hasten_poll, do_nothing);
+    uv_idle_start(&worker->keep_awake, do_nothing);
     uv_check_start(&worker->after_poll, on_tick);
 }
 
@@ -107,8 +107,8 @@ static void beat_if_busy(uv_prepare_t *prepare) {
     }
 }
 
-static void on_doorbell(uv_async_t *doorbell) {
-    struct worker *worker = OWNER_OF(doorbell, struct worker, doorbell);
+static void on_order(uv_async_t *order_signal) {
+    struct worker *worker = OWNER_OF(order_signal, struct worker, order_signal);
     worker->exchanges.is_draining = true;
     front_stop_accepting(&worker->front);
     worker->tick_ms = worker->tick_ms < DRAINING_TICK_MS ? worker->tick_ms : DRAINING_TICK_MS;
@@ -130,12 +130,12 @@ static void worker_free(struct worker *worker) {
     pool_close(&worker->pool);
     tasks_close(&worker->tasks);
     uv_close((uv_handle_t *)&worker->tick_timer, NULL);
-    uv_close((uv_handle_t *)&worker->hasten_poll, NULL);
+    uv_close((uv_handle_t *)&worker->keep_awake, NULL);
     uv_close((uv_handle_t *)&worker->after_poll, NULL);
     uv_close((uv_handle_t *)&worker->beat_timer, NULL);
     uv_close((uv_handle_t *)&worker->before_poll, NULL);
-    if (worker->doorbell.loop) {
-        uv_close((uv_handle_t *)&worker->doorbell, NULL);
+    if (worker->order_signal.loop) {
+        uv_close((uv_handle_t *)&worker->order_signal, NULL);
     }
     uv_run(&worker->loop, UV_RUN_DEFAULT);
     uv_loop_close(&worker->loop);
@@ -163,13 +163,13 @@ struct worker *worker_start(struct relay *relay, size_t index) {
     tasks_init(&worker->tasks, loop);
     pool_init(&worker->pool, &worker->tasks, relay->settings->connect_timeout);
     uv_timer_init(loop, &worker->tick_timer);
-    uv_idle_init(loop, &worker->hasten_poll);
+    uv_idle_init(loop, &worker->keep_awake);
     uv_check_init(loop, &worker->after_poll);
     uv_timer_init(loop, &worker->beat_timer);
     uv_prepare_init(loop, &worker->before_poll);
     uv_prepare_start(&worker->before_poll, beat_if_busy);
     bool good = front_init(&worker->front, loop, &worker->exchanges) &&
-                uv_async_init(loop, &worker->doorbell, on_doorbell) == 0 &&
+                uv_async_init(loop, &worker->order_signal, on_order) == 0 &&
                 pthread_create(&worker->thread, NULL, run, worker) == 0;
     if (!good) {
         worker_free(worker);
@@ -180,7 +180,7 @@ struct worker *worker_start(struct relay *relay, size_t index) {
 
 static void give_order(struct worker *worker, enum order order) {
     worker->order = order;
-    uv_async_send(&worker->doorbell);
+    uv_async_send(&worker->order_signal);
 }
 
 void worker_drain(struct worker *worker) {

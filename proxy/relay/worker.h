@@ -5,7 +5,7 @@
 
 struct worker;
 
-/* `index` picks its shards of the metrics. NULL on failure. */
+/* `relay` must outlive it. `index` picks its shards of the metrics. NULL on failure. */
 struct worker *worker_start(struct relay *relay, size_t index);
 
 /* These are for the thread that started it. */

@@ -68,7 +68,8 @@ static void give_back(struct heap *heap, agui_budget *budget) {
     heap->least_idle_bytes = idle_before - (resident_before - resident_bytes(heap));
 }
 
-/* Finds what the budget does not count: connections, waiting bytes, log lines and captures. */
+/* Measures the whole heap, for what the budget does not count: connections, waiting bytes, log
+ * lines and captures. */
 static bool survey_finds_idle_memory(struct heap *heap) {
     if (clock_now() < heap->next_survey) {
         return false;

@@ -1,5 +1,5 @@
-/* All that the proxy knows of glibc's allocator. It keeps what is freed in the middle of a heap,
- * and each thread has its own heap, so the process could hold its budget several times. */
+/* Makes glibc's allocator return freed memory. Left alone it keeps what is freed in the middle of
+ * a heap, and each thread has its own heap, so the process could hold its budget several times. */
 #pragma once
 
 #include "proxy/system/clock.h"

@@ -1,12 +1,12 @@
-/* Own time is time in which the proxy could not have read from the agent: it had paused for a slow
- * client, or its loop stalled. It must not count as a silence of the agent's. */
+/* Proxy delay is time in which the proxy could not have read from the agent: it had paused for a
+ * slow client, or its loop stalled. It must not count as a silence of the agent's. */
 #pragma once
 
 #include "proxy/system/clock.h"
 
-/* A stall can begin anywhere between two beats, so all the time since the last one counts. One that
- * is too short to be noticed must be too short to make a paced stream look like a burst, which may
- * take as little as 100 ms. */
+/* A timer beats while the loop runs, and a long gap between two beats is a stall. All of the gap
+ * counts, since the stall may have begun anywhere in it. The threshold is below 100 ms, because an
+ * unnoticed stall of that length could make a paced stream look like a burst. */
 enum { BEAT_INTERVAL = 20 * MILLISECOND, STALL_THRESHOLD = 50 * MILLISECOND };
 
 /* One for each loop. */
@@ -17,9 +17,9 @@ struct stall_clock {
 
 /* One for each exchange. */
 struct proxy_delay {
-    agui_time stalled; /* the loop's total when this account was last settled */
+    agui_time stalled; /* the loop's total at the last proxy_delay_settle() */
     agui_time settled_at;
-    bool paused; /* settle before changing it */
+    bool paused; /* the agent is not being read; settle before changing this */
 };
 
 static inline void stall_clock_check(struct stall_clock *clock, agui_time now) {
@@ -35,14 +35,14 @@ static inline void stall_clock_beat(struct stall_clock *clock, agui_time now) {
     clock->beat_at = now;
 }
 
-/* Returns the own time since the last call. A stall during a pause counts once. For a read, take
- * `now` after it. */
-static inline agui_time proxy_delay_settle(struct proxy_delay *account, struct stall_clock *clock,
+/* Returns the delay since the last call. A stall during a pause counts once. When timing a read,
+ * take `now` after it. */
+static inline agui_time proxy_delay_settle(struct proxy_delay *delay, struct stall_clock *clock,
                                            agui_time now) {
     stall_clock_check(clock, now);
-    agui_time elapsed = now - account->settled_at;
-    agui_time stalled = clock->stalled - account->stalled;
-    account->stalled = clock->stalled;
-    account->settled_at = now;
-    return account->paused || stalled > elapsed ? elapsed : stalled;
+    agui_time elapsed = now - delay->settled_at;
+    agui_time stalled = clock->stalled - delay->stalled;
+    delay->stalled = clock->stalled;
+    delay->settled_at = now;
+    return delay->paused || stalled > elapsed ? elapsed : stalled;
 }

@@ -29,7 +29,7 @@ static void set_up(void) {
         named[i] = (struct named_task){{.run = note_run}, (char)('a' + i % 26)};
     }
     for (int i = 0; i < 3; i++) {
-        task_at_leisure(&tasks, &named[i].task);
+        task_low_priority(&tasks, &named[i].task);
     }
 }
 
@@ -39,7 +39,7 @@ static void tear_down(void) {
     ck_assert_int_eq(uv_loop_close(&loop), 0);
 }
 
-START_TEST(one_task_at_leisure_runs_in_each_turn_until_the_loop_can_sleep)
+START_TEST(one_task_of_low_priority_runs_in_each_turn_until_the_loop_can_sleep)
 {
     task_next_turn(&tasks, &named[3].task);
     task_cancel(&named[1].task);
@@ -53,7 +53,7 @@ END_TEST
 START_TEST(more_run_in_a_turn_when_many_wait)
 {
     for (size_t i = 3; i < COUNT_OF(named); i++) {
-        task_at_leisure(&tasks, &named[i].task);
+        task_low_priority(&tasks, &named[i].task);
     }
     uv_run(&loop, UV_RUN_NOWAIT);
     ck_assert_str_eq(ran, "abc");
@@ -64,6 +64,6 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, set_up, tear_down);
-    tcase_add_test(tests, one_task_at_leisure_runs_in_each_turn_until_the_loop_can_sleep);
+    tcase_add_test(tests, one_task_of_low_priority_runs_in_each_turn_until_the_loop_can_sleep);
     tcase_add_test(tests, more_run_in_a_turn_when_many_wait);
 }

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* The kernel lowers it to net.core.somaxconn. */
-enum { BACKLOG = 65535 };
+enum { LISTEN_QUEUE_LENGTH = 65535 };
 enum { MAX_UNSENT_BYTES = 128 * 1024 };
 
 static void set_name(struct listener *listener, const char *host, uint16_t port) {
@@ -44,7 +44,7 @@ static int listen_at(struct listener *listener, const struct addrinfo *place) {
         struct sockaddr_in6 v6;
     } bound = {0};
     socklen_t size = sizeof bound;
-    if (bind(fd, place->ai_addr, place->ai_addrlen) != 0 || listen(fd, BACKLOG) != 0 ||
+    if (bind(fd, place->ai_addr, place->ai_addrlen) != 0 || listen(fd, LISTEN_QUEUE_LENGTH) != 0 ||
         getsockname(fd, &bound.any, &size) != 0) {
         int error = errno;
         close(fd);

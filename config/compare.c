@@ -1,5 +1,6 @@
-#include "config/table.h"
+#include "config/compare.h"
 
+#include "config/table.h"
 #include "core/base/slice.h"
 
 static bool texts_differ(const char *a, const char *b) {

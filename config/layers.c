@@ -1,7 +1,9 @@
 /* Hands the settings to the core. Their values were checked when they were read. */
 #include "config/layers.h"
 
+#include "config/json_value.h"
 #include "config/table.h"
+#include "config/value.h"
 #include "core/base/slice.h"
 
 #include <stdio.h>
@@ -37,7 +39,7 @@ static bool put_layer(json_t *severities, json_t *features, const struct setting
         good &= put_severity(severities, slice_of(layer->rules_off.items[i]), "off");
     }
     /* Where both name a rule, `off` wins unless `rule` came from a stronger source. */
-    if (layer->rule_severities.source > layer->rules_off.source) {
+    if (settings_source(layer, "rule") > settings_source(layer, "off")) {
         good &= put_overrides(severities, &layer->rule_severities);
     }
     for (size_t i = 0; i < layer->features.count; i++) {
@@ -97,10 +99,6 @@ agui_config *layers_new_validation(const struct settings *lower, const struct se
     }
     json_decref(description);
     return config;
-}
-
-agui_config *settings_new_validation(const struct settings *settings) {
-    return layers_new_validation(settings, NULL);
 }
 
 bool layers_load(struct settings *settings, json_t *description, const char *origin) {

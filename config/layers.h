@@ -11,7 +11,8 @@
 const struct settings *layers_giver_of(const char *name, const struct settings *lower,
                                        const struct settings *upper);
 
-/* As settings_new_validation(). */
+/* The validator's configuration, with a random hash key. The caller frees it. NULL when the system
+ * has no memory or no random bytes to give. */
 agui_config *layers_new_validation(const struct settings *lower, const struct settings *upper);
 
 /* What is in force, as an object in the form of a config file. NULL when out of memory. */

@@ -1,18 +1,20 @@
-/* Reads the sources from the strongest to the weakest; each fills only what is still open. */
-#include "config/table.h"
+/* Reads the sources from the strongest to the weakest; each fills only what no other has given. */
+#include "config/load.h"
 
-#include "config/routes.h"
+#include "config/file.h"
+#include "config/table.h"
+#include "config/value.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Reads the flag at the cursor, and moves the cursor to its value if that stands apart. */
-static bool read_flag(struct settings *settings, enum command command, char ***cursor, char **end) {
+static bool read_flag(struct settings *settings, char ***cursor, char **end) {
     const char *flag = **cursor;
     int flag_size = (int)strcspn(flag, "=");
     size_t row = flag[1] == '-' ? setting_find(flag + 2, (size_t)flag_size - 2) : setting_count();
-    if (row == setting_count() || !(setting_at(row).commands & command)) {
+    if (row == setting_count() || !(setting_at(row).commands & settings->command)) {
         return settings_fail(settings, "unknown flag %.*s; --help lists the flags", flag_size,
                              flag);
     }
@@ -31,8 +33,7 @@ static bool read_flag(struct settings *settings, enum command command, char ***c
     return setting_store(settings, row, text, SOURCE_FLAG, origin);
 }
 
-static enum settings_result read_arguments(struct settings *settings, enum command command,
-                                           char **cursor, char **end) {
+static enum settings_result read_arguments(struct settings *settings, char **cursor, char **end) {
     bool flags_ended = false;
     for (; cursor < end; cursor++) {
         const char *argument = *cursor;
@@ -46,7 +47,7 @@ static enum settings_result read_arguments(struct settings *settings, enum comma
         } else if (strcmp(argument, "--version") == 0) {
             return SETTINGS_WANT_VERSION;
         } else {
-            good = read_flag(settings, command, &cursor, end);
+            good = read_flag(settings, &cursor, end);
         }
         if (!good) {
             return SETTINGS_BAD;
@@ -55,10 +56,10 @@ static enum settings_result read_arguments(struct settings *settings, enum comma
     return SETTINGS_OK;
 }
 
-static bool read_environment(struct settings *settings, enum command command) {
+static bool read_environment(struct settings *settings) {
     for (size_t row = 0; row < setting_count(); row++) {
         struct setting setting = setting_at(row);
-        if (!(setting.commands & command) || setting.flag_only ||
+        if (!(setting.commands & settings->command) || setting.flag_only ||
             settings->sources[row] > SOURCE_ENVIRONMENT) {
             continue;
         }
@@ -73,54 +74,15 @@ static bool read_environment(struct settings *settings, enum command command) {
     return true;
 }
 
-/* For the rows of every command, since one command may run another. */
-bool settings_fill_defaults(struct settings *settings) {
-    for (size_t row = 0; row < setting_count(); row++) {
-        struct setting setting = setting_at(row);
-        if (settings->sources[row] != SOURCE_DEFAULT) {
-            continue;
-        }
-        if (setting.kind == KIND_NUMBER) {
-            memcpy((char *)settings + setting.offset, &setting.default_number, sizeof(size_t));
-        } else if (setting.default_text && !setting_store(settings, row, setting.default_text,
-                                                          SOURCE_DEFAULT, setting.name)) {
-            return false;
-        }
-    }
-    return true;
-}
-
 enum settings_result settings_load(struct settings *settings, enum command command, int argc,
                                    char **argv) {
     *settings = (struct settings){.command = command, .argc = argc, .argv = argv};
-    enum settings_result result = read_arguments(settings, command, argv + 1, argv + argc);
+    enum settings_result result = read_arguments(settings, argv + 1, argv + argc);
     if (result != SETTINGS_OK) {
         return result;
     }
-    bool good = read_environment(settings, command) &&
-                (!settings->config_file || settings_read_file(settings, command)) &&
+    bool good = read_environment(settings) &&
+                (!settings->config_file || settings_read_file(settings)) &&
                 settings_fill_defaults(settings);
     return good ? SETTINGS_OK : SETTINGS_BAD;
-}
-
-void settings_fini(struct settings *settings) {
-    for (size_t row = 0; row < setting_count(); row++) {
-        struct setting setting = setting_at(row);
-        if (setting_is_list(&setting)) {
-            free(((struct text_list *)((char *)settings + setting.offset))->items);
-        }
-    }
-    for (size_t i = 0; i < settings->owned.count; i++) {
-        free((char *)settings->owned.items[i]);
-    }
-    routes_fini(settings);
-    free(settings->owned.items);
-    free(settings->unknown_rules.items);
-    free(settings->operands.items);
-    *settings = (struct settings){0};
-}
-
-bool settings_given(const struct settings *settings, const char *name) {
-    size_t row = setting_find(name, strlen(name));
-    return row < setting_count() && settings->sources[row] != SOURCE_DEFAULT;
 }

@@ -1,12 +1,9 @@
 #include "config/routes.h"
 
+#include "config/json_value.h"
 #include "config/path_pattern.h"
 #include "config/table.h"
 #include "core/base/slice.h"
-
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_."
 
@@ -24,22 +21,6 @@ size_t routes_match(const struct settings *settings, const char *path) {
     return settings->route_count;
 }
 
-/* A string that lives as long as the route, or NULL. */
-__attribute__((format(printf, 2, 3))) static const char *keep(struct named_route *route,
-                                                              const char *format, ...) {
-    char *text = NULL;
-    va_list arguments;
-    va_start(arguments, format);
-    int size = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    if (size >= 0 && settings_append(&route->layer, &route->layer.owned, text)) {
-        return text;
-    }
-    free(size >= 0 ? text : NULL);
-    settings_fail(&route->layer, "out of memory");
-    return NULL;
-}
-
 /* These leave their error in the layer, whose `config_file` says where the route stands. */
 
 static bool read_pattern(struct named_route *route, const json_t *value) {
@@ -54,7 +35,7 @@ static bool read_pattern(struct named_route *route, const json_t *value) {
         return settings_fail(layer, "path in %s: \"%.200s\" %s", layer->config_file, pattern,
                              fault);
     }
-    pattern = keep(route, "%s", pattern);
+    pattern = settings_new_text(layer, "%s", pattern);
     return pattern && settings_append(layer, &route->paths, pattern);
 }
 
@@ -119,8 +100,8 @@ static bool read_route(const struct settings *settings, struct named_route *rout
         return settings_fail(&route->layer, "route %zu in %s: the name \"%.100s\" %s",
                              settings->route_count, file, name, fault);
     }
-    route->name = keep(route, "%s", name);
-    route->layer.config_file = keep(route, "route \"%s\" in %s", name, file);
+    route->name = settings_new_text(&route->layer, "%s", name);
+    route->layer.config_file = settings_new_text(&route->layer, "route \"%s\" in %s", name, file);
     if (!route->name || !route->layer.config_file) {
         return false;
     }
@@ -140,8 +121,9 @@ bool routes_read(struct settings *settings, json_t *list) {
         return settings_fail(settings, "routes in %s must be a list of up to %d routes",
                              settings->config_file, MAX_NAMED_ROUTES);
     }
-    if (count && !(settings->routes = calloc(count, sizeof *settings->routes))) {
-        return settings_fail(settings, "out of memory");
+    if (count &&
+        !(settings->routes = settings_new_array(settings, count, sizeof *settings->routes))) {
+        return false;
     }
     for (size_t i = 0; i < count; i++) {
         struct named_route *route = &settings->routes[settings->route_count++];
@@ -150,12 +132,4 @@ bool routes_read(struct settings *settings, json_t *list) {
         }
     }
     return true;
-}
-
-void routes_fini(struct settings *settings) {
-    for (size_t i = 0; i < settings->route_count; i++) {
-        free(settings->routes[i].paths.items);
-        settings_fini(&settings->routes[i].layer);
-    }
-    free(settings->routes);
 }

@@ -21,7 +21,6 @@ enum { MAX_SETTINGS = 128, MAX_LIMITS = 32, SETTINGS_ERROR_BYTES = 512 };
 struct text_list {
     const char **items;
     size_t count;
-    enum setting_source source;
 };
 
 struct address {
@@ -92,7 +91,7 @@ struct settings {
     size_t max_backlog_bytes;
     size_t limits[MAX_LIMITS]; /* by agui_limit */
 
-    struct named_route *routes; /* see routes.h */
+    struct named_route *routes;
     size_t route_count;
 
     enum command command;
@@ -102,22 +101,30 @@ struct settings {
     struct text_list operands;      /* the arguments that are not flags */
 
     enum setting_source sources[MAX_SETTINGS]; /* by row */
-    struct text_list owned;
+    void **owned;                              /* all that settings_fini() frees */
+    size_t owned_count;
     char error[SETTINGS_ERROR_BYTES];
 };
 
-enum settings_result { SETTINGS_OK, SETTINGS_BAD, SETTINGS_WANT_HELP, SETTINGS_WANT_VERSION };
+/* A route of the config file. Its strings and lists belong to `layer`. */
+struct named_route {
+    const char *name;
+    struct text_list paths; /* patterns */
+    bool is_off;
+    struct settings layer; /* what it sets on top of the global settings */
+};
 
-/* Fills `settings` from the arguments (argv[0] is skipped), the environment, the config file and
- * the defaults. After SETTINGS_BAD, `error` names the setting and the fault; it quotes what the
- * user typed, unescaped. Call settings_fini() whatever the result. */
-enum settings_result settings_load(struct settings *settings, enum command command, int argc,
-                                   char **argv);
+/* Frees the strings, lists and routes, and zeroes the rest. */
 void settings_fini(struct settings *settings);
 
-/* Whether a flag, a variable or the file gave the setting with this name. */
-bool settings_given(const struct settings *settings, const char *name);
+/* The rest is for the files that fill the settings. Each sets `error` when it fails. */
 
-/* The validator's configuration, with a random hash key. The caller frees it. NULL when the system
- * has no memory or no random bytes to give. */
-agui_config *settings_new_validation(const struct settings *settings);
+/* Always returns false. */
+__attribute__((format(printf, 2, 3))) bool settings_fail(struct settings *settings,
+                                                         const char *format, ...);
+/* These return memory that lasts until settings_fini(), or NULL. The array is zeroed. */
+void *settings_new_array(struct settings *settings, size_t count, size_t size);
+__attribute__((format(printf, 2, 3))) const char *settings_new_text(struct settings *settings,
+                                                                    const char *format, ...);
+/* Adds a borrowed string to a list that lasts as long as the settings. */
+bool settings_append(struct settings *settings, struct text_list *list, const char *text);

@@ -255,6 +255,11 @@ size_t setting_find(const char *name, size_t name_size) {
     return row;
 }
 
+enum setting_source settings_source(const struct settings *settings, const char *name) {
+    size_t row = setting_find(name, strlen(name));
+    return row < setting_count() ? settings->sources[row] : SOURCE_DEFAULT;
+}
+
 void setting_variable(const struct setting *setting, char variable[VARIABLE_BYTES]) {
     snprintf(variable, VARIABLE_BYTES, "AGUI_PROXY_%s", setting->name);
     for (char *c = variable; *c; c++) {

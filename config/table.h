@@ -1,9 +1,7 @@
-/* The table of settings, and the reading of one value by its row. */
+/* The table of settings. */
 #pragma once
 
 #include "config/settings.h"
-
-#include <jansson.h>
 
 /* Each kind is stored in a member of the type named here. */
 enum setting_kind {
@@ -51,30 +49,15 @@ struct setting setting_at(size_t row);
 /* setting_count() if there is no such row. */
 size_t setting_find(const char *name, size_t name_size);
 
+/* Where the setting with this name came from. */
+enum setting_source settings_source(const struct settings *settings, const char *name);
+
+/* Whether a flag, a variable or the file gave it. */
+static inline bool settings_given(const struct settings *settings, const char *name) {
+    return settings_source(settings, name) != SOURCE_DEFAULT;
+}
+
 enum { VARIABLE_BYTES = 96 };
 
 /* Writes the name of the row's environment variable. */
 void setting_variable(const struct setting *setting, char variable[VARIABLE_BYTES]);
-
-/* Stores `text`, or adds it to a list. On failure, the error in `settings` begins with `origin`. */
-bool setting_store(struct settings *settings, size_t row, const char *text,
-                   enum setting_source source, const char *origin);
-
-/* The same for a borrowed value of a config file. Errors say that it stands in `config_file`. */
-bool setting_store_json(struct settings *settings, size_t row, json_t *value);
-
-/* Whether the row has different values in the two. */
-bool setting_differs(const struct settings *first, const struct settings *second, size_t row);
-
-/* Gives each row that is still open its default. */
-bool settings_fill_defaults(struct settings *settings);
-
-/* Adds a borrowed string to a list. */
-bool settings_append(struct settings *settings, struct text_list *list, const char *text);
-
-/* Sets the error and returns false. */
-__attribute__((format(printf, 2, 3))) bool settings_fail(struct settings *settings,
-                                                         const char *format, ...);
-
-/* Reads the config file into the rows of `command` that nothing stronger has given. */
-bool settings_read_file(struct settings *settings, enum command command);

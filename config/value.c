@@ -1,10 +1,9 @@
-/* Turns the text of one value into its member of struct settings. */
-#include "config/table.h"
+#include "config/value.h"
 
+#include "config/table.h"
 #include "core/base/slice.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -21,24 +20,6 @@ struct value {
     char fault[FAULT_BYTES];
 };
 
-bool settings_fail(struct settings *settings, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(settings->error, sizeof settings->error, format, arguments);
-    va_end(arguments);
-    return false;
-}
-
-bool settings_append(struct settings *settings, struct text_list *list, const char *text) {
-    const char **items = reallocarray(list->items, list->count + 1, sizeof *items);
-    if (!items) {
-        return settings_fail(settings, "out of memory");
-    }
-    items[list->count++] = text;
-    list->items = items;
-    return true;
-}
-
 static bool reject(struct value *value, const char *fault) {
     snprintf(value->fault, sizeof value->fault, "%s", fault);
     return false;
@@ -46,13 +27,11 @@ static bool reject(struct value *value, const char *fault) {
 
 /* Replaces the value's text by a checked copy of `text` that the settings own. */
 static bool keep(struct value *value, struct slice text) {
-    struct text_list *owned = &value->settings->owned;
-    char *copy = NULL;
-    if (!settings_append(value->settings, owned, NULL) ||
-        asprintf(&copy, "%.*s", (int)text.size, text.data) < 0) {
+    const char *copy = settings_new_text(value->settings, "%.*s", (int)text.size, text.data);
+    if (!copy) {
         return reject(value, "does not fit in memory");
     }
-    value->text = owned->items[owned->count - 1] = copy;
+    value->text = copy;
     const char *fault = value->setting.find_fault ? value->setting.find_fault(copy) : NULL;
     if (fault == setting_fault_unknown_rule && value->settings->command == COMMAND_CHECK) {
         return settings_append(value->settings, &value->settings->unknown_rules, copy) ||
@@ -186,9 +165,23 @@ bool setting_store(struct settings *settings, size_t row, const char *text,
     struct value value = {.settings = settings, .setting = setting_at(row), .text = text};
     value.member = (char *)settings + value.setting.offset;
     settings->sources[row] = source;
-    if (setting_is_list(&value.setting)) {
-        ((struct text_list *)value.member)->source = source;
-    }
     return parsers[value.setting.kind](&value) ||
            settings_fail(settings, "%s: \"%.200s\" %s", origin, value.text, value.fault);
+}
+
+/* For the rows of every command, since one command may run another. */
+bool settings_fill_defaults(struct settings *settings) {
+    for (size_t row = 0; row < setting_count(); row++) {
+        struct setting setting = setting_at(row);
+        if (settings->sources[row] != SOURCE_DEFAULT) {
+            continue;
+        }
+        if (setting.kind == KIND_NUMBER) {
+            memcpy((char *)settings + setting.offset, &setting.default_number, sizeof(size_t));
+        } else if (setting.default_text && !setting_store(settings, row, setting.default_text,
+                                                          SOURCE_DEFAULT, setting.name)) {
+            return false;
+        }
+    }
+    return true;
 }

@@ -1,6 +1,7 @@
 #include "proxy/cmd/command.h"
 
 #include "config/help.h"
+#include "config/load.h"
 #include "proxy/system/terminal.h"
 
 #include <curl/curl.h>

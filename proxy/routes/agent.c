@@ -1,7 +1,6 @@
 #include "proxy/routes/agent.h"
 
 #include "config/layers.h"
-#include "config/routes.h"
 
 #include <errno.h>
 #include <stdio.h>

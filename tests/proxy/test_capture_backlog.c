@@ -1,4 +1,5 @@
 /* A disk that hangs holds up no caller, and lets only so many captures wait. */
+#include "config/load.h"
 #include "proxy/sinks/captures/captures.h"
 #include "support/suite.h"
 

@@ -1,5 +1,6 @@
 #include "support/suite.h"
 
+#include "config/load.h"
 #include "config/table.h"
 #include "core/base/slice.h"
 

@@ -1,4 +1,5 @@
 /* The loop runs only when a test says so. Until then, every call that was put off waits. */
+#include "config/load.h"
 #include "proxy/observe/tap.h"
 #include "proxy/system/clock.h"
 #include "support/suite.h"

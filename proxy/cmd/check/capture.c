@@ -1,5 +1,6 @@
 /* A capture from `serve`: its validator's calls are made again, with the times that they had. */
 #include "config/layers.h"
+#include "config/table.h"
 #include "core/base/utf8.h"
 #include "core/json/scan.h"
 #include "proxy/cmd/check/base64.h"

@@ -1,5 +1,6 @@
 #include "proxy/cmd/demo/demo.h"
 
+#include "config/table.h"
 #include "proxy/cmd/command.h"
 #include "proxy/cmd/demo/agent.h"
 #include "proxy/cmd/demo/apart.h"

@@ -1,5 +1,7 @@
 #include "proxy/cmd/serve/reload.h"
 
+#include "config/compare.h"
+#include "config/load.h"
 #include "config/table.h"
 
 #include <stdlib.h>

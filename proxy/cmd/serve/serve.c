@@ -1,5 +1,6 @@
 #include "proxy/cmd/serve/serve.h"
 
+#include "config/table.h"
 #include "proxy/admin/admin.h"
 #include "proxy/cmd/command.h"
 #include "proxy/cmd/gate.h"

@@ -1,5 +1,6 @@
 /* Flags, their values, the config file and its routes. */
 #include "config/layers.h"
+#include "config/load.h"
 #include "config/routes.h"
 #include "config/table.h"
 #include "text/parts.h"

@@ -21,8 +21,8 @@ static bool addresses_differ(const struct address *a, const struct address *b) {
 
 bool setting_differs(const struct settings *first, const struct settings *second, size_t row) {
     struct setting setting = setting_at(row);
-    const void *a = (const char *)first + setting.offset;
-    const void *b = (const char *)second + setting.offset;
+    const void *a = setting_member(&setting, first);
+    const void *b = setting_member(&setting, second);
     switch (setting.kind) {
     case KIND_SWITCH:
         return *(const bool *)a != *(const bool *)b;

@@ -21,22 +21,40 @@ size_t routes_match(const struct settings *settings, const char *path) {
     return settings->route_count;
 }
 
-/* These leave their error in the layer, whose `config_file` says where the route stands. */
+struct names {
+    char text[SETTINGS_ERROR_BYTES];
+};
+
+/* Each follows a comma. The limits are too many to list. */
+static struct names names_in(enum setting_scope scope) {
+    struct names names = {""};
+    for (size_t row = 0; row < setting_count(); row++) {
+        struct setting setting = setting_at(row);
+        if (setting.scope == scope && !setting.is_limit) {
+            size_t size = strlen(names.text);
+            snprintf(names.text + size, sizeof names.text - size, ", %s", setting.name);
+        }
+    }
+    return names;
+}
+
+/* These leave their error in the route's overrides, whose `config_file` says where the route
+ * stands. */
 
 static bool read_pattern(struct named_route *route, const json_t *value) {
-    struct settings *layer = &route->layer;
+    struct settings *overrides = &route->overrides;
     const char *pattern = json_string_value(value);
     if (!pattern) {
-        return settings_fail(layer, "%s needs a \"path\": a string, or a list of up to %d",
-                             layer->config_file, MAX_PATTERNS);
+        return settings_fail(overrides, "%s needs a \"path\": a string, or a list of up to %d",
+                             overrides->config_file, MAX_PATTERNS);
     }
     const char *fault = path_pattern_find_fault(pattern);
     if (fault) {
-        return settings_fail(layer, "path in %s: \"%.200s\" %s", layer->config_file, pattern,
-                             fault);
+        return settings_fail(overrides, "path in %s: \"%.200s\" %s", overrides->config_file,
+                             pattern, fault);
     }
-    pattern = settings_new_text(layer, "%s", pattern);
-    return pattern && settings_append(layer, &route->paths, pattern);
+    pattern = settings_new_text(overrides, "%s", pattern);
+    return pattern && settings_append(overrides, &route->paths, pattern);
 }
 
 static bool read_patterns(struct named_route *route, const json_t *value) {
@@ -53,26 +71,26 @@ static bool read_patterns(struct named_route *route, const json_t *value) {
 }
 
 static bool read_member(struct named_route *route, const char *key, json_t *value) {
-    struct settings *layer = &route->layer;
+    struct settings *overrides = &route->overrides;
     if (strcmp(key, "name") == 0 || strcmp(key, "path") == 0) {
         return true;
     }
     if (strcmp(key, "validate") == 0) {
         route->is_off = json_is_false(value);
         return json_is_boolean(value) || json_is_null(value) ||
-               settings_fail(layer, "validate in %s is not true or false", layer->config_file);
+               settings_fail(overrides, "validate in %s is not true or false",
+                             overrides->config_file);
     }
     size_t row = setting_find(key, strlen(key));
-    if (row == setting_count() || !(setting_at(row).is_layered || setting_at(row).is_of_agent)) {
-        return settings_fail(layer,
-                             "%s: %s \"%.100s\"; a route takes name, path, upstream, upstream-ca, "
-                             "rewrite-host, validate, profile, rule, off, features, "
-                             "keepalive-window and the limits of validation",
-                             layer->config_file,
+    if (row == setting_count() || setting_at(row).scope == SCOPE_PROCESS) {
+        return settings_fail(overrides,
+                             "%s: %s \"%.100s\"; a route takes name, path%s, validate%s and the "
+                             "limits of validation",
+                             overrides->config_file,
                              row == setting_count() ? "unknown key" : "only the top level can set",
-                             key);
+                             key, names_in(SCOPE_AGENT).text, names_in(SCOPE_VALIDATION).text);
     }
-    return json_is_null(value) || setting_store_json(layer, row, value);
+    return json_is_null(value) || setting_store_json(overrides, row, value);
 }
 
 static const char *find_name_fault(const struct settings *settings, const char *name) {
@@ -92,17 +110,18 @@ static bool read_route(const struct settings *settings, struct named_route *rout
     const char *file = settings->config_file;
     const char *name = json_string_value(json_object_get(object, "name"));
     if (!name) {
-        return settings_fail(&route->layer, "route %zu in %s must be an object with a \"name\"",
+        return settings_fail(&route->overrides, "route %zu in %s must be an object with a \"name\"",
                              settings->route_count, file);
     }
     const char *fault = find_name_fault(settings, name);
     if (fault) {
-        return settings_fail(&route->layer, "route %zu in %s: the name \"%.100s\" %s",
+        return settings_fail(&route->overrides, "route %zu in %s: the name \"%.100s\" %s",
                              settings->route_count, file, name, fault);
     }
-    route->name = settings_new_text(&route->layer, "%s", name);
-    route->layer.config_file = settings_new_text(&route->layer, "route \"%s\" in %s", name, file);
-    if (!route->name || !route->layer.config_file) {
+    route->name = settings_new_text(&route->overrides, "%s", name);
+    route->overrides.config_file =
+        settings_new_text(&route->overrides, "route \"%s\" in %s", name, file);
+    if (!route->name || !route->overrides.config_file) {
         return false;
     }
     const char *key = NULL;
@@ -128,7 +147,7 @@ bool routes_read(struct settings *settings, json_t *list) {
     for (size_t i = 0; i < count; i++) {
         struct named_route *route = &settings->routes[settings->route_count++];
         if (!read_route(settings, route, json_array_get(list, i))) {
-            return settings_fail(settings, "%s", route->layer.error);
+            return settings_fail(settings, "%s", route->overrides.error);
         }
     }
     return true;

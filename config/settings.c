@@ -62,7 +62,7 @@ static void free_owned(struct settings *settings) {
 
 void settings_fini(struct settings *settings) {
     for (size_t i = 0; i < settings->route_count; i++) {
-        free_owned(&settings->routes[i].layer);
+        free_owned(&settings->routes[i].overrides);
     }
     free_owned(settings);
     *settings = (struct settings){0};

@@ -106,12 +106,12 @@ struct settings {
     char error[SETTINGS_ERROR_BYTES];
 };
 
-/* A route of the config file. Its strings and lists belong to `layer`. */
+/* A route of the config file. Its strings and lists belong to `overrides`. */
 struct named_route {
     const char *name;
     struct text_list paths; /* patterns */
     bool is_off;
-    struct settings layer; /* what it sets on top of the global settings */
+    struct settings overrides; /* only what the route itself sets */
 };
 
 /* Frees the strings, lists and routes, and zeroes the rest. */

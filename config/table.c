@@ -26,7 +26,7 @@ static const char *find_rule_fault(const char *id) {
     return has_form ? setting_fault_unknown_rule : "is no rule ID; `agui-proxy rules` lists them";
 }
 
-static const char *find_override_fault(const char *text) {
+static const char *find_severity_fault(const char *text) {
     struct slice severity = slice_of(text);
     struct slice id = slice_split(&severity, '=');
     for (agui_severity known = AGUI_SEVERITY_OFF; known <= AGUI_SEVERITY_ERROR; known++) {
@@ -66,13 +66,13 @@ static const struct setting rows[] = {
     {"upstream", "Relay", COMMAND_SERVE, KIND_TEXT, AT(upstream), "URL",
      .help = "The agent's http or https URL, where requests go unless their route names another. "
              "A path in it is put before each request's path. Required.",
-     .is_of_agent = true},
+     .scope = SCOPE_AGENT},
     {"upstream-ca", "Relay", COMMAND_SERVE | COMMAND_CHECK, KIND_TEXT, AT(upstream_ca_file), "FILE",
      .help = "PEM certificates to trust for an https upstream, in place of the system's.",
-     .is_of_agent = true},
+     .scope = SCOPE_AGENT},
     {"rewrite-host", "Relay", COMMAND_SERVE, KIND_SWITCH, AT(rewrite_host),
      .help = "Send the upstream's name as Host, as hosted agents need, and not the client's.",
-     .is_of_agent = true},
+     .scope = SCOPE_AGENT},
     {"listen", "Relay", PROXYING, KIND_ADDRESS, AT(listen), "HOST:PORT",
      .help = "Where clients connect. Every path belongs to the agent.",
      .default_text = "127.0.0.1:8080"},
@@ -185,19 +185,22 @@ static const struct setting rows[] = {
 
     {"profile", "Validation", VALIDATING, KIND_CHOICE, AT(profile), "auto|0.x|1.0",
      .help = "The protocol version that runs are held to; auto follows what each run declares.",
-     .default_text = "auto", .is_layered = true},
+     .default_text = "auto", .scope = SCOPE_VALIDATION, .set_text = agui_config_set_profile},
     {"rule", "Validation", VALIDATING, KIND_LIST, AT(rule_severities), "ID=SEVERITY",
      .help = "Give a rule the severity error, warning, info or off. Repeatable.",
-     .find_fault = find_override_fault, .is_layered = true},
+     .find_fault = find_severity_fault, .scope = SCOPE_VALIDATION,
+     .set_severity = agui_config_set_severity},
     {"off", "Validation", VALIDATING, KIND_LIST, AT(rules_off), "ID",
      .help = "Switch a rule off. Repeatable.",
-     .find_fault = find_rule_fault, .is_layered = true},
+     .find_fault = find_rule_fault, .scope = SCOPE_VALIDATION},
     {"features", "Validation", VALIDATING, KIND_LIST, AT(features), "LIST",
      .help = "Features that the agent is meant to use, such as shared-state.",
-     .find_fault = find_feature_fault, .is_layered = true},
+     .find_fault = find_feature_fault, .scope = SCOPE_VALIDATION,
+     .set_text = agui_config_declare_feature},
     {"keepalive-window", "Validation", VALIDATING, KIND_SECONDS, AT(keepalive_window), "SECONDS",
      .help = "The longest silence of a stream that draws no finding.",
-     .default_text = "30", .is_layered = true},
+     .default_text = "30", .scope = SCOPE_VALIDATION,
+     .set_seconds = agui_config_set_keepalive_window},
     {"max-threads", "Validation", PROXYING, KIND_NUMBER, AT(remembered_threads), "N",
      .help = "Conversation threads remembered for the rules that span exchanges; 0 for none.",
      .default_number = 10000, .highest = 10000000},
@@ -242,7 +245,9 @@ struct setting setting_at(size_t row) {
         .default_number = limit->default_value,
         .lowest = 1,
         .highest = limit->highest_value,
-        .is_layered = true,
+        .scope = SCOPE_VALIDATION,
+        .is_limit = true,
+        .limit = (agui_limit)index,
     };
 }
 

@@ -15,6 +15,14 @@ enum setting_kind {
     KIND_REPEATS, /* struct text_list: repeatable, each value whole */
 };
 
+enum setting_scope {
+    SCOPE_PROCESS,
+    SCOPE_AGENT, /* a route can override it, but the global value lasts until a restart */
+    /* A route can override it, SIGHUP reloads it, and a capture records it. Not for KIND_TEXT or
+     * KIND_ADDRESS. */
+    SCOPE_VALIDATION,
+};
+
 struct setting {
     const char *name; /* the flag without its dashes, and the key in the file */
     const char *group;
@@ -29,15 +37,26 @@ struct setting {
     size_t lowest;
     size_t highest;
     bool may_be_zero;
-    bool flag_only;   /* neither the environment nor the file can give it */
-    bool is_layered;  /* a route can set it, SIGHUP reloads it, and a capture records it */
-    bool is_of_agent; /* a route can set it too, but the global value lasts until a restart */
+    bool flag_only; /* neither the environment nor the file can give it */
     /* Says what is wrong with a text or a list's item, or returns NULL. May be NULL. */
     const char *(*find_fault)(const char *text);
+
+    enum setting_scope scope;
+    /* How a row of SCOPE_VALIDATION reaches the validator: by at most one of these. */
+    bool (*set_text)(agui_config *config, const char *text); /* a choice, or each item of a list */
+    bool (*set_seconds)(agui_config *config, agui_time duration);
+    bool (*set_severity)(agui_config *config, const char *rule_id, const char *severity);
+    bool is_limit;
+    agui_limit limit;
 };
 
 static inline bool setting_is_list(const struct setting *setting) {
     return setting->kind == KIND_LIST || setting->kind == KIND_REPEATS;
+}
+
+static inline const void *setting_member(const struct setting *setting,
+                                         const struct settings *settings) {
+    return (const char *)settings + setting->offset;
 }
 
 /* The fault of an ID that has the right form. `check` lets it pass, as ag-ui-validate does. */

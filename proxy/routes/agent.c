@@ -1,6 +1,6 @@
 #include "proxy/routes/agent.h"
 
-#include "config/layers.h"
+#include "config/overrides.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -40,21 +40,21 @@ static bool check_url(const char *url, char fault[FAULT_BYTES]) {
 }
 
 /* Returns the name of the setting that is wrong, or NULL. */
-static const char *find_bad_setting(const struct settings *layer, char fault[FAULT_BYTES]) {
-    if (layer->upstream && !check_url(layer->upstream, fault)) {
+static const char *find_bad_setting(const struct settings *settings, char fault[FAULT_BYTES]) {
+    if (settings->upstream && !check_url(settings->upstream, fault)) {
         return "upstream";
     }
-    const char *ca_file = layer->upstream_ca_file;
+    const char *ca_file = settings->upstream_ca_file;
     return ca_file && !check_ca_file(ca_file, fault) ? "upstream-ca" : NULL;
 }
 
 bool agents_check_routes(const struct settings *settings, char error[SETTINGS_ERROR_BYTES]) {
     for (size_t i = 0; i < settings->route_count; i++) {
-        const struct settings *layer = &settings->routes[i].layer;
+        const struct settings *overrides = &settings->routes[i].overrides;
         char fault[FAULT_BYTES];
-        const char *name = find_bad_setting(layer, fault);
+        const char *name = find_bad_setting(overrides, fault);
         if (name) {
-            snprintf(error, SETTINGS_ERROR_BYTES, "%s in %.180s: %s", name, layer->config_file,
+            snprintf(error, SETTINGS_ERROR_BYTES, "%s in %.180s: %s", name, overrides->config_file,
                      fault);
             return false;
         }
@@ -83,12 +83,13 @@ static char *new_connection_key(const struct agent *agent) {
     return size < 0 ? NULL : key;
 }
 
-bool agent_init(struct agent *agent, const struct settings *global, const struct settings *layer) {
+bool agent_init(struct agent *agent, const struct settings *global,
+                const struct settings *overrides) {
     *agent = (struct agent){
-        .ca_file = layers_giver_of("upstream-ca", global, layer)->upstream_ca_file,
-        .rewrites_host = layers_giver_of("rewrite-host", global, layer)->rewrite_host,
+        .ca_file = overrides_pick("upstream-ca", global, overrides)->upstream_ca_file,
+        .rewrites_host = overrides_pick("rewrite-host", global, overrides)->rewrite_host,
     };
-    if (origin_init(&agent->origin, layers_giver_of("upstream", global, layer)->upstream)) {
+    if (origin_init(&agent->origin, overrides_pick("upstream", global, overrides)->upstream)) {
         return false;
     }
     if (asprintf(&agent->name, "%s%s", agent->origin.url, agent->origin.path) < 0) {

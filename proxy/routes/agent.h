@@ -17,8 +17,9 @@ bool agents_check_routes(const struct settings *settings, char error[SETTINGS_ER
 /* The same for the global ones. */
 bool agents_check_global(const struct settings *settings, char error[SETTINGS_ERROR_BYTES]);
 
-/* Takes what `layer` sets, if it is not NULL, and the rest from `global`. Both have been checked,
- * and outlive the agent. False when out of memory. Call agent_fini() either way. */
-bool agent_init(struct agent *agent, const struct settings *global, const struct settings *layer);
+/* Takes what `overrides` sets, if it is not NULL, and the rest from `global`. Both have been
+ * checked, and outlive the agent. False when out of memory. Call agent_fini() either way. */
+bool agent_init(struct agent *agent, const struct settings *global,
+                const struct settings *overrides);
 /* Accepts an agent that is all zeroes. */
 void agent_fini(struct agent *agent);

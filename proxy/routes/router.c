@@ -1,6 +1,6 @@
 #include "proxy/routes/router.h"
 
-#include "config/layers.h"
+#include "config/overrides.h"
 #include "config/routes.h"
 #include "proxy/sinks/captures/format.h"
 
@@ -32,8 +32,8 @@ static void set_release(struct route_set *set) {
 }
 
 /* As text, since jansson's reference counts are not safe to share between threads. */
-static char *describe(const struct settings *settings, const struct settings *layer) {
-    json_t *description = layers_describe(settings, layer);
+static char *describe(const struct settings *settings, const struct settings *overrides) {
+    json_t *description = overrides_describe(settings, overrides);
     char *text = json_dumps(description, CAPTURE_JSON_FLAGS);
     json_decref(description);
     return text;
@@ -49,17 +49,17 @@ static struct route_set *set_new(const struct router *router, const struct setti
     set->settings = settings;
     for (size_t i = 0; i < count; i++) {
         const struct named_route *named = i < settings->route_count ? &settings->routes[i] : NULL;
-        const struct settings *layer = named ? &named->layer : NULL;
+        const struct settings *overrides = named ? &named->overrides : NULL;
         set->routes[i] = (struct route){
             .set = set,
             .is_named = named != NULL,
             .is_off = named && named->is_off,
-            .config = layers_new_validation(settings, layer),
-            .description = describe(settings, layer),
+            .config = overrides_new_validation(settings, overrides),
+            .description = describe(settings, overrides),
         };
         struct route *route = &set->routes[i];
         if (!route->config || !route->description ||
-            !agent_init(&route->agent, router->running, layer)) {
+            !agent_init(&route->agent, router->running, overrides)) {
             set_release(set);
             return NULL;
         }
@@ -80,7 +80,7 @@ static void publish(struct router *router, struct route_set *set) {
     note_window(router, settings->keepalive_window);
     for (size_t i = 0; i < settings->route_count; i++) {
         const struct named_route *named = &settings->routes[i];
-        note_window(router, named->layer.keepalive_window);
+        note_window(router, named->overrides.keepalive_window);
         set->routes[i].label = metrics_name_route(router->metrics, named->name);
         if (!set->routes[i].label) {
             log_notice(router->log, AGUI_SEVERITY_WARNING, "route_unlabelled",

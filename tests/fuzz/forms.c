@@ -2,8 +2,8 @@
  * Input: a seed for the cuts, a report format, a limit on events (0 for the default), and the file.
  */
 #include "proxy/cmd/check/forms.h"
-#include "config/layers.h"
 #include "config/load.h"
+#include "config/overrides.h"
 #include "support/reports.h"
 
 #include <stdio.h>
@@ -27,7 +27,7 @@ static char *inspect(const struct settings *settings, const char *path, struct c
                      uint8_t format) {
     struct inspection inspection = {
         .settings = settings,
-        .config = layers_new_validation(settings, NULL),
+        .config = overrides_new_validation(settings, NULL),
         .report = agui_report_new("recording", MAX_LISTED_FINDINGS),
         .format = AGUI_FORMAT_GROUPED, /* prints nothing on the way */
         .progress.due_at = INT64_MAX,

@@ -1,5 +1,5 @@
 /* A capture from `serve`: its validator's calls are made again, with the times that they had. */
-#include "config/layers.h"
+#include "config/overrides.h"
 #include "config/table.h"
 #include "core/base/utf8.h"
 #include "core/json/scan.h"
@@ -169,7 +169,7 @@ static void compare_with_proxy(const struct inspection *inspection, struct jvalu
     const agui_summary *summary = agui_validator_summary(inspection->validator);
     double errors = jvalue_number(jvalue_get(exchange, "errors"));
     double warnings = jvalue_number(jvalue_get(exchange, "warnings"));
-    if (errors >= 0 && warnings >= 0 && !layers_has_any(inspection->settings) &&
+    if (errors >= 0 && warnings >= 0 && !overrides_has_any(inspection->settings) &&
         (errors != (double)summary->errors || warnings != (double)summary->warnings)) {
         command_warn("the proxy counted %.0f errors and %.0f warnings here; findings that rest on "
                      "a thread's earlier exchanges do not replay, and releases may differ",
@@ -234,11 +234,11 @@ static bool configure(struct replay *replay, struct jvalue description) {
         json_object_del(parsed, "features");
     }
     struct settings recorded;
-    bool is_good = layers_load(&recorded, parsed, "the capture's settings") ||
+    bool is_good = overrides_load(&recorded, parsed, "the capture's settings") ||
                    inspection_fail(inspection, "%s", recorded.error);
     if (is_good) {
         agui_config_free(inspection->config);
-        inspection->config = layers_new_validation(&recorded, inspection->settings);
+        inspection->config = overrides_new_validation(&recorded, inspection->settings);
         is_good = inspection->config || inspection_fail(inspection, "out of memory");
     }
     settings_fini(&recorded);

@@ -1,6 +1,6 @@
 #include "proxy/cmd/check/check.h"
 
-#include "config/layers.h"
+#include "config/overrides.h"
 #include "proxy/cmd/check/endpoint.h"
 #include "proxy/cmd/check/forms.h"
 #include "proxy/cmd/check/probe.h"
@@ -96,7 +96,7 @@ static int run(struct settings *settings) {
     char *name = name_target(target);
     struct inspection inspection = {
         .settings = settings,
-        .config = layers_new_validation(settings, NULL),
+        .config = overrides_new_validation(settings, NULL),
         .report = agui_report_new(name, lists_findings ? settings->limits[AGUI_LIMIT_FINDINGS] : 0),
         .request = buffer_with_limit(settings->limits[AGUI_LIMIT_REQUEST_BYTES]),
         .format = format,

@@ -7,12 +7,13 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-static void name_fixed_changes(struct log *log, const struct settings *running,
-                               const struct settings *fresh) {
+static void warn_of_restart_needed(struct log *log, const struct settings *running,
+                                   const struct settings *fresh) {
     for (size_t row = 0; row < setting_count(); row++) {
         bool is_from_file =
             running->sources[row] == SOURCE_FILE || fresh->sources[row] == SOURCE_FILE;
-        if (is_from_file && !setting_at(row).is_layered && setting_differs(running, fresh, row)) {
+        if (is_from_file && setting_at(row).scope != SCOPE_VALIDATION &&
+            setting_differs(running, fresh, row)) {
             log_notice(log, AGUI_SEVERITY_WARNING, "restart_needed",
                        "\"%s\" has changed in the file, and keeps its old value until a restart.",
                        setting_at(row).name);
@@ -45,7 +46,7 @@ void reload_routes(struct router *router, const struct settings *running) {
     struct settings *fresh = calloc(1, sizeof *fresh);
     const char *fault = fresh ? replace(router, running, fresh) : "out of memory";
     if (!fault) {
-        name_fixed_changes(log, running, fresh);
+        warn_of_restart_needed(log, running, fresh);
         log_notice(log, AGUI_SEVERITY_INFO, "reloaded",
                    "Reloaded %s, with %zu named route%s. Open streams keep their settings.",
                    running->config_file, fresh->route_count, fresh->route_count == 1 ? "" : "s");

@@ -1,6 +1,6 @@
 /* Flags, their values, the config file and its routes. */
-#include "config/layers.h"
 #include "config/load.h"
+#include "config/overrides.h"
 #include "config/routes.h"
 #include "config/table.h"
 #include "text/parts.h"
@@ -30,11 +30,11 @@ static void require_numbers_in_range(const struct settings *settings) {
 }
 
 /* A capture records the settings in force, and `check` must get the same from it. */
-static void require_round_trip(const struct settings *settings, const struct settings *layer) {
-    json_t *description = layers_describe(settings, layer);
+static void require_round_trip(const struct settings *settings, const struct settings *overrides) {
+    json_t *description = overrides_describe(settings, overrides);
     struct settings again;
-    REQUIRE(description && layers_load(&again, description, "a capture"));
-    json_t *second = layers_describe(&again, NULL);
+    REQUIRE(description && overrides_load(&again, description, "a capture"));
+    json_t *second = overrides_describe(&again, NULL);
     REQUIRE(json_equal(description, second));
     json_decref(description);
     json_decref(second);
@@ -46,8 +46,8 @@ static void check_loaded(const struct settings *settings) {
     require_round_trip(settings, NULL);
     for (size_t i = 0; i < settings->route_count; i++) {
         const struct named_route *route = &settings->routes[i];
-        require_numbers_in_range(&route->layer);
-        require_round_trip(settings, &route->layer);
+        require_numbers_in_range(&route->overrides);
+        require_round_trip(settings, &route->overrides);
         /* Each pattern matches its own text. */
         REQUIRE(routes_match(settings, route->paths.items[0]) <= i);
     }

@@ -1,0 +1,28 @@
+/* Settings that override others: a route's over the global ones, or those of `check` over a
+ * capture's. Of `overrides`, which may be NULL, only what was given counts. It replaces single
+ * values and the severities of the rules that it names, and adds to other lists. */
+#pragma once
+
+#include "config/settings.h"
+
+#include <jansson.h>
+
+/* The one of the two whose value of the named setting applies. */
+const struct settings *overrides_pick(const char *name, const struct settings *base,
+                                      const struct settings *overrides);
+
+/* The rows of SCOPE_VALIDATION that are in force, as an object in the form of a config file. The
+ * caller releases it. NULL when out of memory. */
+json_t *overrides_describe(const struct settings *base, const struct settings *overrides);
+
+/* The validator's configuration, with a random hash key. The caller frees it. NULL when the system
+ * has no memory or no random bytes to give. */
+agui_config *overrides_new_validation(const struct settings *base,
+                                      const struct settings *overrides);
+
+/* Fills `settings` from a description and the defaults, passing over keys and rules that this
+ * release does not know. `origin` is borrowed, for errors. Call settings_fini() either way. */
+bool overrides_load(struct settings *settings, json_t *description, const char *origin);
+
+/* Whether any row of SCOPE_VALIDATION was given. */
+bool overrides_has_any(const struct settings *settings);

@@ -59,3 +59,37 @@ bool setting_store_json(struct settings *settings, size_t row, json_t *value) {
     }
     return true;
 }
+static json_t *list_to_json(const struct text_list *list) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < list->count; i++) {
+        if (json_array_append_new(array, json_string_nocheck(list->items[i])) != 0) {
+            json_decref(array);
+            return NULL;
+        }
+    }
+    return array;
+}
+
+json_t *setting_to_json(const struct settings *settings, size_t row) {
+    const void *member = (const char *)settings + setting_at(row).offset;
+    const size_t *number = member;
+    const struct address *address = member;
+    const char *const *text = member;
+    switch (setting_at(row).kind) {
+    case KIND_SWITCH:
+        return json_boolean(*(const bool *)member);
+    case KIND_NUMBER:
+        return json_integer((json_int_t)*number);
+    case KIND_SECONDS:
+        return json_real((double)*(const agui_time *)member / 1e6);
+    case KIND_ADDRESS:
+        return json_sprintf("[%s]:%u", address->host, address->port);
+    case KIND_LIST:
+    case KIND_REPEATS:
+        return list_to_json(member);
+    case KIND_TEXT:
+    case KIND_CHOICE:
+        break;
+    }
+    return *text ? json_string_nocheck(*text) : json_null();
+}

@@ -1,4 +1,4 @@
-/* Stores a value in JSON, from a config file, a route or a capture, in its member. */
+/* A setting's value in JSON, as a config file, a route or a capture has it. */
 #pragma once
 
 #include "config/settings.h"
@@ -7,3 +7,6 @@
 
 /* As setting_store(). `value` is borrowed. Errors say that it stands in `config_file`. */
 bool setting_store_json(struct settings *settings, size_t row, json_t *value);
+
+/* A new reference, or NULL when out of memory. Text that was not given is JSON's null. */
+json_t *setting_to_json(const struct settings *settings, size_t row);

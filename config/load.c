@@ -1,13 +1,16 @@
 /* Reads the sources from the strongest to the weakest; each fills only what no other has given. */
 #include "config/load.h"
 
-#include "config/file.h"
+#include "config/json_value.h"
+#include "config/read_file.h"
+#include "config/routes.h"
 #include "config/table.h"
 #include "config/value.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+
+enum { MAX_FILE_BYTES = 1024 * 1024 };
 
 /* Reads the flag at the cursor, and moves the cursor to its value if that stands apart. */
 static bool read_flag(struct settings *settings, char ***cursor, char **end) {
@@ -74,6 +77,68 @@ static bool read_environment(struct settings *settings) {
     return true;
 }
 
+static json_t *parse_file(struct settings *settings, struct slice text) {
+    const char *path = settings->config_file;
+    if (memchr(text.data, '\0', text.size)) {
+        settings_fail(settings, "%s is UTF-16 or not text; save it as UTF-8", path);
+        return NULL;
+    }
+    json_error_t error;
+    json_t *root = json_loadb(text.data, text.size, JSON_REJECT_DUPLICATES, &error);
+    if (!root) {
+        bool is_encoding = json_error_code(&error) == json_error_invalid_utf8;
+        settings_fail(settings, "%s:%d:%d: not valid JSON: %s%s", path, error.line, error.column,
+                      error.text, is_encoding ? "; save it as UTF-8" : "");
+    }
+    return root;
+}
+
+/* The file is one JSON object, whose keys are the names of the flags. */
+static bool read_keys(struct settings *settings, json_t *root) {
+    const char *path = settings->config_file;
+    if (!json_is_object(root)) {
+        return settings_fail(settings, "%s must hold one JSON object", path);
+    }
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(root, key, value) {
+        if (strcmp(key, "routes") == 0) {
+            continue;
+        }
+        size_t row = setting_find(key, strlen(key));
+        if (row == setting_count()) {
+            return settings_fail(settings, "%s: unknown setting \"%s\"", path, key);
+        }
+        struct setting setting = setting_at(row);
+        if (setting.flag_only || setting.offset == offsetof(struct settings, config_file)) {
+            return settings_fail(settings, "%s: \"%s\" cannot be set in a file", path, key);
+        }
+        /* One file may serve several commands. */
+        bool applies =
+            (setting.commands & settings->command) && settings->sources[row] <= SOURCE_FILE;
+        if (applies && !json_is_null(value) && !setting_store_json(settings, row, value)) {
+            return false;
+        }
+    }
+    json_t *routes = json_object_get(root, "routes");
+    return !routes || !(settings->command & (COMMAND_SERVE | COMMAND_DEMO)) ||
+           routes_read(settings, routes);
+}
+
+static bool read_config_file(struct settings *settings) {
+    const char *path = settings->config_file;
+    struct buffer bytes = buffer_with_limit(MAX_FILE_BYTES);
+    int error = read_file(path, &bytes);
+    if (error) {
+        settings_fail(settings, "--config: cannot read %s: %s", path, strerror(error));
+    }
+    json_t *root = error ? NULL : parse_file(settings, buffer_slice(&bytes));
+    bool good = root && read_keys(settings, root);
+    json_decref(root);
+    buffer_fini(&bytes);
+    return good;
+}
+
 enum settings_result settings_load(struct settings *settings, enum command command, int argc,
                                    char **argv) {
     *settings = (struct settings){.command = command, .argc = argc, .argv = argv};
@@ -82,7 +147,7 @@ enum settings_result settings_load(struct settings *settings, enum command comma
         return result;
     }
     bool good = read_environment(settings) &&
-                (!settings->config_file || settings_read_file(settings)) &&
+                (!settings->config_file || read_config_file(settings)) &&
                 settings_fill_defaults(settings);
     return good ? SETTINGS_OK : SETTINGS_BAD;
 }

@@ -12,9 +12,7 @@ const struct settings *overrides_pick(const char *name, const struct settings *b
     return overrides && settings_given(overrides, name) ? overrides : base;
 }
 
-/* The functions that add to a JSON value return false when out of memory. */
-
-/* An item is ID=SEVERITY, or a bare ID for a rule that is off. */
+/* An item is ID=SEVERITY, or a bare ID for a rule that is off. False when out of memory. */
 static bool add_severities(json_t *severities, const struct text_list *list) {
     bool good = true;
     for (size_t i = 0; good && i < list->count; i++) {
@@ -29,40 +27,34 @@ static bool add_severities(json_t *severities, const struct text_list *list) {
     return good;
 }
 
-static bool add_list(json_t *value, const struct setting *setting,
-                     const struct settings *settings) {
-    const struct text_list *list = setting_member(setting, settings);
-    if (setting->set_severity) {
-        /* Where both name a rule, "off" wins unless "rule" came from a stronger source. */
-        bool off_wins = settings_source(settings, "off") >= settings_source(settings, "rule");
-        return add_severities(value, list) && add_severities(value, &settings->rules_off) &&
-               (off_wins || add_severities(value, list));
-    }
-    bool good = true;
-    for (size_t i = 0; good && i < list->count; i++) {
-        good = json_array_append_new(value, json_string(list->items[i])) == 0;
-    }
-    return good;
+/* Where both name a rule, "off" wins unless "rule" came from a stronger source. */
+static bool add_rules(json_t *severities, const struct settings *settings) {
+    bool off_wins = settings_source(settings, "off") >= settings_source(settings, "rule");
+    return add_severities(severities, &settings->rule_severities) &&
+           add_severities(severities, &settings->rules_off) &&
+           (off_wins || add_severities(severities, &settings->rule_severities));
 }
 
-static bool add_setting(json_t *description, const struct setting *setting,
-                        const struct settings *base, const struct settings *overrides) {
-    const void *member = setting_member(setting, overrides_pick(setting->name, base, overrides));
-    json_t *value = NULL;
-    if (setting_is_list(setting)) {
-        value = setting->set_severity ? json_object() : json_array();
-    } else if (setting->kind == KIND_SWITCH) {
-        value = json_boolean(*(const bool *)member);
-    } else if (setting->kind == KIND_NUMBER) {
-        value = json_integer((json_int_t) * (const size_t *)member);
-    } else if (setting->kind == KIND_SECONDS) {
-        value = json_real((double)*(const agui_time *)member / 1e6);
-    } else if (setting->kind == KIND_CHOICE) {
-        value = json_string(*(const char *const *)member);
+static bool add_row(json_t *description, size_t row, const struct settings *base,
+                    const struct settings *overrides) {
+    struct setting setting = setting_at(row);
+    bool adds_to_base = setting_is_list(&setting);
+    const struct settings *first =
+        adds_to_base ? base : overrides_pick(setting.name, base, overrides);
+    json_t *value = setting.set_severity ? json_object() : setting_to_json(first, row);
+    if (json_object_set_new(description, setting.name, value) != 0) {
+        return false;
     }
-    return json_object_set_new(description, setting->name, value) == 0 &&
-           (!setting_is_list(setting) || (add_list(value, setting, base) &&
-                                          (!overrides || add_list(value, setting, overrides))));
+    if (setting.set_severity) {
+        return add_rules(value, base) && (!overrides || add_rules(value, overrides));
+    }
+    if (!adds_to_base || !overrides) {
+        return true;
+    }
+    json_t *more = setting_to_json(overrides, row);
+    bool good = json_array_extend(value, more) == 0;
+    json_decref(more);
+    return good;
 }
 
 json_t *overrides_describe(const struct settings *base, const struct settings *overrides) {
@@ -71,7 +63,7 @@ json_t *overrides_describe(const struct settings *base, const struct settings *o
         struct setting setting = setting_at(row);
         /* "off" is described as part of "rule". */
         bool has_key = setting.scope == SCOPE_VALIDATION && strcmp(setting.name, "off") != 0;
-        if (has_key && !add_setting(description, &setting, base, overrides)) {
+        if (has_key && !add_row(description, row, base, overrides)) {
             json_decref(description);
             return NULL;
         }
@@ -79,20 +71,21 @@ json_t *overrides_describe(const struct settings *base, const struct settings *o
     return description;
 }
 
-/* The value was checked when it was read, so no setter fails. */
-static void apply(agui_config *config, const struct setting *setting, json_t *value) {
+/* `value` is the row's description, in which lists have been merged. All was checked when it was
+ * read, so no setter fails. */
+static void apply(agui_config *config, const struct setting *setting, json_t *value,
+                  const struct settings *picked) {
+    const void *member = (const char *)picked + setting->offset;
     if (setting->set_text && setting_is_list(setting)) {
         for (size_t i = 0; i < json_array_size(value); i++) {
             setting->set_text(config, json_string_value(json_array_get(value, i)));
         }
     } else if (setting->set_text) {
-        setting->set_text(config, json_string_value(value));
+        setting->set_text(config, *(const char *const *)member);
     } else if (setting->set_seconds) {
-        double half_a_microsecond = 0.5e-6; /* so that the cast rounds */
-        setting->set_seconds(config,
-                             (agui_time)((json_real_value(value) + half_a_microsecond) * 1e6));
+        setting->set_seconds(config, *(const agui_time *)member);
     } else if (setting->is_limit) {
-        agui_config_set_limit(config, setting->limit, (size_t)json_integer_value(value));
+        agui_config_set_limit(config, setting->limit, *(const size_t *)member);
     } else if (setting->set_severity) {
         const char *id = NULL;
         json_t *severity = NULL;
@@ -102,7 +95,6 @@ static void apply(agui_config *config, const struct setting *setting, json_t *va
     }
 }
 
-/* Made from the description, so that a capture records exactly what the validator was given. */
 agui_config *overrides_new_validation(const struct settings *base,
                                       const struct settings *overrides) {
     unsigned char key[16];
@@ -113,7 +105,8 @@ agui_config *overrides_new_validation(const struct settings *base,
         agui_config_set_hash_key(config, key);
         for (size_t row = 0; row < setting_count(); row++) {
             struct setting setting = setting_at(row);
-            apply(config, &setting, json_object_get(description, setting.name));
+            apply(config, &setting, json_object_get(description, setting.name),
+                  overrides_pick(setting.name, base, overrides));
         }
     }
     json_decref(description);

@@ -17,10 +17,8 @@ enum setting_kind {
 
 enum setting_scope {
     SCOPE_PROCESS,
-    SCOPE_AGENT, /* a route can override it, but the global value lasts until a restart */
-    /* A route can override it, SIGHUP reloads it, and a capture records it. Not for KIND_TEXT or
-     * KIND_ADDRESS. */
-    SCOPE_VALIDATION,
+    SCOPE_AGENT,      /* a route can override it, but the global value needs a restart */
+    SCOPE_VALIDATION, /* a route can override it, SIGHUP reloads it, and a capture records it */
 };
 
 struct setting {
@@ -52,11 +50,6 @@ struct setting {
 
 static inline bool setting_is_list(const struct setting *setting) {
     return setting->kind == KIND_LIST || setting->kind == KIND_REPEATS;
-}
-
-static inline const void *setting_member(const struct setting *setting,
-                                         const struct settings *settings) {
-    return (const char *)settings + setting->offset;
 }
 
 /* The fault of an ID that has the right form. `check` lets it pass, as ag-ui-validate does. */

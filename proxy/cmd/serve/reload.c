@@ -1,11 +1,20 @@
 #include "proxy/cmd/serve/reload.h"
 
-#include "config/compare.h"
+#include "config/json_value.h"
 #include "config/load.h"
 #include "config/table.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
+
+static bool has_changed(const struct settings *running, const struct settings *fresh, size_t row) {
+    json_t *before = setting_to_json(running, row);
+    json_t *after = setting_to_json(fresh, row);
+    bool differs = before && after && !json_equal(before, after);
+    json_decref(before);
+    json_decref(after);
+    return differs;
+}
 
 static void warn_of_restart_needed(struct log *log, const struct settings *running,
                                    const struct settings *fresh) {
@@ -13,7 +22,7 @@ static void warn_of_restart_needed(struct log *log, const struct settings *runni
         bool is_from_file =
             running->sources[row] == SOURCE_FILE || fresh->sources[row] == SOURCE_FILE;
         if (is_from_file && setting_at(row).scope != SCOPE_VALIDATION &&
-            setting_differs(running, fresh, row)) {
+            has_changed(running, fresh, row)) {
             log_notice(log, AGUI_SEVERITY_WARNING, "restart_needed",
                        "\"%s\" has changed in the file, and keeps its old value until a restart.",
                        setting_at(row).name);

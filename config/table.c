@@ -30,7 +30,7 @@ static const char *find_severity_fault(const char *text) {
     struct slice severity = slice_of(text);
     struct slice id = slice_split(&severity, '=');
     for (agui_severity known = AGUI_SEVERITY_OFF; known <= AGUI_SEVERITY_ERROR; known++) {
-        if (slice_is(severity, agui_severity_name(known))) {
+        if (severity.data && strcmp(severity.data, agui_severity_name(known)) == 0) {
             char id_text[32];
             snprintf(id_text, sizeof id_text, "%.*s", (int)id.size, id.data);
             return find_rule_fault(id_text);

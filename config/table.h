@@ -36,10 +36,10 @@ struct setting {
     size_t highest;
     bool may_be_zero;
     bool flag_only; /* neither the environment nor the file can give it */
+    enum setting_scope scope;
     /* Says what is wrong with a text or a list's item, or returns NULL. May be NULL. */
     const char *(*find_fault)(const char *text);
 
-    enum setting_scope scope;
     /* How a row of SCOPE_VALIDATION reaches the validator: by at most one of these. */
     bool (*set_text)(agui_config *config, const char *text); /* a choice, or each item of a list */
     bool (*set_seconds)(agui_config *config, agui_time duration);

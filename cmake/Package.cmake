@@ -6,7 +6,7 @@ endif()
 set(packaging ${PROJECT_SOURCE_DIR}/deploy/package)
 file(GLOB reference_sources CONFIGURE_DEPENDS ${packaging}/reference/*.c)
 add_executable(write-reference ${reference_sources})
-target_link_libraries(write-reference PRIVATE agui_program)
+target_link_libraries(write-reference PRIVATE proxy_cmd)
 
 set(reference ${PROJECT_BINARY_DIR}/reference)
 set(man_page ${reference}/agui-proxy.1)

@@ -50,6 +50,10 @@ set_target_properties(agui_validate PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} EXPORT_NAME validate)
 set_target_properties(agui_validate_static PROPERTIES EXPORT_NAME validate_static)
 
+# Transcripts stand on the public header. No public function needs them yet, so they stay out of
+# libagui-validate, and with them libresolv, which is there for its base64.
+add_layer(core/transcript USES agui_core core_json resolv)
+
 # Node cannot load a sanitized addon.
 if(AGUI_NODE OR (AGUI_TESTS AND NOT AGUI_SANITIZE))
   add_subdirectory(bindings/node)

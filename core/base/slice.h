@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <string.h>
 #include <strings.h>
 
@@ -90,4 +91,12 @@ static inline struct slice slice_split(struct slice *rest, char separator) {
     }
     *rest = slice_between(at + 1, all.data + all.size);
     return slice_between(all.data, at);
+}
+
+static inline int64_t count_line_ends(struct slice text) {
+    int64_t count = 0;
+    while (slice_split(&text, '\n'), text.data) {
+        count++;
+    }
+    return count;
 }

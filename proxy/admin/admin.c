@@ -4,6 +4,9 @@
 #include "proxy/admin/host.h"
 #include "proxy/admin/live_routes.h"
 #include "proxy/admin/port.h"
+#include "proxy/sinks/log/log.h"
+#include "proxy/sinks/metrics/metrics.h"
+#include "proxy/sinks/report.h"
 
 #include <microhttpd.h>
 #include <stdlib.h>
@@ -18,7 +21,8 @@ struct page {
 };
 
 static unsigned print_metrics(const struct admin *admin, FILE *out) {
-    metrics_print(admin->metrics, log_dropped(admin->log), out);
+    metrics_print(sinks_find(admin->sinks, &metrics_sink),
+                  log_dropped(sinks_find(admin->sinks, &log_sink)), out);
     return MHD_HTTP_OK;
 }
 
@@ -35,7 +39,8 @@ static unsigned print_readiness(const struct admin *admin, FILE *out) {
 }
 
 static unsigned print_report(const struct admin *admin, agui_format format, FILE *out) {
-    char *text = agui_report_render(admin->report, format, false);
+    const struct report_state *state = sinks_find(admin->sinks, &report_sink);
+    char *text = agui_report_render(state->report, format, false);
     unsigned status = text ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE;
     fputs(text ? text : "", out);
     agui_string_free(text);
@@ -132,7 +137,7 @@ static enum MHD_Result answer(const struct admin *admin, struct MHD_Connection *
         return MHD_NO;
     }
     unsigned status = page.print ? page.print(admin, out)
-                                 : live_route_print(admin->live, page.path, connection, out);
+                                 : live_route_print(admin->sinks, page.path, connection, out);
     bool is_whole = !ferror(out);
     struct MHD_Response *response = NULL;
     if (fclose(out) == 0 && is_whole) {

@@ -1,16 +1,12 @@
 /* The admin port. It has a thread of its own, so that no scrape can delay a stream. */
 #pragma once
 
-#include "proxy/sinks/log/log.h"
-#include "proxy/sinks/metrics/metrics.h"
+#include "proxy/observe/sinks.h"
 
 #include <stdatomic.h>
 
 struct admin {
-    const struct metrics *metrics;
-    const struct log *log;
-    const agui_report *report;
-    struct live *live; /* NULL if the history is switched off */
+    const struct sinks *sinks;
     const struct settings *settings;
     atomic_bool is_ready;
     struct admin_port *port;

@@ -3,10 +3,11 @@
 #pragma once
 
 #include "proxy/sinks/history/view.h"
+#include "proxy/sinks/metrics/metrics.h"
 
 #include <jansson.h>
 
-json_t *live_exchanges_json(struct live *live, const struct view_filter *filter);
+json_t *live_exchanges_json(const struct history *history, const struct view_filter *filter);
 json_t *live_exchange_json(const struct view *view);
-json_t *live_totals_json(const struct live *live);
+json_t *live_totals_json(const struct metrics *metrics);
 json_t *live_rules_json(void);

@@ -36,7 +36,7 @@ static agui_severity severity_named(const char *name) {
     return severity;
 }
 
-static struct reply list_exchanges(struct live *live, struct MHD_Connection *connection) {
+static struct reply list_exchanges(const struct sinks *sinks, struct MHD_Connection *connection) {
     const char *severity = argument(connection, "severity");
     const char *rule = argument(connection, "rule");
     struct view_filter filter = {
@@ -51,36 +51,36 @@ static struct reply list_exchanges(struct live *live, struct MHD_Connection *con
     if (rule && !filter.rule) {
         return refusal(MHD_HTTP_BAD_REQUEST, "No rule has this ID.");
     }
-    return found(live_exchanges_json(live, &filter));
+    return found(live_exchanges_json(sinks_find(sinks, &history_sink), &filter));
 }
 
-static struct reply show_exchange(struct live *live, struct MHD_Connection *connection) {
+static struct reply show_exchange(const struct sinks *sinks, struct MHD_Connection *connection) {
     const char *id = argument(connection, "id");
     if (!id || id[strspn(id, "0123456789")]) {
         return refusal(MHD_HTTP_BAD_REQUEST, "The id is a number from /live/exchanges.");
     }
     struct view view;
-    if (!view_find(live, strtoull(id, NULL, 10), &view)) {
+    if (!view_find(sinks_find(sinks, &history_sink), strtoull(id, NULL, 10), &view)) {
         return refusal(MHD_HTTP_NOT_FOUND, "This exchange is not in the history.");
     }
     json_t *exchange = live_exchange_json(&view);
-    view_release(live, &view, 1);
+    view_release(&view, 1);
     return found(exchange);
 }
 
-static struct reply show_totals(struct live *live, struct MHD_Connection *connection) {
+static struct reply show_totals(const struct sinks *sinks, struct MHD_Connection *connection) {
     (void)connection;
-    return found(live_totals_json(live));
+    return found(live_totals_json(sinks_find(sinks, &metrics_sink)));
 }
 
-static struct reply show_rules(struct live *live, struct MHD_Connection *connection) {
-    (void)live, (void)connection;
+static struct reply show_rules(const struct sinks *sinks, struct MHD_Connection *connection) {
+    (void)sinks, (void)connection;
     return found(live_rules_json());
 }
 
 static const struct query {
     const char *path;
-    struct reply (*answer)(struct live *live, struct MHD_Connection *connection);
+    struct reply (*answer)(const struct sinks *sinks, struct MHD_Connection *connection);
 } queries[] = {
     {PREFIX "exchanges", list_exchanges},
     {PREFIX "exchange", show_exchange},
@@ -130,8 +130,8 @@ const char *live_route_type(const char *path) {
     return find_query(path) ? "application/json" : NULL;
 }
 
-unsigned live_route_print(struct live *live, const char *path, struct MHD_Connection *connection,
-                          FILE *out) {
+unsigned live_route_print(const struct sinks *sinks, const char *path,
+                          struct MHD_Connection *connection, FILE *out) {
     const struct query *query = find_query(path);
     if (!query) {
         const struct asset *asset = find_asset(path);
@@ -139,8 +139,9 @@ unsigned live_route_print(struct live *live, const char *path, struct MHD_Connec
         return MHD_HTTP_OK;
     }
     struct reply reply =
-        live ? query->answer(live, connection)
-             : refusal(MHD_HTTP_NOT_FOUND, "The history is switched off by --live-exchanges 0.");
+        sinks_find(sinks, &history_sink)
+            ? query->answer(sinks, connection)
+            : refusal(MHD_HTTP_NOT_FOUND, "The history is switched off by --live-exchanges 0.");
     size_t flags = JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15);
     bool is_written = json_dumpf(reply.body, out, flags) == 0;
     json_decref(reply.body);

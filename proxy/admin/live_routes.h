@@ -4,7 +4,7 @@
 #include <microhttpd.h>
 #include <stdio.h>
 
-struct live;
+struct sinks;
 
 /* The page runs its own scripts and styles, talks to its own origin, and can do nothing else. */
 #define LIVE_SECURITY_POLICY                                                                       \
@@ -14,7 +14,6 @@ struct live;
 
 /* NULL if the path is not one of these routes. */
 const char *live_route_type(const char *path);
-/* Writes the body for a path that has a type, and returns the status. `live` is NULL if the
- * history is switched off. */
-unsigned live_route_print(struct live *live, const char *path, struct MHD_Connection *connection,
-                          FILE *out);
+/* Writes the body for a path that has a type, and returns the status. */
+unsigned live_route_print(const struct sinks *sinks, const char *path,
+                          struct MHD_Connection *connection, FILE *out);

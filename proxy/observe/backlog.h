@@ -1,70 +1,69 @@
-/* One loop's calls to observers that are too slow for it. libuv's thread pool makes them in order,
- * a batch at a time, so a loop never has more than one thread working for it. */
+/* The steps that wait to be judged off one worker's loop, because they or an earlier one of their
+ * exchange would be slow. libuv's thread pool takes them in order, a batch at a time, so a loop
+ * never has more than one thread working for it. */
 #pragma once
 
-#include "proxy/observe/call.h"
+#include "proxy/observe/validation.h"
 
+#include <sys/queue.h>
 #include <uv.h>
 
-struct waiting_call {
-    STAILQ_ENTRY(waiting_call) link;
+/* Steps of one exchange that came in a row. */
+struct backlog_entry {
+    TAILQ_ENTRY(backlog_entry) link;
     struct backlog_user *user;
-    struct call call;
-    void *block; /* freed once the call has been made */
-    size_t charged_bytes;
+    struct transcript steps;
 };
 
-/* An observer, and its part of a backlog. */
+/* A validation, and its part of a backlog. It begins a block from malloc(). */
 struct backlog_user {
-    uint64_t batch; /* that of its latest call; 0 if it had none */
-    struct observer observer;
+    uint64_t batch; /* that of its latest entry; 0 if it had none */
+    struct validation validation;
     atomic_size_t waiting_bytes;
-    struct waiting_call closing; /* needs no allocation, so that every exchange gets its log line */
+    /* These need no allocation, so that every exchange gets its log line. */
+    struct backlog_entry last_entry;
+    struct closing closing;
 };
 
-STAILQ_HEAD(waiting_calls, waiting_call);
+TAILQ_HEAD(backlog_entries, backlog_entry);
 
 struct backlog {
     uv_loop_t *loop;
-    agui_budget *budget;
+    struct observer_context *context;
     size_t max_bytes_each;
-    struct metrics_shard *loop_shard;
-    struct metrics_shard *pool_shard;
+    uint32_t loop_slot; /* the thread slot of the loop; the pool's is the next */
 
     uv_work_t work;
-    struct waiting_calls gathering;
-    struct waiting_calls running; /* the pool's */
+    struct backlog_entries gathering;
+    struct backlog_entries running; /* the pool's */
     uint64_t batches_begun;
     uint64_t batches_done;
     atomic_bool is_hurried;
 };
-
-/* Each backlog writes to two shards of the metrics. */
-enum { SHARDS_PER_BACKLOG = 2 };
 
 /* Sets up the pool for `count` backlogs. Call it before the first. */
 void backlogs_prepare(size_t count);
 
 /* The rest is for the loop's thread. The loop must run until the backlog is idle. */
 
-void backlog_init(struct backlog *backlog, uv_loop_t *loop, struct observatory *observatory,
-                  size_t index, size_t max_bytes_each);
+void backlog_init(struct backlog *backlog, uv_loop_t *loop, struct observer_context *context,
+                  size_t worker_index, size_t max_bytes_each);
 
 static inline bool backlog_is_idle(const struct backlog *backlog) {
     return backlog->batches_done == backlog->batches_begun;
 }
 
-/* While this holds, the observer is the pool's. */
+/* While this holds, the validation is the pool's. */
 static inline bool backlog_has(const struct backlog *backlog, const struct backlog_user *user) {
     return user->batch > backlog->batches_done;
 }
 
-/* Copies the call. False when out of memory, and for a piece of body that a limit has no room
- * for. */
-bool backlog_add(struct backlog *backlog, struct backlog_user *user, const struct call *call);
-/* Adds the user's last call. `block` holds the user, and is freed after it. */
-void backlog_add_last(struct backlog *backlog, struct backlog_user *user, const struct call *call,
-                      void *block);
+/* Copies the step; with NULL, the validation only catches up. False when out of memory, and for a
+ * piece of body that a limit has no room for. */
+bool backlog_add(struct backlog *backlog, struct backlog_user *user, const struct step *step);
+/* Closes the validation after its steps, and then frees the user. */
+void backlog_add_closing(struct backlog *backlog, struct backlog_user *user,
+                         const struct closing *closing);
 
 /* From now on, pieces of body are skipped rather than judged. */
 void backlog_hurry(struct backlog *backlog);

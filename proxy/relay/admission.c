@@ -29,7 +29,7 @@ static void send_503(struct admission *admission, int socket) {
     send(socket, answer, sizeof answer - 1, MSG_NOSIGNAL);
     /* Closing over unread bytes would reset the connection, and might take the answer with it. */
     recv(socket, admission->preview_space, head_allowance(admission->max_head_bytes), 0);
-    metrics_count_refusal(admission->shard, REFUSAL_OVERLOAD);
+    sinks_refusal(admission->sinks, REFUSAL_OVERLOAD);
 }
 
 void admission_reject(struct admission *admission, int socket) {

@@ -3,14 +3,14 @@
  * head cannot be made to wait, and has a preview only if it arrived with the request before it. */
 #pragma once
 
+#include "proxy/observe/sinks.h"
 #include "proxy/relay/client.h"
-#include "proxy/sinks/metrics/metrics.h"
 
 struct admission {
     struct clients clients;
     struct daemons daemons;
     size_t max_head_bytes;
-    struct metrics_shard *shard;
+    const struct sinks *sinks;
     struct client *adopted;  /* the one being added to a daemon, for admission_claim() */
     struct task_list served; /* the `admit` of clients whose request has completed in this run */
     char *preview_space;     /* of head_allowance() bytes */

@@ -10,17 +10,15 @@ enum { TUNNEL_READ_BYTES = 16 * 1024 };
 /* Reads the clock, and tells the observer of any proxy delay up to then. */
 static agui_time exchange_now(struct exchange *exchange) {
     agui_time now = clock_now();
-    agui_time delay = proxy_delay_settle(&exchange->proxy_delay, &exchange->exchanges->stalls, now);
-    if (delay) {
-        tap_proxy_delay(&exchange->tap, delay);
-    }
+    exchange->observer->proxy_delay +=
+        proxy_delay_settle(&exchange->proxy_delay, &exchange->exchanges->stalls, now);
     return now;
 }
 
 static void report_request_end(struct exchange *exchange, agui_time now) {
     if (exchange->intake == INTAKE_RECEIVED) {
         exchange->intake = INTAKE_REPORTED;
-        tap_request_end(&exchange->tap, now);
+        observer_see(exchange->observer, (struct step){STEP_REQUEST_END, .time = now});
     }
 }
 
@@ -36,7 +34,7 @@ void exchange_release_agent(struct exchange *exchange) {
 /* Drops both sides. `why` is for the log; NULL if the client left. */
 static void exchange_abort(struct exchange *exchange, const char *why) {
     if (why && exchange_has_begun(exchange)) {
-        tap_note_error(&exchange->tap, why);
+        observer_note_error(exchange->observer, why);
     }
     exchange_release_agent(exchange);
     if (exchange->reply.client) {
@@ -93,7 +91,7 @@ static void reply_with_agent_failure(struct exchange *exchange) {
     struct upstream_failure failure;
     upstream_explain(&exchange->upstream, &failure);
     int status = failure.is_overload ? MHD_HTTP_SERVICE_UNAVAILABLE : MHD_HTTP_BAD_GATEWAY;
-    tap_note_error(&exchange->tap, failure.detail);
+    observer_note_error(exchange->observer, failure.detail);
     exchange->ending = AGUI_ENDING_UNREACHABLE;
     exchange_release_agent(exchange);
     if (!reply_with_error(&exchange->reply, status, failure.cause,
@@ -131,8 +129,10 @@ static bool pass_head(struct exchange *exchange) {
 
 static void report_head(struct exchange *exchange, agui_time now) {
     struct response_head *head = &exchange->upstream.head;
-    tap_response_head(&exchange->tap, head->status, &head->fields,
-                      head->content_length != LENGTH_UNKNOWN, now);
+    observer_see(exchange->observer,
+                 (struct step){STEP_RESPONSE_HEAD, .time = now,
+                               .bytes = buffer_slice(&head->fields.bytes), .status = head->status,
+                               .has_content_length = head->content_length != LENGTH_UNKNOWN});
     fields_fini(&head->fields);
 }
 
@@ -146,9 +146,10 @@ static void pass_ending(struct exchange *exchange, enum upstream_state state, ag
             exchange_abort(exchange, failure.detail); /* it is no fault of the agent's */
             return;
         }
-        tap_note_error(&exchange->tap, failure.detail);
+        observer_note_error(exchange->observer, failure.detail);
     }
-    tap_finish(&exchange->tap, is_complete ? AGUI_ENDING_COMPLETE : AGUI_ENDING_BROKEN, now);
+    agui_ending ending = is_complete ? AGUI_ENDING_COMPLETE : AGUI_ENDING_BROKEN;
+    observer_see(exchange->observer, (struct step){STEP_END, .time = now, .ending = ending});
     reply_end(&exchange->reply, is_complete ? REPLY_COMPLETE : REPLY_BROKEN);
     exchange_release_agent(exchange);
     if (exchange->reply.stage == REPLY_READY && exchange->intake >= INTAKE_RECEIVED) {
@@ -191,7 +192,8 @@ static void pass_response(struct exchange *exchange) {
     }
     if (arrived.size) {
         exchange->was_fed = true;
-        tap_feed(&exchange->tap, arrived, now);
+        observer_see(exchange->observer,
+                     (struct step){STEP_RESPONSE_BODY, .time = now, .bytes = arrived});
     }
     if (state != UPSTREAM_OPEN) {
         pass_ending(exchange, state, now);
@@ -229,14 +231,12 @@ static void exchange_free(struct exchange *exchange) {
     task_cancel(&exchange->task);
     TAILQ_REMOVE(&exchange->exchanges->open, exchange, entry);
     exchange->exchanges->open_count--;
-    if (!exchange_has_begun(exchange)) {
-        free(exchange);
-        return;
-    }
     agui_time now = exchange_now(exchange);
     report_request_end(exchange, now);
-    tap_finish(&exchange->tap, exchange->ending, now);
-    tap_close(&exchange->tap, status, now, exchange);
+    observer_see(exchange->observer,
+                 (struct step){STEP_END, .time = now, .ending = exchange->ending});
+    observer_close(exchange->observer, status, now);
+    free(exchange);
 }
 
 static void exchange_advance(struct task *task) {
@@ -270,7 +270,8 @@ struct exchange *exchange_new(struct exchanges *exchanges, struct client *client
                               const char *target) {
     size_t target_size = strlen(target) + 1;
     struct exchange *exchange = calloc(1, sizeof *exchange + target_size);
-    if (!exchange) {
+    if (!exchange || !(exchange->observer = observer_new(exchanges->backlog))) {
+        free(exchange);
         return NULL;
     }
     memcpy(exchange->target, target, target_size);
@@ -294,7 +295,7 @@ static void exchange_tick(struct exchange *exchange) {
     }
     /* If bytes came since the last tick, the validator knows the time and there is no silence. */
     if (exchange->agent == AGENT_ANSWERING && !exchange->was_fed) {
-        tap_tick(&exchange->tap, exchange_now(exchange));
+        observer_see(exchange->observer, (struct step){STEP_TICK, .time = exchange_now(exchange)});
     }
     exchange->was_fed = false;
 }

@@ -4,7 +4,7 @@
  * exchange's one task, which moves bytes, tells the observer, and in the end frees the exchange. */
 #pragma once
 
-#include "proxy/observe/tap.h"
+#include "proxy/observe/observer.h"
 #include "proxy/relay/relay.h"
 #include "proxy/relay/reply.h"
 #include "proxy/relay/upstream.h"
@@ -48,10 +48,10 @@ struct exchange {
     bool was_fed; /* some of the response's body has come since its last tick */
     bool is_http_1_0;
     struct proxy_delay proxy_delay;
+    struct observer *observer; /* owned until observer_close() */
     TAILQ_ENTRY(exchange) entry;
 
     struct reply reply;
-    struct tap tap;
     struct upstream upstream;
 
     agui_ending ending; /* as it would be if the exchange ended now */

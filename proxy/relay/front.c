@@ -1,17 +1,15 @@
 #include "proxy/relay/front.h"
 
-#include "proxy/admin/port.h"
 #include "proxy/relay/intake.h"
 #include "proxy/relay/mhd_workarounds.h"
 
 #include <errno.h>
 
-size_t relay_connections_that_fit(size_t descriptors, size_t workers) {
+size_t relay_connections_that_fit(size_t descriptors, size_t used_elsewhere, size_t workers) {
     enum { OF_PROCESS = 32, OF_LOOP = 16, OF_DAEMON = 3, OF_CONNECTION = 2 };
     size_t daemons = descriptors / OF_CONNECTION / CONNECTIONS_PER_DAEMON + 4;
     size_t of_worker = OF_LOOP + MAX_IDLE_CONNECTIONS + daemons * OF_DAEMON;
-    size_t reserved =
-        OF_PROCESS + MAX_ADMIN_CONNECTIONS + OVER_LIMIT_CONNECTIONS + workers * of_worker;
+    size_t reserved = OF_PROCESS + used_elsewhere + OVER_LIMIT_CONNECTIONS + workers * of_worker;
     /* Under a very low limit, serving some and sometimes running out beats serving none. */
     reserved = reserved < descriptors / 2 ? reserved : descriptors / 2;
     return (descriptors - reserved) / OF_CONNECTION;
@@ -112,7 +110,7 @@ bool front_init(struct front *front, uv_loop_t *loop, struct exchanges *exchange
         .daemons.tasks = exchanges->tasks,
         .daemons.callbacks = {on_connection, on_target, on_request, on_completed, after_run, front},
         .max_head_bytes = relay->settings->max_head_bytes,
-        .shard = exchanges->backlog->loop_shard,
+        .sinks = &exchanges->relay->observers.sinks,
     };
     clients_init(&front->admission.clients, exchanges->tasks, relay->settings->client_timeout,
                  &relay->connections);

@@ -15,8 +15,9 @@ struct front {
     bool has_listener;
 };
 
-/* How many connections fit in `descriptors` with this many workers. */
-size_t relay_connections_that_fit(size_t descriptors, size_t workers);
+/* How many connections fit in `descriptors` with this many workers, beside those `used_elsewhere`.
+ */
+size_t relay_connections_that_fit(size_t descriptors, size_t used_elsewhere, size_t workers);
 
 /* Borrows `exchanges`. Call front_close() whatever the result. */
 bool front_init(struct front *front, uv_loop_t *loop, struct exchanges *exchanges);

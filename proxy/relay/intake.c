@@ -9,8 +9,7 @@ static void observe_start(struct exchange *exchange, const char *method, const c
     struct exchanges *exchanges = exchange->exchanges;
     agui_time now = clock_now();
     proxy_delay_settle(&exchange->proxy_delay, &exchanges->stalls, now);
-    tap_start(&exchange->tap, &exchanges->relay->observatory, exchanges->backlog, method,
-              exchange->target, request_id, now);
+    observer_begin(exchange->observer, method, exchange->target, request_id, now);
     exchange->intake = INTAKE_BODY;
 }
 
@@ -18,9 +17,9 @@ static void observe_start(struct exchange *exchange, const char *method, const c
 
 static bool refuse(struct exchange *exchange, int status, const char *why) {
     exchange_release_agent(exchange);
-    tap_refuse(&exchange->tap,
-               status == MHD_HTTP_SERVICE_UNAVAILABLE ? REFUSAL_OVERLOAD : REFUSAL_BAD_REQUEST,
-               why);
+    observer_refuse(exchange->observer,
+                    status == MHD_HTTP_SERVICE_UNAVAILABLE ? REFUSAL_OVERLOAD : REFUSAL_BAD_REQUEST,
+                    why);
     return reply_with_error(&exchange->reply, status, why, true);
 }
 
@@ -30,7 +29,7 @@ static bool refuse_at_once(struct exchange *exchange, int status, const char *wh
 }
 
 static bool ask_agent(struct exchange *exchange, const struct request *request) {
-    const struct agent *agent = &tap_route(&exchange->tap)->agent;
+    const struct agent *agent = &observer_route(exchange->observer)->agent;
     char address[INET6_ADDRSTRLEN];
     client_print_address(exchange->reply.client, address);
     char *target = origin_target(&agent->origin, exchange->target);
@@ -45,7 +44,9 @@ static bool ask_agent(struct exchange *exchange, const struct request *request) 
                                          &exchange->task, &plan);
     if (asked) {
         exchange->agent = AGENT_ASKED;
-        tap_request_head(&exchange->tap, request->method, target, &request->fields);
+        observer_see(exchange->observer,
+                     (struct step){STEP_REQUEST_HEAD, .bytes = buffer_slice(&request->fields.bytes),
+                                   .method = request->method, .target = target});
     }
     free(target);
     return asked;
@@ -60,7 +61,7 @@ static bool forward_or_refuse(struct exchange *exchange, struct request *request
             HEAD_TOO_LARGE);
     }
     const char *fault = request_check(request);
-    if (request->fields.bytes.status != BUFFER_OK || !tap_route(&exchange->tap)) {
+    if (request->fields.bytes.status != BUFFER_OK || !observer_route(exchange->observer)) {
         return false;
     }
     if (fault) {
@@ -73,7 +74,7 @@ static bool forward_or_refuse(struct exchange *exchange, struct request *request
         (uint64_t)request->body_size;
     client_await_input(client, true);
     /* The agent would resolve the dots, perhaps to a path that is routed to another agent. */
-    if (route_has_other_agents(tap_route(&exchange->tap)) &&
+    if (route_has_other_agents(observer_route(exchange->observer)) &&
         target_has_dot_segment(exchange->target)) {
         return refuse(exchange, MHD_HTTP_BAD_REQUEST,
                       "the path has a . or .. segment, so its upstream is in doubt");
@@ -101,7 +102,7 @@ enum MHD_Result intake_head(struct exchange *exchange, const char *method, bool 
 }
 
 static enum MHD_Result fail_for_memory(struct exchange *exchange) {
-    tap_note_error(&exchange->tap, "out of memory");
+    observer_note_error(exchange->observer, "out of memory");
     exchange_release_agent(exchange);
     return MHD_NO;
 }
@@ -112,7 +113,7 @@ enum MHD_Result intake_body(struct exchange *exchange, struct slice bytes) {
         return fail_for_memory(exchange);
     }
     task_soon(exchange->exchanges->tasks, &exchange->task);
-    tap_request_body(&exchange->tap, bytes);
+    observer_see(exchange->observer, (struct step){STEP_REQUEST_BODY, .bytes = bytes});
     bool is_full = byte_queue_size(&exchange->upstream.upload) >= MAX_UPLOAD_WAITING;
     client_await_input(client, !is_full);
     if (is_full) {
@@ -148,7 +149,7 @@ static void observe_refusal(struct exchange *exchange, int status, enum refusal 
         observe_start(exchange, "-", NULL);
     }
     exchange->reply.status = status;
-    tap_refuse(&exchange->tap, refusal, why);
+    observer_refuse(exchange->observer, refusal, why);
 }
 
 /* A request with no reply has timed out, was refused by libmicrohttpd, or lost its client. */

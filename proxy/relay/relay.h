@@ -2,13 +2,13 @@
 #pragma once
 
 #include "config/settings.h"
-#include "proxy/observe/observer.h"
+#include "proxy/observe/context.h"
 
 #include <stdatomic.h>
 
 struct relay {
     const struct settings *settings;
-    struct observatory observatory;
+    struct observer_context observers;
     int listener;
     size_t max_connections;
     atomic_size_t connections;

@@ -44,7 +44,7 @@ static uint64_t tick_ms_for(agui_time keepalive_window) {
 
 static void schedule_tick(struct worker *worker) {
     /* A reload may have brought a shorter keepalive window. */
-    uint64_t needed_ms = tick_ms_for(worker->exchanges.relay->observatory.router.shortest_window);
+    uint64_t needed_ms = tick_ms_for(worker->exchanges.relay->observers.router.shortest_window);
     worker->tick_ms = needed_ms < worker->tick_ms ? needed_ms : worker->tick_ms;
     uv_update_time(&worker->loop);
     uv_timer_start(&worker->tick_timer, on_tick_due, worker->tick_ms, 0);
@@ -158,7 +158,7 @@ struct worker *worker_start(struct relay *relay, size_t index) {
         .backlog = &worker->backlog,
     };
     TAILQ_INIT(&worker->exchanges.open);
-    backlog_init(&worker->backlog, loop, &relay->observatory, index,
+    backlog_init(&worker->backlog, loop, &relay->observers, index,
                  relay->settings->max_backlog_bytes);
     tasks_init(&worker->tasks, loop);
     pool_init(&worker->pool, &worker->tasks, relay->settings->connect_timeout);

@@ -5,7 +5,8 @@
 
 struct worker;
 
-/* `relay` must outlive it. `index` picks its shards of the metrics. NULL on failure. */
+/* `relay` must outlive it. `index` is below --workers, and picks its thread slots. NULL on failure.
+ */
 struct worker *worker_start(struct relay *relay, size_t index);
 
 /* These are for the thread that started it. */

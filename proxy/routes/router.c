@@ -2,7 +2,7 @@
 
 #include "config/overrides.h"
 #include "config/routes.h"
-#include "proxy/sinks/captures/format.h"
+#include "core/transcript/capture.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -81,13 +81,7 @@ static void publish(struct router *router, struct route_set *set) {
     for (size_t i = 0; i < settings->route_count; i++) {
         const struct named_route *named = &settings->routes[i];
         note_window(router, named->overrides.keepalive_window);
-        set->routes[i].label = metrics_name_route(router->metrics, named->name);
-        if (!set->routes[i].label) {
-            log_notice(router->log, AGUI_SEVERITY_WARNING, "route_unlabelled",
-                       "Reloads have used up the %d labels for route names. Until a restart, "
-                       "\"%s\" is counted and logged as \"" OTHER_ROUTE "\".",
-                       MAX_ROUTE_NAMES, named->name);
-        }
+        set->routes[i].label = label_for_name(&router->labels, named->name);
     }
     pthread_mutex_lock(&router->lock);
     struct route_set *old = router->current;
@@ -98,13 +92,11 @@ static void publish(struct router *router, struct route_set *set) {
     }
 }
 
-bool router_init(struct router *router, const struct settings *settings, struct log *log,
-                 struct metrics *metrics) {
-    *router = (struct router){.running = settings,
-                              .log = log,
-                              .metrics = metrics,
-                              .lock = PTHREAD_MUTEX_INITIALIZER,
-                              .shortest_window = INT64_MAX};
+bool router_init(struct router *router, const struct settings *settings) {
+    router->running = settings;
+    router->shortest_window = INT64_MAX;
+    pthread_mutex_init(&router->lock, NULL);
+    labels_init(&router->labels);
     struct route_set *set = set_new(router, settings);
     if (set) {
         publish(router, set);

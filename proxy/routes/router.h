@@ -3,9 +3,8 @@
 #pragma once
 
 #include "config/settings.h"
+#include "proxy/record/labels.h"
 #include "proxy/routes/agent.h"
-#include "proxy/sinks/log/log.h"
-#include "proxy/sinks/metrics/metrics.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -15,7 +14,7 @@ struct route {
     struct route_set *set;
     bool is_named;
     bool is_off;
-    size_t label; /* of a named route, in the metrics */
+    size_t label; /* of a named route; 0 if none was left */
     struct agent agent;
     agui_config *config;
     char *description; /* of `config`, in JSON, for captures */
@@ -23,16 +22,14 @@ struct route {
 
 struct router {
     const struct settings *running; /* those of the start, whose global upstream stays */
-    struct log *log;
-    struct metrics *metrics;
     pthread_mutex_t lock;
     struct route_set *current;
     _Atomic agui_time shortest_window; /* of any route so far, since old ones may still be in use */
+    struct labels labels;
 };
 
-/* Borrows all its arguments. Call router_fini() whatever the result. */
-bool router_init(struct router *router, const struct settings *settings, struct log *log,
-                 struct metrics *metrics);
+/* `router` is zeroed, and borrows the settings. Call router_fini() whatever the result. */
+bool router_init(struct router *router, const struct settings *settings);
 /* Accepts a router that is all zeroes. */
 void router_fini(struct router *router);
 

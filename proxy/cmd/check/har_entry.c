@@ -2,7 +2,7 @@
 
 #include "core/base/iso8601.h"
 #include "core/base/utf8.h"
-#include "proxy/cmd/check/base64.h"
+#include "core/transcript/base64.h"
 #include "proxy/cmd/check/url.h"
 
 static void terminate(struct buffer *text) {

@@ -41,14 +41,6 @@ size_t json_extent_advance(struct json_extent *extent, struct slice bytes) {
     return (size_t)(at - bytes.data);
 }
 
-int64_t count_line_ends(struct slice text) {
-    int64_t count = 0;
-    while (slice_split(&text, '\n'), text.data) {
-        count++;
-    }
-    return count;
-}
-
 int json_reader_peek(struct json_reader *reader) {
     for (struct slice rest; (rest = input_peek_at_least(reader->input, 1)).size;) {
         if (!is_blank(rest.data[0])) {

@@ -45,5 +45,3 @@ bool json_reader_member(struct json_reader *reader, const char *name, json_visit
 
 /* Fails unless only blanks are left. */
 bool json_reader_end(struct json_reader *reader);
-
-int64_t count_line_ends(struct slice text);

@@ -1,7 +1,7 @@
 #include "proxy/cmd/rules/page.h"
 
 #include "core/base/slice.h"
-#include "spec/rule_examples.h"
+#include "rule_examples.h"
 
 enum { TEXT_COLUMNS = 80, INDENT = 2, COLUMN_COUNT = AGUI_COLUMN_1_0 + 1 };
 

@@ -16,16 +16,28 @@ static bool has_changed(const struct settings *running, const struct settings *f
     return differs;
 }
 
-static void warn_of_restart_needed(struct log *log, const struct settings *running,
+static void warn_of_restart_needed(const struct sinks *sinks, const struct settings *running,
                                    const struct settings *fresh) {
     for (size_t row = 0; row < setting_count(); row++) {
         bool is_from_file =
             running->sources[row] == SOURCE_FILE || fresh->sources[row] == SOURCE_FILE;
         if (is_from_file && setting_at(row).scope != SCOPE_VALIDATION &&
             has_changed(running, fresh, row)) {
-            log_notice(log, AGUI_SEVERITY_WARNING, "restart_needed",
-                       "\"%s\" has changed in the file, and keeps its old value until a restart.",
-                       setting_at(row).name);
+            sinks_notice(sinks, AGUI_SEVERITY_WARNING, "restart_needed",
+                         "\"%s\" has changed in the file, and keeps its old value until a restart.",
+                         setting_at(row).name);
+        }
+    }
+}
+
+static void warn_of_missing_labels(const struct sinks *sinks, struct labels *labels,
+                                   const struct settings *fresh) {
+    for (size_t i = 0; i < fresh->route_count; i++) {
+        if (!label_for_name(labels, fresh->routes[i].name)) {
+            sinks_notice(sinks, AGUI_SEVERITY_WARNING, "route_unlabelled",
+                         "Reloads have used up the %d labels for route names. Until a restart, "
+                         "\"%s\" is counted and logged as \"" OTHER_ROUTE "\".",
+                         MAX_NAME_LABELS, fresh->routes[i].name);
         }
     }
 }
@@ -45,23 +57,24 @@ static const char *replace(struct router *router, const struct settings *running
     return router_replace(router, fresh) ? NULL : "out of memory";
 }
 
-void reload_routes(struct router *router, const struct settings *running) {
-    struct log *log = router->log;
+void reload_routes(struct router *router, const struct sinks *sinks) {
+    const struct settings *running = router->running;
     if (!running->config_file) {
-        log_notice(log, AGUI_SEVERITY_INFO, "reload_skipped",
-                   "SIGHUP came, but there is no --config file to read again.");
+        sinks_notice(sinks, AGUI_SEVERITY_INFO, "reload_skipped",
+                     "SIGHUP came, but there is no --config file to read again.");
         return;
     }
     struct settings *fresh = calloc(1, sizeof *fresh);
     const char *fault = fresh ? replace(router, running, fresh) : "out of memory";
     if (!fault) {
-        warn_of_restart_needed(log, running, fresh);
-        log_notice(log, AGUI_SEVERITY_INFO, "reloaded",
-                   "Reloaded %s, with %zu named route%s. Open streams keep their settings.",
-                   running->config_file, fresh->route_count, fresh->route_count == 1 ? "" : "s");
+        warn_of_missing_labels(sinks, &router->labels, fresh);
+        warn_of_restart_needed(sinks, running, fresh);
+        sinks_notice(sinks, AGUI_SEVERITY_INFO, "reloaded",
+                     "Reloaded %s, with %zu named route%s. Open streams keep their settings.",
+                     running->config_file, fresh->route_count, fresh->route_count == 1 ? "" : "s");
         return;
     }
-    log_notice(log, AGUI_SEVERITY_ERROR, "reload_failed", "The old settings stay: %s", fault);
+    sinks_notice(sinks, AGUI_SEVERITY_ERROR, "reload_failed", "The old settings stay: %s", fault);
     if (fresh) {
         settings_fini(fresh);
         free(fresh);

@@ -2,6 +2,7 @@
 
 #include "config/table.h"
 #include "proxy/admin/admin.h"
+#include "proxy/admin/port.h"
 #include "proxy/cmd/command.h"
 #include "proxy/cmd/gate.h"
 #include "proxy/cmd/serve/listener.h"
@@ -9,6 +10,10 @@
 #include "proxy/observe/backlog.h"
 #include "proxy/relay/front.h"
 #include "proxy/relay/worker.h"
+#include "proxy/sinks/captures/captures.h"
+#include "proxy/sinks/log/log.h"
+#include "proxy/sinks/report.h"
+#include "proxy/sinks/table.h"
 #include "proxy/system/clock.h"
 #include "proxy/system/heap.h"
 
@@ -24,8 +29,7 @@ struct server {
     struct listener traffic;
     struct listener admin_port;
     struct heap heap;
-    struct log *log;
-    struct metrics *metrics;
+    struct sinks *sinks; /* in `relay` */
     struct relay relay;
     struct admin admin;
     struct worker **workers;
@@ -64,40 +68,35 @@ static size_t fit_connections(const struct settings *settings) {
     if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}) == 0) {
         limit.rlim_cur = limit.rlim_max;
     }
-    size_t fitting = relay_connections_that_fit(limit.rlim_cur, settings->workers);
+    size_t fitting =
+        relay_connections_that_fit(limit.rlim_cur, MAX_ADMIN_CONNECTIONS, settings->workers);
     return fitting < settings->max_connections ? fitting : settings->max_connections;
 }
 
 static void announce(const struct server *server) {
     const struct settings *settings = server->settings;
     size_t max_connections = server->relay.max_connections;
-    log_startup(server->log,
+    log_startup(sinks_find(server->sinks, &log_sink),
                 &(struct log_startup){server->traffic.name, server->admin_port.name,
                                       settings->upstream, settings->workers, max_connections});
     if (max_connections < settings->max_connections &&
         settings_given(settings, "max-connections")) {
-        log_notice(server->log, AGUI_SEVERITY_WARNING, "connections_lowered",
-                   "The limit on open files allows only %zu connections; raise it with ulimit -n.",
-                   max_connections);
+        sinks_notice(
+            server->sinks, AGUI_SEVERITY_WARNING, "connections_lowered",
+            "The limit on open files allows only %zu connections; raise it with ulimit -n.",
+            max_connections);
     }
 }
 
 static bool start_threads(struct server *server) {
     const struct settings *settings = server->settings;
     backlogs_prepare(settings->workers);
-    server->log = log_open(settings);
-    server->metrics = metrics_new(SHARDS_PER_BACKLOG * settings->workers);
     server->workers = calloc(settings->workers, sizeof(struct worker *));
-    if (!server->log || !server->metrics || !server->workers ||
-        !observatory_init(&server->relay.observatory, settings, server->log, server->metrics)) {
+    if (!server->workers ||
+        !observer_context_init(&server->relay.observers, settings, SINK_TABLE)) {
         return false;
     }
-    server->admin = (struct admin){.metrics = server->metrics,
-                                   .log = server->log,
-                                   .report = server->relay.observatory.report,
-                                   .live = server->relay.observatory.live,
-                                   .settings = settings,
-                                   .is_ready = true};
+    server->admin = (struct admin){.sinks = server->sinks, .settings = settings, .is_ready = true};
     if (!admin_start(&server->admin, server->admin_port.socket)) {
         return false;
     }
@@ -136,9 +135,9 @@ static void attend_until_stopped(struct server *server) {
     for (int received = 0; received != SIGINT && received != SIGTERM;) {
         received = sigtimedwait(&server->all_signals, NULL, &pause);
         if (received == SIGHUP) {
-            reload_routes(&server->relay.observatory.router, server->settings);
+            reload_routes(&server->relay.observers.router, server->sinks);
         }
-        heap_return_idle_memory(&server->heap, server->relay.observatory.budget);
+        heap_return_idle_memory(&server->heap, server->relay.observers.budget);
     }
 }
 
@@ -160,9 +159,9 @@ static void drain(struct server *server) {
     }
     /* Refuses new connections, though workers may still hold the descriptor. */
     shutdown(server->traffic.socket, SHUT_RDWR);
-    log_notice(server->log, AGUI_SEVERITY_INFO, "draining",
-               "Stopping. Open streams have %g s to finish; a second signal ends them now.",
-               (double)timeout / SECOND);
+    sinks_notice(server->sinks, AGUI_SEVERITY_INFO, "draining",
+                 "Stopping. Open streams have %g s to finish; a second signal ends them now.",
+                 (double)timeout / SECOND);
     const struct timespec pause = {.tv_nsec = 5L * 1000 * 1000};
     for (agui_time end = clock_now() + timeout;
          !workers_have_finished(server) && clock_now() < end;) {
@@ -174,18 +173,18 @@ static void drain(struct server *server) {
 
 /* Every exchange has ended by now. Returns the exit status. */
 static int pass_verdict(struct server *server) {
-    struct observatory *observatory = &server->relay.observatory;
-    if (!observatory->has_validated && gate_is_asked_for(server->settings)) {
-        agui_report_add_unchecked(observatory->report, "no AG-UI exchange was validated", NULL);
-        log_notice(server->log, AGUI_SEVERITY_WARNING, "nothing_validated",
-                   "No AG-UI exchange was validated, so the verdict rests on nothing.");
+    const struct report_state *state = sinks_find(server->sinks, &report_sink);
+    if (!state->has_validated && gate_is_asked_for(server->settings)) {
+        agui_report_add_unchecked(state->report, "no AG-UI exchange was validated", NULL);
+        sinks_notice(server->sinks, AGUI_SEVERITY_WARNING, "nothing_validated",
+                     "No AG-UI exchange was validated, so the verdict rests on nothing.");
     }
-    int status = gate_close(server->settings, observatory->report);
+    int status = gate_close(server->settings, state->report);
     if (status == EXIT_FINDINGS) {
-        char *summary = agui_report_render(observatory->report, AGUI_FORMAT_SUMMARY, false);
+        char *summary = agui_report_render(state->report, AGUI_FORMAT_SUMMARY, false);
         const char *totals = summary ? summary : "";
-        log_notice(server->log, AGUI_SEVERITY_ERROR, "gate_failed", "Exiting with 1: %.*s.",
-                   (int)strcspn(totals, "\n"), totals);
+        sinks_notice(server->sinks, AGUI_SEVERITY_ERROR, "gate_failed", "Exiting with 1: %.*s.",
+                     (int)strcspn(totals, "\n"), totals);
         agui_string_free(summary);
     }
     return status;
@@ -197,12 +196,10 @@ static int stop(struct server *server, int status) {
         worker_stop(server->workers[i]);
     }
     free(server->workers);
-    observatory_settle(&server->relay.observatory);
+    sinks_flush(server->sinks);
     status = status ? status : pass_verdict(server);
     admin_stop(&server->admin);
-    log_close(server->log);
-    observatory_fini(&server->relay.observatory);
-    metrics_free(server->metrics);
+    observer_context_fini(&server->relay.observers);
     listener_close(&server->traffic);
     listener_close(&server->admin_port);
     heap_fini(&server->heap);
@@ -211,6 +208,7 @@ static int stop(struct server *server, int status) {
 
 int serve_run(const struct settings *settings, serve_ready_fn *on_ready, void *user) {
     struct server server = {.settings = settings, .traffic.socket = -1, .admin_port.socket = -1};
+    server.sinks = &server.relay.observers.sinks;
     signal(SIGPIPE, SIG_IGN);
     sigemptyset(&server.stop_signals);
     sigaddset(&server.stop_signals, SIGINT);

@@ -1,6 +1,6 @@
 #include "proxy/sinks/captures/folder.h"
 
-#include "proxy/sinks/captures/format.h"
+#include "core/transcript/capture.h"
 #include "proxy/system/clock.h"
 
 #include <dirent.h>

@@ -2,82 +2,83 @@
 
 #include <stdlib.h>
 
-static void copy_id(char out[VIEW_ID_BYTES], const char *id) {
-    *(char *)mempcpy(out, id, strnlen(id, VIEW_ID_BYTES - 1)) = '\0';
+static void move_id(char out[VIEW_ID_BYTES], const char **id) {
+    const char *text = *id ? *id : "";
+    *(char *)mempcpy(out, text, strnlen(text, VIEW_ID_BYTES - 1)) = '\0';
+    *id = NULL;
 }
 
-static void take(struct view *view, struct live_record *record) {
-    const char *ids = record->state.ids;
-    record->holders++;
-    view->record = record;
-    view->state = record->state;
-    view->state.ids = NULL;
-    view->timeline = (struct timeline_copy){.events = record->timeline.events};
-    copy_id(view->thread_id, ids ? ids : "");
-    copy_id(view->run_id, ids ? next_string(ids) : "");
+static void take(struct view *view, const struct history_entry *entry) {
+    record_hold(entry->record);
+    view->id = entry->id;
+    view->record = entry->record;
+    view->state = entry->record->state;
+    view->timeline = (struct timeline_copy){.events = entry->record->timeline.events};
+    move_id(view->thread_id, &view->state.summary.thread_id);
+    move_id(view->run_id, &view->state.summary.run_id);
 }
 
-static bool breaks_rule(const struct live_record *record, const agui_rule *rule) {
-    for (const struct note *note = record->state.notes; note; note = note->older) {
-        if (note->kind == NOTE_FINDING && finding_head_of(note).rule == rule) {
-            return true;
-        }
+static bool breaks_rule(const struct record *record, const agui_rule *rule) {
+    const struct kept_finding *kept = record->state.findings;
+    while (kept && kept->finding.rule != rule) {
+        kept = kept->older;
     }
-    return false;
+    return kept != NULL;
 }
 
-static bool has_id_part(const struct live_record *record, const char *part) {
-    const char *ids = record->state.ids;
-    return strstr(record->names, part) ||
-           (ids && (strstr(ids, part) || strstr(next_string(ids), part)));
+static bool has_id_part(const struct record *record, const char *part) {
+    const agui_summary *summary = &record->state.summary;
+    return strstr(record->request_id, part) ||
+           (summary->thread_id && strstr(summary->thread_id, part)) ||
+           (summary->run_id && strstr(summary->run_id, part));
 }
 
 /* The path counts too: an exchange that still waits for its first event may have no route yet. */
-static bool is_on_route(const struct live_record *record, const char *route) {
-    const char *path = next_string(next_string(record->names));
-    return strcmp(record->state.route, route) == 0 || strcmp(path, route) == 0;
+static bool is_on_route(const struct record *record, const char *route) {
+    return strcmp(record->state.route, route) == 0 || strcmp(record->path, route) == 0;
 }
 
-static bool passes(const struct live_record *record, const struct view_filter *filter) {
-    return record_worst_severity(&record->state) >= filter->severity &&
+static bool passes(const struct record *record, const struct view_filter *filter) {
+    return worst_severity(&record->state.summary) >= filter->severity &&
            (!filter->route || is_on_route(record, filter->route)) &&
            (!filter->id_part || has_id_part(record, filter->id_part)) &&
            (!filter->rule || breaks_rule(record, filter->rule));
 }
 
-size_t view_list(struct live *live, const struct view_filter *filter, struct view *views,
-                 size_t capacity, struct view_usage *usage) {
+size_t view_list(const struct history *history, const struct view_filter *filter,
+                 struct view *views, size_t capacity, struct view_usage *usage) {
     size_t count = 0;
-    pthread_mutex_lock(&live->lock);
-    *usage = (struct view_usage){live->open, live->closed};
-    for (struct live_record *record = TAILQ_FIRST(&live->records); record && count < capacity;
-         record = TAILQ_NEXT(record, by_age)) {
-        if (passes(record, filter)) {
-            take(&views[count++], record);
+    pthread_mutex_lock(&history->records->lock);
+    *usage =
+        (struct view_usage){{history->open_count, history->records->detail_bytes}, history->ended};
+    for (const struct history_entry *entry = TAILQ_FIRST(&history->entries);
+         entry && count < capacity; entry = TAILQ_NEXT(entry, by_age)) {
+        if (passes(entry->record, filter)) {
+            take(&views[count++], entry);
         }
     }
-    pthread_mutex_unlock(&live->lock);
+    pthread_mutex_unlock(&history->records->lock);
     return count;
 }
 
-bool view_find(struct live *live, uint64_t id, struct view *view) {
-    pthread_mutex_lock(&live->lock);
-    struct live_record *record = store_find(live, id);
-    if (record) {
-        take(view, record);
-        view->timeline = timeline_copy(&record->timeline);
+bool view_find(const struct history *history, uint64_t id, struct view *view) {
+    pthread_mutex_lock(&history->records->lock);
+    const struct history_entry *entry = TAILQ_FIRST(&history->entries);
+    while (entry && entry->id > id) {
+        entry = TAILQ_NEXT(entry, by_age);
     }
-    pthread_mutex_unlock(&live->lock);
-    return record != NULL;
+    bool is_found = entry && entry->id == id;
+    if (is_found) {
+        take(view, entry);
+        view->timeline = timeline_copy(&entry->record->timeline);
+    }
+    pthread_mutex_unlock(&history->records->lock);
+    return is_found;
 }
 
-void view_release(struct live *live, struct view *views, size_t count) {
-    pthread_mutex_lock(&live->lock);
+void view_release(struct view *views, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        store_release(views[i].record);
-    }
-    pthread_mutex_unlock(&live->lock);
-    for (size_t i = 0; i < count; i++) {
+        record_release(views[i].record);
         free(views[i].timeline.bands);
     }
 }

@@ -1,13 +1,14 @@
-/* The reader's side: records as they stood at one moment, to be read with no lock. */
+/* Records of the history as they stood at one moment, to be read with no lock. For any thread. */
 #pragma once
 
-#include "proxy/sinks/history/store.h"
+#include "proxy/sinks/history/history.h"
 
 enum { VIEW_ID_BYTES = 256 };
 
 struct view {
-    struct live_record *record;    /* held; only its id, start and names may be read */
-    struct record_state state;     /* without `ids` */
+    uint64_t id;
+    struct record *record;         /* held; only what no longer changes may be read */
+    struct record_state state;     /* without the summary's ids, which are below */
     struct timeline_copy timeline; /* has bands only from view_find() */
     char thread_id[VIEW_ID_BYTES];
     char run_id[VIEW_ID_BYTES];
@@ -23,12 +24,12 @@ struct view_filter {
 
 struct view_usage {
     struct usage open;
-    struct usage closed;
+    struct usage ended;
 };
 
 /* Fills up to `capacity` views, the newest first, and returns how many. */
-size_t view_list(struct live *live, const struct view_filter *filter, struct view *views,
-                 size_t capacity, struct view_usage *usage);
-bool view_find(struct live *live, uint64_t id, struct view *view);
+size_t view_list(const struct history *history, const struct view_filter *filter,
+                 struct view *views, size_t capacity, struct view_usage *usage);
+bool view_find(const struct history *history, uint64_t id, struct view *view);
 /* Lets go of what the two above filled in. */
-void view_release(struct live *live, struct view *views, size_t count);
+void view_release(struct view *views, size_t count);

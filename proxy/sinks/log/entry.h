@@ -12,12 +12,12 @@ struct entry {
     agui_severity level;
     int64_t unix_ms;
 
-    const struct log_subject *subject;
+    const struct record *record;
     const char *thread_id;
     const char *run_id;
 
     const agui_finding *finding;
-    const struct log_exchange *exchange;
+    uint64_t unlogged_findings; /* of an exchange */
     const struct log_startup *startup;
     const char *word; /* a skip's reason, or a notice's event */
     const char *message;

@@ -54,30 +54,26 @@ static void put_truth(struct line *line, const char *key, bool truth) {
     fputs(truth ? "true" : "false", line->out);
 }
 
-static void put_finding(struct line *line, const agui_finding *finding) {
-    put_text(line, "rule", finding->rule->id);
-    put_text(line, "severity", agui_severity_name(finding->severity));
-    put_text(line, "message", finding->message);
-    put_number(line, "eventIndex", finding->event_index);
-    put_text(line, "eventType", finding->event_type);
-    put_text(line, "pointer", finding->pointer);
-    if (finding->related_event_index >= 0) {
-        put_number(line, "relatedEventIndex", finding->related_event_index);
+/* The members of the report's object for it. The entry has the ids already. */
+static void put_finding(struct line *line, agui_finding finding) {
+    finding.thread_id = finding.run_id = NULL;
+    finding.line = 0;
+    char *object = agui_finding_render(&finding, NULL, AGUI_FORMAT_JSON, false);
+    line->failed |= !object;
+    if (object) {
+        object[0] = ',';
+        fwrite(object, 1, strlen(object) - strlen("}\n"), line->out);
     }
-    put_text(line, "specUrl", finding->spec_url);
-    put_text(line, "category", finding->rule->category);
-    put_text(line, "profile", agui_column_name(finding->column));
-    put_text(line, "blames", agui_blame_name(finding->blames));
-    put_truth(line, "breaksClient", finding->breaks_client);
+    agui_string_free(object);
 }
 
-static void put_exchange(struct line *line, const struct log_subject *subject,
-                         const struct log_exchange *exchange) {
-    const agui_summary *summary = exchange->summary;
-    put_text(line, "method", subject->method);
-    put_text(line, "path", subject->path);
-    put_number(line, "status", exchange->status);
-    put_number(line, "durationMs", exchange->duration / MILLISECOND);
+static void put_exchange(struct line *line, const struct entry *entry) {
+    const struct record *record = entry->record;
+    const agui_summary *summary = &record->state.summary;
+    put_text(line, "method", record->method);
+    put_text(line, "path", record->path);
+    put_number(line, "status", record->state.status);
+    put_number(line, "durationMs", (record->state.ended_at - record->started_at) / MILLISECOND);
     put_text(line, "outcome", agui_outcome_name(summary->outcome));
     put_truth(line, "validated", summary->validated);
     put_text(line, "reason", summary->reason);
@@ -85,12 +81,12 @@ static void put_exchange(struct line *line, const struct log_subject *subject,
     put_number(line, "errors", (int64_t)summary->errors);
     put_number(line, "warnings", (int64_t)summary->warnings);
     put_number(line, "info", (int64_t)summary->info);
-    if (exchange->unlogged_findings) {
-        put_number(line, "unlogged", (int64_t)exchange->unlogged_findings);
+    if (entry->unlogged_findings) {
+        put_number(line, "unlogged", (int64_t)entry->unlogged_findings);
     }
-    put_text(line, "error", exchange->error);
-    put_text(line, "capture", exchange->capture);
-    put_text(line, "captureResult", exchange->capture_result);
+    put_text(line, "error", record->error);
+    put_text(line, "capture", record->state.capture);
+    put_text(line, "captureResult", capture_result_name(record->state.capture_result));
 }
 
 static void put_startup(struct line *line, const struct log_startup *startup) {
@@ -110,9 +106,9 @@ static void begin(struct line *line, const struct entry *entry) {
     fprintf(line->out, "{\"time\":\"%s\"", timestamp_of(entry->unix_ms).text);
     put_text(line, "level", agui_severity_name(entry->level));
     put_text(line, "kind", kinds[entry->kind]);
-    if (entry->subject) {
-        put_text(line, "requestId", entry->subject->request_id);
-        put_text(line, "route", entry->subject->route);
+    if (entry->record) {
+        put_text(line, "requestId", entry->record->request_id);
+        put_text(line, "route", entry->record->state.route);
         put_text(line, "threadId", entry->thread_id);
         put_text(line, "runId", entry->run_id);
     }
@@ -124,9 +120,9 @@ bool entry_print_json(const struct entry *entry, FILE *out) {
     put_text(&line, entry->kind == ENTRY_SKIP ? "reason" : "event", entry->word);
     put_text(&line, "message", entry->message);
     if (entry->kind == ENTRY_FINDING) {
-        put_finding(&line, entry->finding);
+        put_finding(&line, *entry->finding);
     } else if (entry->kind == ENTRY_EXCHANGE) {
-        put_exchange(&line, entry->subject, entry->exchange);
+        put_exchange(&line, entry);
     } else if (entry->kind == ENTRY_STARTUP) {
         put_startup(&line, entry->startup);
     }

@@ -1,12 +1,10 @@
 #include "proxy/sinks/log/log.h"
 
-#include "core/base/show.h"
 #include "proxy/sinks/log/entry.h"
 #include "proxy/sinks/log/writer.h"
 #include "proxy/system/clock.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
@@ -16,15 +14,18 @@ struct log {
     struct writer *writer;
     const struct palette *palette; /* NULL for JSON */
     agui_severity lowest_level;
+    size_t max_repeats; /* of a rule, in one exchange */
     _Atomic uint64_t drops_announced;
 };
 
-struct log *log_open(const struct settings *settings) {
-    struct log *log = calloc(1, sizeof *log);
-    if (!log || !(log->writer = writer_start(STDOUT_FILENO, settings->log_queue_bytes))) {
-        free(log);
-        return NULL;
-    }
+struct memo {
+    size_t *findings_by_rule; /* NULL before the first */
+    uint64_t unlogged_findings;
+};
+
+static bool start(void *sink, const struct sink_setup *setup) {
+    struct log *log = sink;
+    const struct settings *settings = setup->settings;
     bool is_automatic = strcmp(settings->log_format, "auto") == 0;
     if (is_automatic ? isatty(STDOUT_FILENO) : strcmp(settings->log_format, "pretty") == 0) {
         log->palette = terminal_palette(stdout, settings->no_color);
@@ -33,13 +34,15 @@ struct log *log_open(const struct settings *settings) {
         log->lowest_level++;
     }
     tzset();
-    return log;
+    log->max_repeats = settings->log_repeats;
+    log->writer = writer_start(STDOUT_FILENO, settings->log_queue_bytes);
+    return log->writer != NULL;
 }
 
-void log_close(struct log *log) {
-    if (log) {
+static void stop(void *sink) {
+    struct log *log = sink;
+    if (log->writer) {
         writer_stop(log->writer);
-        free(log);
     }
 }
 
@@ -92,46 +95,69 @@ static void add(struct log *log, struct entry entry) {
     }
 }
 
-void log_finding(struct log *log, const struct log_subject *subject, const agui_finding *finding) {
-    add(log, (struct entry){ENTRY_FINDING, finding->severity, .subject = subject,
-                            .thread_id = finding->thread_id, .run_id = finding->run_id,
-                            .finding = finding});
-}
-
-void log_skip(struct log *log, const struct log_subject *subject, const agui_summary *summary,
-              const char *reason, const char *detail) {
-    add(log, (struct entry){ENTRY_SKIP, AGUI_SEVERITY_WARNING, .subject = subject,
-                            .thread_id = summary->thread_id, .run_id = summary->run_id,
-                            .word = reason, .message = detail});
-}
-
-static agui_severity exchange_level(const struct log_exchange *exchange) {
-    const agui_summary *summary = exchange->summary;
-    if (summary->errors || summary->outcome == AGUI_OUTCOME_UPSTREAM_UNREACHABLE) {
-        return AGUI_SEVERITY_ERROR;
-    }
-    return summary->warnings || exchange->error ? AGUI_SEVERITY_WARNING : AGUI_SEVERITY_INFO;
-}
-
-void log_exchange(struct log *log, const struct log_subject *subject,
-                  const struct log_exchange *exchange) {
-    add(log, (struct entry){ENTRY_EXCHANGE, exchange_level(exchange), .subject = subject,
-                            .thread_id = exchange->summary->thread_id,
-                            .run_id = exchange->summary->run_id, .exchange = exchange});
-}
-
 void log_startup(struct log *log, const struct log_startup *startup) {
     queue_entry(log, (struct entry){ENTRY_STARTUP, AGUI_SEVERITY_INFO, .word = "listening",
                                     .message = "Listening.", .startup = startup});
 }
 
-void log_notice(struct log *log, agui_severity level, const char *event, const char *format, ...) {
-    char formatted[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(formatted, sizeof formatted, format, arguments);
-    va_end(arguments);
-    char message[sizeof formatted];
-    copy_as_utf8(message, sizeof message, slice_of(formatted));
-    add(log, (struct entry){ENTRY_NOTICE, level, .word = event, .message = message});
+static void on_finding(const struct sink_call *call, const agui_finding *finding) {
+    struct log *log = call->sink;
+    struct memo *memo = call->memo;
+    if (!memo->findings_by_rule) {
+        memo->findings_by_rule = calloc(agui_rule_count(), sizeof *memo->findings_by_rule);
+    }
+    if (!memo->findings_by_rule ||
+        memo->findings_by_rule[finding->rule->index]++ >= log->max_repeats) {
+        memo->unlogged_findings++;
+        return;
+    }
+    add(log, (struct entry){ENTRY_FINDING, finding->severity, .record = call->record,
+                            .thread_id = finding->thread_id, .run_id = finding->run_id,
+                            .finding = finding});
 }
+
+static struct entry entry_about(const struct record *record, enum entry_kind kind,
+                                agui_severity level) {
+    return (struct entry){kind, level, .record = record,
+                          .thread_id = record->state.summary.thread_id,
+                          .run_id = record->state.summary.run_id};
+}
+
+static void on_skip(const struct sink_call *call, size_t reason, const char *detail) {
+    struct entry entry = entry_about(call->record, ENTRY_SKIP, AGUI_SEVERITY_WARNING);
+    entry.word = agui_skip_reason_name(reason);
+    entry.message = detail;
+    add(call->sink, entry);
+}
+
+static agui_severity exchange_level(const struct record *record) {
+    const agui_summary *summary = &record->state.summary;
+    if (summary->errors || summary->outcome == AGUI_OUTCOME_UPSTREAM_UNREACHABLE) {
+        return AGUI_SEVERITY_ERROR;
+    }
+    return summary->warnings || record->error ? AGUI_SEVERITY_WARNING : AGUI_SEVERITY_INFO;
+}
+
+/* Not at the close, since the line names the exchange's capture. */
+static void on_done(const struct sink_call *call) {
+    struct memo *memo = call->memo;
+    struct entry entry = entry_about(call->record, ENTRY_EXCHANGE, exchange_level(call->record));
+    entry.unlogged_findings = memo->unlogged_findings;
+    add(call->sink, entry);
+    free(memo->findings_by_rule);
+}
+
+static void on_notice(void *sink, agui_severity level, const char *event, const char *message) {
+    add(sink, (struct entry){ENTRY_NOTICE, level, .word = event, .message = message});
+}
+
+const struct sink log_sink = {
+    .state_bytes = sizeof(struct log),
+    .memo_bytes = sizeof(struct memo),
+    .start = start,
+    .stop = stop,
+    .finding = on_finding,
+    .skip = on_skip,
+    .done = on_done,
+    .notice = on_notice,
+};

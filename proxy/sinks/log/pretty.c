@@ -29,13 +29,13 @@ static void print_finding(FILE *out, const struct palette *palette, const struct
             terminal_severity_symbol(entry->level), finding->rule->id,
             agui_severity_name(entry->level), palette->reset);
     terminal_print_safe(out, finding->message);
-    fprintf(out, "\n" INDENT "%s%s", palette->dim, entry->subject->path);
+    fprintf(out, "\n" INDENT "%s%s", palette->dim, entry->record->path);
     if (finding->event_index >= 0) {
         fprintf(out, "  event %" PRId64, finding->event_index);
     }
     print_id(out, "at", finding->pointer && *finding->pointer ? finding->pointer : NULL);
     print_id(out, "run", entry->run_id);
-    print_id(out, "request", entry->subject->request_id);
+    print_id(out, "request", entry->record->request_id);
     fprintf(out, "%s%s%s\n" INDENT "%s↳ %s%s\n",
             finding->blames == AGUI_BLAME_CLIENT ? "  (the client's fault)" : "",
             finding->breaks_client ? "  (fails the run in the official client)" : "",
@@ -49,53 +49,54 @@ static void print_count(FILE *out, const char *color, const char *reset, uint64_
     }
 }
 
-static void print_tally(FILE *out, const struct palette *palette,
-                        const struct log_exchange *exchange) {
-    const agui_summary *summary = exchange->summary;
+static void print_tally(FILE *out, const struct palette *palette, const struct entry *entry) {
+    const agui_summary *summary = &entry->record->state.summary;
+    agui_time duration = entry->record->state.ended_at - entry->record->started_at;
     const char *const *colors = palette->severity;
     const char *reset = palette->reset;
     print_count(out, "", "", summary->events, "event", "s");
     print_count(out, colors[AGUI_SEVERITY_ERROR], reset, summary->errors, "error", "s");
     print_count(out, colors[AGUI_SEVERITY_WARNING], reset, summary->warnings, "warning", "s");
     print_count(out, colors[AGUI_SEVERITY_INFO], reset, summary->info, "info", "");
-    print_count(out, "", "", exchange->unlogged_findings, "not shown", "");
-    if (exchange->duration < SECOND) {
-        fprintf(out, ", %" PRId64 " ms", exchange->duration / MILLISECOND);
+    print_count(out, "", "", entry->unlogged_findings, "not shown", "");
+    if (duration < SECOND) {
+        fprintf(out, ", %" PRId64 " ms", duration / MILLISECOND);
     } else {
-        fprintf(out, ", %.1f s", (double)exchange->duration / SECOND);
+        fprintf(out, ", %.1f s", (double)duration / SECOND);
     }
 }
 
 static void print_exchange(FILE *out, const struct palette *palette, const struct entry *entry) {
-    const struct log_exchange *exchange = entry->exchange;
-    const agui_summary *summary = exchange->summary;
+    const struct record *record = entry->record;
+    const struct record_state *state = &record->state;
+    const agui_summary *summary = &state->summary;
     const char *color = summary->validated ? palette->good : palette->dim;
     const char *symbol = summary->validated ? "✔" : "·";
     if (entry->level > AGUI_SEVERITY_INFO) {
         color = palette->severity[entry->level];
         symbol = terminal_severity_symbol(entry->level);
     }
-    fprintf(out, "%s%s %s %s %d%s  %s", color, symbol, entry->subject->method, entry->subject->path,
-            exchange->status, palette->reset, agui_outcome_name(summary->outcome));
+    fprintf(out, "%s%s %s %s %d%s  %s", color, symbol, record->method, record->path, state->status,
+            palette->reset, agui_outcome_name(summary->outcome));
     if (summary->outcome == AGUI_OUTCOME_PASSTHROUGH && summary->reason) {
         fprintf(out, " (%s)", summary->reason);
     }
-    print_tally(out, palette, exchange);
-    fprintf(out, "%s  request %s%s\n", palette->dim, entry->subject->request_id, palette->reset);
-    if (exchange->error) {
-        fprintf(out, INDENT "%s\n", exchange->error);
+    print_tally(out, palette, entry);
+    fprintf(out, "%s  request %s%s\n", palette->dim, entry->record->request_id, palette->reset);
+    if (record->error) {
+        fprintf(out, INDENT "%s\n", record->error);
     }
-    if (exchange->capture_result) {
-        fprintf(out, INDENT "capture (%s): ", exchange->capture_result);
-        terminal_print_safe(out, exchange->capture ? exchange->capture : "not saved");
+    if (state->capture_result != CAPTURE_NOT_DUE) {
+        fprintf(out, INDENT "capture (%s): ", capture_result_name(state->capture_result));
+        terminal_print_safe(out, state->capture ? state->capture : "not saved");
         fputc('\n', out);
     }
 }
 
 static void print_skip(FILE *out, const struct palette *palette, const struct entry *entry) {
     fprintf(out, "%s– skipped (%s)%s  %s%s  %s  request %s%s\n", palette->severity[entry->level],
-            entry->word, palette->reset, entry->message, palette->dim, entry->subject->path,
-            entry->subject->request_id, palette->reset);
+            entry->word, palette->reset, entry->message, palette->dim, entry->record->path,
+            entry->record->request_id, palette->reset);
 }
 
 static void print_startup(FILE *out, const struct palette *palette,

@@ -1,5 +1,5 @@
 /* The table of metrics, and their text for Prometheus. docs/metrics.md is tested against it. */
-#include "proxy/sinks/metrics/store.h"
+#include "proxy/sinks/metrics/counters.h"
 
 #include "core/base/slice.h"
 #include "proxy/sinks/metrics/process.h"
@@ -12,7 +12,7 @@ struct scrape {
     const struct metrics *metrics;
     const struct family *family;
     size_t route;
-    char route_label[2 * MAX_ROUTE_BYTES + 1];
+    char route_label[2 * MAX_LABEL_BYTES + 1];
 
     struct process_figures process;
     double started_seconds;
@@ -30,16 +30,9 @@ struct family {
     size_t which;     /* for `print`: a histogram, or the offset of a figure */
 };
 
-/* Declares `total` as the sum of one counter over all shards. */
-#define SUM(total, scrape, member)                                                                 \
-    uint64_t total = 0;                                                                            \
-    for (size_t shard = 0; shard < (scrape)->metrics->shard_count; shard++) {                      \
-        (total) += (scrape)->metrics->shards[shard].member;                                        \
-    }
-
 static void print_findings(const struct scrape *scrape) {
     for (size_t cell = 0; cell < agui_rule_count() * SEVERITY_COUNT; cell++) {
-        SUM(total, scrape, routes[scrape->route].findings[cell])
+        SUM(total, scrape->metrics, routes[scrape->route].findings[cell])
         if (total) {
             fprintf(scrape->out, "%s{rule=\"%s\",severity=\"%s\",route=\"%s\"} %" PRIu64 "\n",
                     scrape->family->name, agui_rule_at(cell / SEVERITY_COUNT)->id,
@@ -52,7 +45,7 @@ static void print_findings(const struct scrape *scrape) {
 /* Zeroes are printed too, so that increase() sees the first of a kind. */
 static void print_exchanges(const struct scrape *scrape) {
     for (size_t outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
-        SUM(total, scrape, routes[scrape->route].exchanges[outcome])
+        SUM(total, scrape->metrics, routes[scrape->route].exchanges[outcome])
         fprintf(scrape->out, "%s{route=\"%s\",outcome=\"%s\"} %" PRIu64 "\n", scrape->family->name,
                 scrape->route_label, agui_outcome_name((agui_outcome)outcome), total);
     }
@@ -60,7 +53,7 @@ static void print_exchanges(const struct scrape *scrape) {
 
 static void print_events(const struct scrape *scrape) {
     for (size_t type = 0; type < agui_event_type_count(); type++) {
-        SUM(total, scrape, routes[scrape->route].events[type])
+        SUM(total, scrape->metrics, routes[scrape->route].events[type])
         if (total) {
             fprintf(scrape->out, "%s{route=\"%s\",type=\"%s\"} %" PRIu64 "\n", scrape->family->name,
                     scrape->route_label, agui_event_type_name(type), total);
@@ -74,20 +67,19 @@ static void print_by_reason(const struct scrape *scrape, const char *reason, uin
 
 static void print_skips(const struct scrape *scrape) {
     for (size_t reason = 0; reason < agui_skip_reason_count(); reason++) {
-        SUM(total, scrape, skips[reason])
+        SUM(total, scrape->metrics, skips[reason])
         print_by_reason(scrape, agui_skip_reason_name(reason), total);
     }
 }
 
 static void print_refusals(const struct scrape *scrape) {
     for (enum refusal refusal = 0; refusal < REFUSAL_COUNT; refusal++) {
-        SUM(total, scrape, refusals[refusal])
-        print_by_reason(scrape, refusal_name(refusal), total);
+        print_by_reason(scrape, refusal_name(refusal), scrape->metrics->refusals[refusal]);
     }
 }
 
 static void print_captures(const struct scrape *scrape) {
-    for (enum capture_result result = 0; result < CAPTURE_TOO_LARGE; result++) {
+    for (enum capture_result result = CAPTURE_WHOLE; result < CAPTURE_TOO_LARGE; result++) {
         fprintf(scrape->out, "%s{result=\"%s\"} %" PRIu64 "\n", scrape->family->name,
                 capture_result_name(result), scrape->metrics->captures[result]);
     }
@@ -105,7 +97,7 @@ static void print_histogram(const struct scrape *scrape) {
     size_t which = scrape->family->which;
     uint64_t count = 0;
     for (size_t bucket = 0; bucket < BUCKET_COUNT; bucket++) {
-        SUM(total, scrape, routes[scrape->route].histograms[which].buckets[bucket])
+        SUM(total, scrape->metrics, routes[scrape->route].histograms[which].buckets[bucket])
         count += total;
         char bound[16] = "+Inf";
         if (bucket + 1 < BUCKET_COUNT) {
@@ -114,7 +106,7 @@ static void print_histogram(const struct scrape *scrape) {
         fprintf(scrape->out, "%s_bucket{route=\"%s\",le=\"%s\"} %" PRIu64 "\n", name, route, bound,
                 count);
     }
-    SUM(sum, scrape, routes[scrape->route].histograms[which].sum)
+    SUM(sum, scrape->metrics, routes[scrape->route].histograms[which].sum)
     fprintf(scrape->out, "%s_sum{route=\"%s\"} %.6f\n", name, route, (double)sum / SECOND);
     fprintf(scrape->out, "%s_count{route=\"%s\"} %" PRIu64 "\n", name, route, count);
 }
@@ -174,7 +166,7 @@ static const struct family families[] = {
 
 static void select_route(struct scrape *scrape, size_t route) {
     char *label = scrape->route_label;
-    for (const char *c = metrics_route_name(scrape->metrics, route); *c; c++) {
+    for (const char *c = scrape->metrics->labels->names[route]; *c; c++) {
         if (*c == '"' || *c == '\\') {
             *label++ = '\\';
         }
@@ -191,12 +183,12 @@ void metrics_print(const struct metrics *metrics, uint64_t log_lines_dropped, FI
         .process = process_measure(),
         .started_seconds = (double)metrics->started_unix_ms / 1000,
         .log_lines_dropped = (double)log_lines_dropped,
-        .validation_bytes = metrics->budget ? (double)agui_budget_used(metrics->budget) : 0,
+        .validation_bytes = (double)agui_budget_used(metrics->budget),
     };
-    SUM(open_exchanges, &scrape, open)
+    SUM(open_exchanges, metrics, open)
     /* An exchange may close on another shard than it opened on, and between two of these reads. */
     scrape.open_exchanges = (int64_t)open_exchanges < 0 ? 0 : (double)open_exchanges;
-    size_t routes = metrics->route_count;
+    size_t routes = metrics->labels->count;
     for (size_t i = 0; i < COUNT_OF(families); i++) {
         const struct family *family = scrape.family = &families[i];
         fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", family->name, family->help, family->name,

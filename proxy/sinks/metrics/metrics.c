@@ -1,9 +1,7 @@
-#include "proxy/sinks/metrics/store.h"
+#include "proxy/sinks/metrics/counters.h"
 
-#include "proxy/system/clock.h"
-
+#include <assert.h>
 #include <stdlib.h>
-#include <string.h>
 
 const agui_time bucket_bounds[BUCKET_COUNT] = {
     5 * MILLISECOND,    10 * MILLISECOND,  25 * MILLISECOND, 50 * MILLISECOND,
@@ -12,115 +10,62 @@ const agui_time bucket_bounds[BUCKET_COUNT] = {
     60 * SECOND,        120 * SECOND,      300 * SECOND,     INT64_MAX,
 };
 
-const char *refusal_name(enum refusal refusal) {
-    static const char *const names[REFUSAL_COUNT] = {"bad_request", "overload", "timeout"};
-    return names[refusal];
-}
+struct memo {
+    agui_time run_started_at; /* 0 outside a run */
+};
 
-const char *capture_result_name(enum capture_result result) {
-    static const char *const names[CAPTURE_RESULT_COUNT] = {"whole",     "cut",     "too_large",
-                                                            "no_memory", "backlog", "write_failed"};
-    return names[result];
-}
-
-static bool shard_init(struct metrics_shard *shard) {
+static bool shard_init(struct shard *shard) {
     size_t types = agui_event_type_count();
     size_t per_route = types + agui_rule_count() * SEVERITY_COUNT;
-    shard->skips = calloc(agui_skip_reason_count() + ROUTE_SLOTS * per_route, sizeof(counter));
-    for (size_t route = 0; shard->skips && route < ROUTE_SLOTS; route++) {
+    shard->skips = calloc(agui_skip_reason_count() + MAX_LABELS * per_route, sizeof(counter));
+    for (size_t route = 0; shard->skips && route < MAX_LABELS; route++) {
         shard->routes[route].events = shard->skips + agui_skip_reason_count() + route * per_route;
         shard->routes[route].findings = shard->routes[route].events + types;
     }
     return shard->skips != NULL;
 }
 
-struct metrics *metrics_new(size_t shards) {
-    struct metrics *metrics = calloc(1, sizeof *metrics);
-    if (!metrics) {
-        return NULL;
+static size_t event_type(const char *name) {
+    size_t type = 0;
+    while (type < agui_event_type_count() && strcmp(agui_event_type_name(type), name) != 0) {
+        type++;
     }
-    pthread_mutex_init(&metrics->claim_lock, NULL);
-    metrics->started_unix_ms = clock_unix_ms();
-    memcpy(metrics->route_names[0], OTHER_ROUTE, sizeof OTHER_ROUTE);
-    metrics->route_count = 1;
-    metrics->free_path_labels = MAX_ROUTES;
-    metrics->free_name_labels = MAX_ROUTE_NAMES;
-    metrics->shards = calloc(shards, sizeof *metrics->shards);
-    bool good = metrics->shards != NULL;
-    while (good && metrics->shard_count < shards) {
-        good = shard_init(&metrics->shards[metrics->shard_count++]);
-    }
-    if (!good) {
-        metrics_free(metrics);
-        return NULL;
-    }
-    return metrics;
+    return type;
 }
 
-void metrics_free(struct metrics *metrics) {
-    if (!metrics) {
-        return;
+static bool start(void *sink, const struct sink_setup *setup) {
+    assert(agui_feature_count() <= MAX_FEATURES);
+    struct metrics *metrics = sink;
+    *metrics = (struct metrics){
+        .shards = calloc(setup->thread_slots, sizeof *metrics->shards),
+        .run_started_type = event_type("RUN_STARTED"),
+        .run_finished_type = event_type("RUN_FINISHED"),
+        .run_error_type = event_type("RUN_ERROR"),
+        .labels = setup->labels,
+        .budget = setup->budget,
+        .started_unix_ms = clock_unix_ms(),
+    };
+    bool good = metrics->shards != NULL;
+    while (good && metrics->shard_count < setup->thread_slots) {
+        good = shard_init(&metrics->shards[metrics->shard_count++]);
     }
-    for (size_t i = 0; metrics->shards && i < metrics->shard_count; i++) {
+    return good;
+}
+
+static void stop(void *sink) {
+    struct metrics *metrics = sink;
+    for (size_t i = 0; i < metrics->shard_count; i++) {
         free(metrics->shards[i].skips);
     }
     free(metrics->shards);
-    pthread_mutex_destroy(&metrics->claim_lock);
-    free(metrics);
 }
 
-void metrics_watch_budget(struct metrics *metrics, const agui_budget *budget) {
-    metrics->budget = budget;
+static struct shard *shard_of(const struct sink_call *call) {
+    return &((struct metrics *)call->sink)->shards[call->record->thread_slot];
 }
 
-static size_t look_up(const struct metrics *metrics, const char *path) {
-    for (size_t route = metrics->route_count - 1; route > 0; route--) {
-        if (strcmp(metrics->route_names[route], path) == 0) {
-            return route;
-        }
-    }
-    return 0;
-}
-
-static size_t claim(struct metrics *metrics, const char *label, size_t *free_labels) {
-    pthread_mutex_lock(&metrics->claim_lock);
-    size_t route = look_up(metrics, label);
-    if (!route && *free_labels) {
-        --*free_labels;
-        route = metrics->route_count;
-        snprintf(metrics->route_names[route], sizeof metrics->route_names[route], "%s", label);
-        metrics->route_count++;
-    }
-    pthread_mutex_unlock(&metrics->claim_lock);
-    return route;
-}
-
-size_t metrics_find_route(struct metrics *metrics, const char *path, bool may_claim) {
-    size_t route = look_up(metrics, path);
-    if (route || !may_claim || strlen(path) > MAX_ROUTE_BYTES) {
-        return route;
-    }
-    return claim(metrics, path, &metrics->free_path_labels);
-}
-
-size_t metrics_name_route(struct metrics *metrics, const char *name) {
-    return claim(metrics, name, &metrics->free_name_labels);
-}
-
-void metrics_count_capture(struct metrics *metrics, enum capture_result result) {
-    metrics->captures[result]++;
-}
-
-const char *metrics_route_name(const struct metrics *metrics, size_t route) {
-    return metrics->route_names[route];
-}
-
-struct metrics_shard *metrics_shard(struct metrics *metrics, size_t index) {
-    return &metrics->shards[index];
-}
-
-struct route_counters *metrics_route_counters(struct metrics_shard *shard, size_t route) {
-    return &shard->routes[route];
+static struct route_counters *counters_of(const struct sink_call *call) {
+    return &shard_of(call)->routes[call->record->state.route_label];
 }
 
 /* A load and a store are enough, with one writer. */
@@ -129,40 +74,96 @@ static void add(counter *total, uint64_t amount) {
     atomic_store_explicit(total, before + amount, memory_order_relaxed);
 }
 
-void metrics_count_open(struct metrics_shard *shard, int change) {
-    add(&shard->open, (uint64_t)change);
-}
-
-void metrics_count_skip(struct metrics_shard *shard, size_t reason) {
-    add(&shard->skips[reason], 1);
-}
-
-void metrics_count_refusal(struct metrics_shard *shard, enum refusal refusal) {
-    add(&shard->refusals[refusal], 1);
-}
-
-void metrics_count_exchange(struct route_counters *counters, agui_outcome outcome) {
-    add(&counters->exchanges[outcome], 1);
-}
-
-void metrics_count_event(struct route_counters *counters, size_t type) {
-    add(&counters->events[type], 1);
-}
-
-void metrics_count_findings(struct route_counters *counters, const agui_rule *rule,
-                            agui_severity severity, uint64_t count) {
-    add(&counters->findings[rule->index * SEVERITY_COUNT + severity], count);
-}
-
-void metrics_observe(struct route_counters *counters, enum histogram histogram,
-                     agui_time duration) {
-    struct histogram_counters *into = &counters->histograms[histogram];
+static void add_duration(struct histogram_counters *histogram, agui_time duration) {
     size_t bucket = 0;
     while (duration > bucket_bounds[bucket]) {
         bucket++;
     }
-    add(&into->buckets[bucket], 1);
+    add(&histogram->buckets[bucket], 1);
     if (duration > 0) {
-        add(&into->sum, (uint64_t)duration);
+        add(&histogram->sum, (uint64_t)duration);
     }
 }
+
+static void on_open(const struct sink_call *call) {
+    add(&shard_of(call)->open, 1);
+}
+
+static void on_event(const struct sink_call *call, const struct timed_event *event) {
+    const struct metrics *metrics = call->sink;
+    struct memo *memo = call->memo;
+    struct route_counters *counters = counters_of(call);
+    add(&counters->events[event->type], 1);
+    if (call->record->state.summary.replay) {
+        return;
+    }
+    bool is_first = call->record->timeline.events == 1;
+    add_duration(&counters->histograms[is_first ? HISTOGRAM_FIRST_EVENT : HISTOGRAM_EVENT_GAP],
+                 event->wait);
+    if (event->type == metrics->run_started_type) {
+        memo->run_started_at = event->at;
+    } else if ((event->type == metrics->run_finished_type ||
+                event->type == metrics->run_error_type) &&
+               memo->run_started_at) {
+        add_duration(&counters->histograms[HISTOGRAM_RUN_DURATION],
+                     event->at - memo->run_started_at);
+        memo->run_started_at = 0;
+    }
+}
+
+static void count_findings(const struct sink_call *call, const agui_rule *rule,
+                           agui_severity severity, uint64_t count) {
+    add(&counters_of(call)->findings[rule->index * SEVERITY_COUNT + severity], count);
+}
+
+static void on_finding(const struct sink_call *call, const agui_finding *finding) {
+    count_findings(call, finding->rule, finding->severity, 1);
+}
+
+static void on_skip(const struct sink_call *call, size_t reason, const char *detail) {
+    (void)detail;
+    add(&shard_of(call)->skips[reason], 1);
+}
+
+static void on_close(const struct sink_call *call) {
+    struct metrics *metrics = call->sink;
+    const struct record_state *state = &call->record->state;
+    struct route_counters *counters = counters_of(call);
+    add(&counters->exchanges[state->summary.outcome], 1);
+    if (state->summary.validated) {
+        add(&counters->validated, 1);
+        for (size_t feature = 0; feature < MAX_FEATURES; feature++) {
+            add(&counters->features[feature], state->features >> feature & 1U);
+        }
+        metrics->uninferable_features = state->uninferable_features;
+    }
+    add(&shard_of(call)->open, (uint64_t)-1);
+}
+
+/* These two are rare, and may come from a thread that has no shard. */
+
+static void on_done(const struct sink_call *call) {
+    enum capture_result result = call->record->state.capture_result;
+    if (result != CAPTURE_NOT_DUE) {
+        ((struct metrics *)call->sink)->captures[result]++;
+    }
+}
+
+static void on_refusal(void *sink, enum refusal refusal) {
+    ((struct metrics *)sink)->refusals[refusal]++;
+}
+
+const struct sink metrics_sink = {
+    .state_bytes = sizeof(struct metrics),
+    .memo_bytes = sizeof(struct memo),
+    .start = start,
+    .stop = stop,
+    .open = on_open,
+    .event = on_event,
+    .finding = on_finding,
+    .unreported = count_findings,
+    .skip = on_skip,
+    .close = on_close,
+    .done = on_done,
+    .refusal = on_refusal,
+};

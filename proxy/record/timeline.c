@@ -1,4 +1,4 @@
-#include "proxy/sinks/history/timeline.h"
+#include "proxy/record/timeline.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,12 +21,12 @@ static bool is_pause(const struct timeline *timeline, const struct band *band, a
     return gap > PAUSE_FACTOR * pace;
 }
 
-bool timeline_turns(const struct timeline *timeline, size_t type, agui_time at) {
+bool timeline_needs_band(const struct timeline *timeline, size_t type, agui_time at) {
     const struct band *band = timeline_last_band(timeline);
     if (!band) {
         return timeline->events == 0;
     }
-    return band->type != BAND_MIXED && (band->type != type || timeline->is_parted ||
+    return band->type != BAND_MIXED && (band->type != type || timeline->ends_band ||
                                         is_pause(timeline, band, at - timeline->last_at));
 }
 
@@ -43,7 +43,7 @@ void timeline_add_band(struct timeline *timeline, struct band band) {
         band.type = BAND_MIXED;
     }
     timeline->bands[count] = band;
-    timeline->is_parted = false;
+    timeline->ends_band = false;
     atomic_store_explicit(&timeline->band_count, count + 1, memory_order_release);
 }
 

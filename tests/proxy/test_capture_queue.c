@@ -1,6 +1,8 @@
 /* A disk that hangs holds up no caller, and lets only so many captures wait. */
 #include "config/load.h"
-#include "proxy/sinks/captures/captures.h"
+#include "proxy/observe/context.h"
+#include "proxy/sinks/metrics/metrics.h"
+#include "proxy/sinks/table.h"
 #include "support/suite.h"
 
 #include <errno.h>
@@ -21,16 +23,18 @@ int fdatasync(int descriptor) { /* NOLINT(readability-inconsistent-declaration-p
     return -1;
 }
 
-static void add_captures(struct captures *captures, size_t count) {
-    const struct fields none = fields_with_limit(0);
-    const struct log_subject subject = {"id", "POST", "/", "/"};
-    const agui_summary summary = {.validated = true, .warnings = 1};
+static void add_captures(struct observer_context *context, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        struct recording *recording =
-            recording_new(captures_budget(captures), "POST", "/", &none, 0);
-        recording_finish(recording, AGUI_ENDING_COMPLETE, 0);
-        captures_add(captures, recording, "{}", &subject,
-                     &(struct log_exchange){.summary = &summary}, 0);
+        struct record *record = record_new(&context->records);
+        ck_assert(record);
+        record_begin(record, "POST", "/", "id", 1);
+        record->settings = "{}";
+        record->transcriber = transcriber_new(&context->records.transcripts, 1);
+        sinks_open(&context->sinks, record);
+        record_add_step(record, &(struct step){STEP_REQUEST_HEAD, .method = "POST", .target = "/"});
+        record_add_step(record, &(struct step){STEP_END, .time = 1});
+        record_end(record, &(agui_summary){.reason = "not_ag_ui", .warnings = 1}, 200, 1);
+        sinks_close(&context->sinks, record);
     }
 }
 
@@ -44,35 +48,35 @@ static void assert_metric(const struct metrics *metrics, const char *line) {
     free(page);
 }
 
-START_TEST(captures_past_the_backlog_are_counted)
+START_TEST(captures_past_the_queue_are_counted)
 {
     char folder[] = P_tmpdir "/agui-captures-XXXXXX";
     ck_assert(mkdtemp(folder));
-    char *arguments[] = {"serve", "--capture", folder, "--log-level", "error"};
+    char *arguments[] = {"serve",       "--upstream", "http://agent.test", "--capture", folder,
+                         "--log-level", "error"};
     struct settings settings;
     ck_assert_int_eq(settings_load(&settings, COMMAND_SERVE, COUNT_OF(arguments), arguments),
                      SETTINGS_OK);
     sem_init(&disk_is_busy, 0, 0);
     sem_init(&disk_may_go_on, 0, 0);
-    struct log *log = log_open(&settings);
-    struct metrics *metrics = metrics_new(1);
-    struct captures *captures = captures_start(&settings, log, metrics, NULL);
+    static struct observer_context context;
+    ck_assert(observer_context_init(&context, &settings, SINK_TABLE));
+    const struct metrics *metrics = sinks_find(&context.sinks, &metrics_sink);
 
-    add_captures(captures, 1);
+    add_captures(&context, 1);
     sem_wait(&disk_is_busy);
-    add_captures(captures, 1024 + 3);
+    add_captures(&context, 1024 + 3);
     assert_metric(metrics, "agui_captures_failed_total{reason=\"backlog\"} 3\n");
     sem_post(&disk_may_go_on);
-    captures_stop(captures);
+    sinks_flush(&context.sinks);
     assert_metric(metrics, "agui_captures_failed_total{reason=\"write_failed\"} 1025\n");
     ck_assert_int_eq(rmdir(folder), 0);
 
-    metrics_free(metrics);
-    log_close(log);
+    observer_context_fini(&context);
     settings_fini(&settings);
 }
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, captures_past_the_backlog_are_counted);
+    tcase_add_test(tests, captures_past_the_queue_are_counted);
 }

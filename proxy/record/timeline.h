@@ -11,7 +11,7 @@
 enum {
     BAND_MIXED = 0xFF, /* the type of a last band that takes all for which there was no room */
     BAND_NO_TYPE = 0xFE,
-    SHORTEST_PAUSE = 250 * MILLISECOND, /* a shorter gap never parts a band */
+    SHORTEST_PAUSE = 250 * MILLISECOND, /* a shorter gap never ends a band */
 };
 
 struct band {
@@ -25,8 +25,8 @@ struct timeline {
     _Atomic uint64_t events;
     _Atomic agui_time last_at;
     agui_time previous_at;
-    uint8_t folding_type; /* events of this type need only be counted */
-    bool is_parted;       /* the next event begins a band, whatever its type */
+    uint8_t steady_type; /* events of this type need only be counted */
+    bool ends_band;      /* the next event begins a band, whatever its type */
     uint16_t capacity;
     _Atomic uint16_t band_count;
     struct band *bands;
@@ -40,9 +40,9 @@ struct timeline_copy {
     struct band *bands;
 };
 
-static inline bool timeline_just_goes_on(const struct timeline *timeline, size_t type,
+static inline bool timeline_band_goes_on(const struct timeline *timeline, size_t type,
                                          agui_time at) {
-    return type == timeline->folding_type &&
+    return type == timeline->steady_type &&
            at - atomic_load_explicit(&timeline->last_at, memory_order_relaxed) < SHORTEST_PAUSE;
 }
 
@@ -56,7 +56,7 @@ static inline void timeline_count(struct timeline *timeline, agui_time at) {
 /* NULL before the first. */
 const struct band *timeline_last_band(const struct timeline *timeline);
 /* Whether the next event belongs in a band of its own. */
-bool timeline_turns(const struct timeline *timeline, size_t type, agui_time at);
+bool timeline_needs_band(const struct timeline *timeline, size_t type, agui_time at);
 /* Whether one more band would be the last that fits, and so be a mixed one. */
 bool timeline_needs_room(const struct timeline *timeline);
 /* Does nothing if there is no room at all. */

@@ -2,6 +2,11 @@
 
 #include "core/json/jvalue.h"
 
+#include <jansson.h>
+
 /* Replaces `bytes` by what a JSON string holds in base64. False, with no bytes, if it is no such
  * string or memory runs out. */
 bool base64_decode_string(struct jvalue string, struct buffer *bytes);
+
+/* A new JSON string; NULL when out of memory. */
+json_t *base64_encode_string(struct slice bytes);

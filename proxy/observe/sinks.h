@@ -1,0 +1,109 @@
+/* A sink is somewhere that the records of exchanges go: the log, the metrics and so on. The
+ * observer knows only their table, and calls them in its order. No call to a sink can fail, or may
+ * block. */
+#pragma once
+
+#include "config/settings.h"
+#include "proxy/record/labels.h"
+#include "proxy/record/record.h"
+
+/* Why the proxy turned a request away. */
+enum refusal { REFUSAL_BAD_REQUEST, REFUSAL_OVERLOAD, REFUSAL_TIMEOUT, REFUSAL_COUNT };
+
+const char *refusal_name(enum refusal refusal);
+
+/* What a sink is called with. It may keep the record by record_hold(). */
+struct sink_call {
+    void *sink; /* its own state */
+    void *memo; /* its own part of the record, which begins zeroed */
+    struct record *record;
+};
+
+struct timed_event {
+    size_t type;
+    agui_time at;
+    agui_time wait; /* since the last event or the request's end, less any proxy delay */
+};
+
+/* What a sink may use of the proxy. All of it outlives the sinks. */
+struct sink_setup {
+    const struct settings *settings;
+    struct records *records;
+    const struct labels *labels;
+    const agui_budget *budget;
+    const struct sinks *sinks;
+    size_t thread_slots; /* how many OS threads may have records */
+};
+
+/* Any function may be NULL. Arguments are borrowed. Different exchanges call from different threads
+ * at once, but each from one at a time. */
+struct sink {
+    size_t state_bytes;
+    size_t memo_bytes;
+
+    /* Whether the settings ask for it. NULL if it is always on. */
+    bool (*is_wanted)(const struct settings *settings);
+    /* Fills the zeroed state. `stop` follows whatever the result. */
+    bool (*start)(void *sink, const struct sink_setup *setup);
+    /* Every exchange has been closed. It must catch up on its calls of sinks_release(). */
+    void (*flush)(void *sink);
+    void (*stop)(void *sink);
+
+    void (*open)(const struct sink_call *call);
+    void (*event)(const struct sink_call *call, const struct timed_event *event);
+    void (*finding)(const struct sink_call *call, const agui_finding *finding);
+    /* For findings past --max-findings, of which only the number is known. */
+    void (*unreported)(const struct sink_call *call, const agui_rule *rule, agui_severity severity,
+                       uint64_t count);
+    void (*skip)(const struct sink_call *call, size_t reason, const char *detail);
+    /* The exchange has ended, and its validator is still there. */
+    void (*close)(const struct sink_call *call);
+    /* No sink has more to add to the record. */
+    void (*done)(const struct sink_call *call);
+
+    /* These two need no exchange. A notice is about the proxy itself; `event` is a fixed word. */
+    void (*refusal)(void *sink, enum refusal refusal);
+    void (*notice)(void *sink, agui_severity level, const char *event, const char *message);
+};
+
+enum { MAX_SINKS = 8 };
+
+/* The sinks that are switched on. Zeroed, it has none. */
+struct sinks {
+    size_t count;
+    struct running_sink {
+        const struct sink *row;
+        void *state;
+        size_t memo_offset;
+    } all[MAX_SINKS];
+};
+
+/* `table` has up to MAX_SINKS rows, and then NULL. Call sinks_stop() whatever the result. */
+bool sinks_start(struct sinks *sinks, const struct sink *const table[],
+                 const struct sink_setup *setup);
+void sinks_flush(const struct sinks *sinks);
+void sinks_stop(struct sinks *sinks);
+
+/* The state of a sink; NULL if it is switched off. */
+void *sinks_find(const struct sinks *sinks, const struct sink *row);
+
+/* These call the function of the same name in each sink that has one. */
+void sinks_open(const struct sinks *sinks, struct record *record);
+void sinks_event(const struct sinks *sinks, struct record *record, const struct timed_event *event);
+void sinks_finding(const struct sinks *sinks, struct record *record, const agui_finding *finding);
+void sinks_unreported(const struct sinks *sinks, struct record *record, const agui_rule *rule,
+                      agui_severity severity, uint64_t count);
+void sinks_skip(const struct sinks *sinks, struct record *record, size_t reason,
+                const char *detail);
+/* Calls `close`, and then `done` unless a sink has called sinks_hold(). Releases the record. */
+void sinks_close(const struct sinks *sinks, struct record *record);
+
+/* For a sink that finishes with a record on a thread of its own: from its `close`, it holds back
+ * `done` until its sinks_release(). */
+void sinks_hold(struct record *record);
+void sinks_release(const struct sinks *sinks, struct record *record);
+
+void sinks_refusal(const struct sinks *sinks, enum refusal refusal);
+__attribute__((format(printf, 4, 5))) void sinks_notice(const struct sinks *sinks,
+                                                        agui_severity level, const char *event,
+                                                        const char *format, ...);

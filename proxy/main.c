@@ -1,6 +1,5 @@
 /* Picks the command. */
 #include "core/base/slice.h"
-#include "proxy/cmd/command.h"
 #include "proxy/cmd/commands.h"
 
 #include <locale.h>
@@ -12,7 +11,7 @@ static void print_usage(FILE *out) {
           "Commands:\n",
           out);
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
-        fprintf(out, "  %-7s %s\n", COMMANDS[i].name, COMMANDS[i].summary);
+        fprintf(out, "  %-7s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     }
     fputs("\n`agui-proxy COMMAND --help` lists a command's flags; --version prints the version.\n",
           out);
@@ -26,8 +25,8 @@ int main(int argc, char **argv) {
     }
     struct slice word = slice_of(argv[1]);
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
-        if (slice_is(word, COMMANDS[i].name)) {
-            return COMMANDS[i].run(argc - 1, argv + 1);
+        if (slice_is(word, COMMANDS[i]->name)) {
+            return command_run(COMMANDS[i], argc - 1, argv + 1);
         }
     }
     if (slice_is(word, "--help") || slice_is(word, "-h") || slice_is(word, "help")) {

@@ -13,131 +13,115 @@
 
 #define PLAIN_TEXT "text/plain; charset=utf-8"
 
-struct page {
-    const char *path;
+/* What a request is answered with, other than the body. */
+struct answer {
+    unsigned status;
     const char *content_type;
-    /* Returns the status. NULL for a route of the live page. */
-    unsigned (*print)(const struct admin *admin, FILE *out);
 };
 
-static unsigned print_metrics(const struct admin *admin, FILE *out) {
-    metrics_print(sinks_find(admin->sinks, &metrics_sink),
-                  log_dropped(sinks_find(admin->sinks, &log_sink)), out);
-    return MHD_HTTP_OK;
-}
-
-static unsigned print_health(const struct admin *admin, FILE *out) {
-    (void)admin;
-    fputs("ok\n", out);
-    return MHD_HTTP_OK;
-}
-
-static unsigned print_readiness(const struct admin *admin, FILE *out) {
-    bool is_ready = admin->is_ready;
-    fputs(is_ready ? "ready\n" : "not ready\n", out);
-    return is_ready ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE;
-}
-
-static unsigned print_report(const struct admin *admin, agui_format format, FILE *out) {
-    const struct report_state *state = sinks_find(admin->sinks, &report_sink);
-    char *text = agui_report_render(state->report, format, false);
-    unsigned status = text ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE;
-    fputs(text ? text : "", out);
-    agui_string_free(text);
-    return status;
-}
-
-static unsigned print_json(const struct admin *admin, FILE *out) {
-    return print_report(admin, AGUI_FORMAT_JSON, out);
-}
-
-static unsigned print_sarif(const struct admin *admin, FILE *out) {
-    return print_report(admin, AGUI_FORMAT_SARIF, out);
-}
-
-static unsigned print_junit(const struct admin *admin, FILE *out) {
-    return print_report(admin, AGUI_FORMAT_JUNIT, out);
-}
-
-static unsigned print_bad_format(const struct admin *admin, FILE *out) {
-    (void)admin;
-    fputs("The format of a report is json, sarif or junit.\n", out);
-    return MHD_HTTP_BAD_REQUEST;
-}
-
-static struct page report_page(const char *format) {
-    if (strcmp(format, "json") == 0) {
-        return (struct page){"/report", "application/json", print_json};
-    }
-    if (strcmp(format, "sarif") == 0) {
-        return (struct page){"/report", "application/sarif+json", print_sarif};
-    }
-    if (strcmp(format, "junit") == 0) {
-        return (struct page){"/report", "application/xml", print_junit};
-    }
-    return (struct page){"/report", PLAIN_TEXT, print_bad_format};
-}
-
-static const struct page pages[] = {
-    {"/metrics", "text/plain; version=0.0.4; charset=utf-8", print_metrics},
-    {"/healthz", PLAIN_TEXT, print_health},
-    {"/readyz", PLAIN_TEXT, print_readiness},
-    {"/report", "application/json", print_json},
+struct query {
+    const struct admin *admin;
+    struct MHD_Connection *connection;
+    FILE *out;
 };
 
-static unsigned print_not_found(const struct admin *admin, FILE *out) {
-    (void)admin;
-    fputs("This is the admin port of agui-proxy. It serves:\n  / (the live page)\n", out);
-    for (size_t i = 0; i < COUNT_OF(pages); i++) {
-        fprintf(out, "  %s\n", pages[i].path);
-    }
-    return MHD_HTTP_NOT_FOUND;
+static struct answer say(const struct query *query, unsigned status, const char *text) {
+    fputs(text, query->out);
+    return (struct answer){status, PLAIN_TEXT};
 }
 
-static unsigned print_bad_method(const struct admin *admin, FILE *out) {
-    (void)admin;
-    fputs("The admin port of agui-proxy takes GET and HEAD only.\n", out);
-    return MHD_HTTP_METHOD_NOT_ALLOWED;
+static struct answer print_metrics(const struct query *query) {
+    const struct sinks *sinks = query->admin->sinks;
+    metrics_print(sinks_find(sinks, &metrics_sink), log_dropped(sinks_find(sinks, &log_sink)),
+                  query->out);
+    return (struct answer){MHD_HTTP_OK, "text/plain; version=0.0.4; charset=utf-8"};
 }
 
-static unsigned print_bad_host(const struct admin *admin, FILE *out) {
-    (void)admin;
-    fputs("The admin port of agui-proxy does not answer under this host name. Use its IP address\n"
-          "or localhost, or start the proxy with --admin-host NAME.\n",
-          out);
-    return MHD_HTTP_FORBIDDEN;
+static struct answer print_health(const struct query *query) {
+    return say(query, MHD_HTTP_OK, "ok\n");
 }
 
-/* Scrapers and probes call under names that the operator does not choose. */
-static bool takes_any_host(struct page page) {
-    return page.print == print_metrics || page.print == print_health ||
-           page.print == print_readiness;
+static struct answer print_readiness(const struct query *query) {
+    return query->admin->is_ready ? say(query, MHD_HTTP_OK, "ready\n")
+                                  : say(query, MHD_HTTP_SERVICE_UNAVAILABLE, "not ready\n");
 }
 
-static struct page find_page(const char *method, const char *path) {
-    if (strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0) {
-        return (struct page){path, PLAIN_TEXT, print_bad_method};
-    }
-    for (size_t i = 0; i < COUNT_OF(pages); i++) {
-        if (strcmp(path, pages[i].path) == 0) {
-            return pages[i];
+static struct answer print_report(const struct query *query) {
+    static const struct {
+        const char *name;
+        agui_format format;
+        const char *content_type;
+    } formats[] = {{"json", AGUI_FORMAT_JSON, "application/json"},
+                   {"sarif", AGUI_FORMAT_SARIF, "application/sarif+json"},
+                   {"junit", AGUI_FORMAT_JUNIT, "application/xml"}};
+    const struct report_state *state = sinks_find(query->admin->sinks, &report_sink);
+    const char *name =
+        MHD_lookup_connection_value(query->connection, MHD_GET_ARGUMENT_KIND, "format");
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (!name || strcmp(name, formats[i].name) == 0) {
+            char *text = agui_report_render(state->report, formats[i].format, false);
+            unsigned status = text ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE;
+            fputs(text ? text : "", query->out);
+            agui_string_free(text);
+            return (struct answer){status, formats[i].content_type};
         }
     }
-    const char *live_type = live_route_type(path);
-    return live_type ? (struct page){path, live_type, NULL}
-                     : (struct page){path, PLAIN_TEXT, print_not_found};
+    return say(query, MHD_HTTP_BAD_REQUEST, "The format of a report is json, sarif or junit.\n");
 }
 
-static enum MHD_Result answer(const struct admin *admin, struct MHD_Connection *connection,
-                              struct page page) {
+static const struct page {
+    const char *path;
+    struct answer (*print)(const struct query *query);
+    bool
+        takes_any_host; /* scrapers and probes call under names that the operator does not choose */
+} pages[] = {
+    {"/metrics", print_metrics, true},
+    {"/healthz", print_health, true},
+    {"/readyz", print_readiness, true},
+    {"/report", print_report, false},
+};
+
+static struct answer print_not_found(const struct query *query) {
+    fputs("This is the admin port of agui-proxy. It serves:\n  / (the live page)\n", query->out);
+    for (size_t i = 0; i < COUNT_OF(pages); i++) {
+        fprintf(query->out, "  %s\n", pages[i].path);
+    }
+    return (struct answer){MHD_HTTP_NOT_FOUND, PLAIN_TEXT};
+}
+
+static struct answer print(const struct query *query, const char *method, const char *path) {
+    bool is_read = strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0;
+    const struct page *page = NULL;
+    for (size_t i = 0; is_read && i < COUNT_OF(pages); i++) {
+        page = strcmp(path, pages[i].path) == 0 ? &pages[i] : page;
+    }
+    const char *host = MHD_lookup_connection_value(query->connection, MHD_HEADER_KIND, "Host");
+    if (!(page && page->takes_any_host) && !host_is_trusted(host, query->admin->settings)) {
+        return say(query, MHD_HTTP_FORBIDDEN,
+                   "The admin port of agui-proxy does not answer under this host name. Use its IP "
+                   "address\nor localhost, or start the proxy with --admin-host NAME.\n");
+    }
+    if (!is_read) {
+        return say(query, MHD_HTTP_METHOD_NOT_ALLOWED,
+                   "The admin port of agui-proxy takes GET and HEAD only.\n");
+    }
+    const char *live_type = page ? NULL : live_route_type(path);
+    if (live_type) {
+        return (struct answer){
+            live_route_print(query->admin->sinks, path, query->connection, query->out), live_type};
+    }
+    return page ? page->print(query) : print_not_found(query);
+}
+
+static enum MHD_Result respond(const struct admin *admin, struct MHD_Connection *connection,
+                               const char *method, const char *path) {
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
     if (!out) {
         return MHD_NO;
     }
-    unsigned status = page.print ? page.print(admin, out)
-                                 : live_route_print(admin->sinks, page.path, connection, out);
+    struct answer answer = print(&(struct query){admin, connection, out}, method, path);
     bool is_whole = !ferror(out);
     struct MHD_Response *response = NULL;
     if (fclose(out) == 0 && is_whole) {
@@ -147,15 +131,15 @@ static enum MHD_Result answer(const struct admin *admin, struct MHD_Connection *
         free(text);
         return MHD_NO;
     }
-    MHD_add_response_header(response, "Content-Type", page.content_type);
+    MHD_add_response_header(response, "Content-Type", answer.content_type);
     MHD_add_response_header(response, "Cache-Control", "no-store");
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     MHD_add_response_header(response, "Content-Security-Policy", LIVE_SECURITY_POLICY);
     MHD_add_response_header(response, "Cross-Origin-Resource-Policy", "same-origin");
-    if (status == MHD_HTTP_METHOD_NOT_ALLOWED) {
+    if (answer.status == MHD_HTTP_METHOD_NOT_ALLOWED) {
         MHD_add_response_header(response, "Allow", "GET, HEAD");
     }
-    enum MHD_Result result = MHD_queue_response(connection, status, response);
+    enum MHD_Result result = MHD_queue_response(connection, answer.status, response);
     MHD_destroy_response(response);
     return result;
 }
@@ -170,15 +154,7 @@ static enum MHD_Result on_request(void *user, struct MHD_Connection *connection,
         *body_size = 0;
         return MHD_YES;
     }
-    const struct admin *admin = user;
-    struct page page = find_page(method, path);
-    const char *host = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Host");
-    if (!takes_any_host(page) && !host_is_trusted(host, admin->settings)) {
-        return answer(admin, connection, (struct page){path, PLAIN_TEXT, print_bad_host});
-    }
-    const char *format = MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "format");
-    return answer(admin, connection,
-                  page.print == print_json && format ? report_page(format) : page);
+    return respond(user, connection, method, path);
 }
 
 bool admin_start(struct admin *admin, int listener) {

@@ -1,6 +1,7 @@
 #include "proxy/admin/live_json.h"
 
 #include "core/json/build.h"
+#include "proxy/sinks/metrics/counters.h"
 
 #include <stdlib.h>
 
@@ -13,6 +14,11 @@ static json_t *with_text(json_t *object, const char *key, const char *text) {
 
 static json_t *with_count(json_t *object, const char *key, uint64_t count) {
     return object_with(object, key, json_integer((json_int_t)count));
+}
+
+static json_t *with_findings(json_t *object, uint64_t errors, uint64_t warnings, uint64_t info) {
+    object = with_count(with_count(object, "errors", errors), "warnings", warnings);
+    return with_count(object, "info", info);
 }
 
 /* Times are given from the start of the exchange. */
@@ -64,9 +70,7 @@ static json_t *summary_json(const struct view *view) {
     object = with_text(object, "reason", summary->reason);
     object = object_with(object, "skipped", json_boolean(has_skip(view)));
     object = with_count(object, "events", view->timeline.events);
-    object = with_count(object, "errors", summary->errors);
-    object = with_count(object, "warnings", summary->warnings);
-    object = with_count(object, "info", summary->info);
+    object = with_findings(object, summary->errors, summary->warnings, summary->info);
     return object_with(object, "rules", rules_broken(view));
 }
 
@@ -180,43 +184,53 @@ json_t *live_exchange_json(const struct view *view) {
 static json_t *rule_totals_json(const struct metrics *metrics, size_t label) {
     json_t *rules = json_object();
     for (size_t rule = 0; rule < agui_rule_count(); rule++) {
-        uint64_t errors = metrics_finding_total(metrics, label, rule, AGUI_SEVERITY_ERROR);
-        uint64_t warnings = metrics_finding_total(metrics, label, rule, AGUI_SEVERITY_WARNING);
-        uint64_t info = metrics_finding_total(metrics, label, rule, AGUI_SEVERITY_INFO);
+        size_t first = rule * SEVERITY_COUNT;
+        SUM(errors, metrics, routes[label].findings[first + AGUI_SEVERITY_ERROR])
+        SUM(warnings, metrics, routes[label].findings[first + AGUI_SEVERITY_WARNING])
+        SUM(info, metrics, routes[label].findings[first + AGUI_SEVERITY_INFO])
         if (errors || warnings || info) {
             rules = object_with(rules, agui_rule_at(rule)->id,
-                                json_pack("{sI sI sI}", "errors", (json_int_t)errors, "warnings",
-                                          (json_int_t)warnings, "info", (json_int_t)info));
+                                with_findings(json_object(), errors, warnings, info));
         }
     }
     return rules;
 }
 
-/* Steals `rules`. */
-static json_t *route_json(const struct route_totals *totals, json_t *rules) {
+static json_t *feature_totals_json(const struct metrics *metrics, size_t label) {
     json_t *features = json_object();
     for (size_t i = 0; i < agui_feature_count(); i++) {
-        features = totals->uninferable_features & 1U << i
+        SUM(count, metrics, routes[label].features[i])
+        features = metrics->uninferable_features & 1U << i
                        ? object_with(features, agui_feature_name(i), json_null())
-                       : with_count(features, agui_feature_name(i), totals->features[i]);
+                       : with_count(features, agui_feature_name(i), count);
     }
-    json_t *object = with_text(json_object(), "route", totals->name);
-    object = with_count(object, "exchanges", totals->exchanges);
-    object = with_count(object, "validated", totals->validated);
+    return features;
+}
+
+/* Leaves out a route that has seen nothing. */
+static json_t *with_route(json_t *routes, const struct metrics *metrics, size_t label) {
+    SUM(validated, metrics, routes[label].validated)
+    uint64_t exchanges = 0;
+    for (size_t outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
+        SUM(count, metrics, routes[label].exchanges[outcome])
+        exchanges += count;
+    }
+    json_t *rules = rule_totals_json(metrics, label);
+    if (rules && json_object_size(rules) == 0 && exchanges == 0) {
+        json_decref(rules);
+        return routes;
+    }
+    json_t *object = with_text(json_object(), "route", metrics->labels->names[label]);
+    object = with_count(object, "exchanges", exchanges);
+    object = with_count(object, "validated", validated);
     object = object_with(object, "rules", rules);
-    return object_with(object, "features", features);
+    return array_with(routes, object_with(object, "features", feature_totals_json(metrics, label)));
 }
 
 json_t *live_totals_json(const struct metrics *metrics) {
     json_t *routes = json_array();
-    for (size_t label = metrics_label_count(metrics); label-- > 0;) {
-        struct route_totals totals = metrics_route_totals(metrics, label);
-        json_t *rules = rule_totals_json(metrics, label);
-        if (rules && json_object_size(rules) == 0 && totals.exchanges == 0) {
-            json_decref(rules);
-        } else {
-            routes = array_with(routes, route_json(&totals, rules));
-        }
+    for (size_t label = metrics->labels->count; label-- > 0;) {
+        routes = with_route(routes, metrics, label);
     }
     return object_with(json_object(), "routes", routes);
 }

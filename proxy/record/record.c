@@ -75,14 +75,13 @@ void append_printable(struct buffer *out, struct slice text, size_t max_bytes) {
     buffer_append(out, SLICE("\0"));
 }
 
-/* A copy with no spare room, since records are kept by the thousand. NULL when out of memory. */
+/* Gives up the spare room, since records are kept by the thousand. NULL when out of memory. */
 static char *finish_text(struct buffer *text) {
-    char *copy = text->status == BUFFER_OK ? malloc(text->size) : NULL;
-    if (copy) {
-        memcpy(copy, text->data, text->size);
+    char *fitted = text->status == BUFFER_OK ? realloc(text->data, text->size) : NULL;
+    if (!fitted) {
+        buffer_fini(text);
     }
-    buffer_fini(text);
-    return copy;
+    return fitted;
 }
 
 void record_begin(struct record *record, const char *method, const char *target,

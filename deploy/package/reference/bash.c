@@ -18,7 +18,7 @@ static const char opening[] =
 static void print_command_names(void) {
     fputs("  if ((COMP_CWORD == 1)); then\n    _agui_proxy_offer -W '--help --version", stdout);
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
-        printf(" %s", COMMANDS[i].name);
+        printf(" %s", COMMANDS[i]->name);
     }
     puts("'\n    return\n  fi");
 }
@@ -39,7 +39,7 @@ static void print_value_case(const struct setting *setting) {
     puts("return ;;");
 }
 
-static void print_command_cases(const struct command_row *command) {
+static void print_command_cases(const struct command_spec *command) {
     if (command->operand == OPERAND_TARGET) {
         printf("    %s: | %s:[!-]*) _agui_proxy_offer_paths -f ;;\n", command->name, command->name);
     } else if (command->operand == OPERAND_RULE) {
@@ -66,7 +66,7 @@ void print_bash_completion(void) {
     }
     puts("  esac\n  case ${COMP_WORDS[1]}:$word in");
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
-        print_command_cases(&COMMANDS[i]);
+        print_command_cases(COMMANDS[i]);
     }
     puts("  esac\n}\n\ncomplete -F _agui_proxy agui-proxy");
 }

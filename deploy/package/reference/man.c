@@ -37,8 +37,8 @@ static void print_synopsis(void) {
                                            [OPERAND_RULE] = " [\\fIID\\fR]"};
     puts(".SH SYNOPSIS\n.nf");
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
-        printf("\\fBagui\\-proxy %s\\fR [\\fIFLAGS\\fR]%s\n", COMMANDS[i].name,
-               operands[COMMANDS[i].operand]);
+        printf("\\fBagui\\-proxy %s\\fR [\\fIFLAGS\\fR]%s\n", COMMANDS[i]->name,
+               operands[COMMANDS[i]->operand]);
     }
     puts("\\fBagui\\-proxy\\fR [\\fICOMMAND\\fR] \\fB\\-\\-help\\fR | \\fB\\-\\-version\\fR\n.fi");
 }
@@ -46,8 +46,8 @@ static void print_synopsis(void) {
 static void print_commands(void) {
     puts(".SH COMMANDS");
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
-        printf(".TP\n.B %s\n", COMMANDS[i].name);
-        print_text(COMMANDS[i].summary);
+        printf(".TP\n.B %s\n", COMMANDS[i]->name);
+        print_text(COMMANDS[i]->summary);
         puts(".");
     }
 }
@@ -55,8 +55,8 @@ static void print_commands(void) {
 static void print_facts(const struct setting *setting) {
     const char *separator = "For ";
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
-        if (setting->commands & COMMANDS[i].command) {
-            printf("%s\\fB%s\\fR", separator, COMMANDS[i].name);
+        if (setting->commands & COMMANDS[i]->command) {
+            printf("%s\\fB%s\\fR", separator, COMMANDS[i]->name);
             separator = ", ";
         }
     }

@@ -5,8 +5,8 @@
 static void print_commands(const struct setting *setting) {
     const char *separator = "";
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
-        if (setting->commands & COMMANDS[i].command) {
-            printf("%s%s", separator, COMMANDS[i].name);
+        if (setting->commands & COMMANDS[i]->command) {
+            printf("%s%s", separator, COMMANDS[i]->name);
             separator = ", ";
         }
     }

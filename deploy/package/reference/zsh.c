@@ -32,7 +32,7 @@ static void print_flag(const struct setting *setting) {
     putchar('"');
 }
 
-static void print_command_case(const struct command_row *command) {
+static void print_command_case(const struct command_spec *command) {
     printf("  %s)\n    _arguments '--help[List the flags.]'", command->name);
     for (size_t row = 0; row < setting_count(); row++) {
         struct setting setting = setting_at(row);
@@ -56,8 +56,8 @@ void print_zsh_completion(void) {
          "if ((CURRENT == 2)); then\n"
          "  local -a choices=(");
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
-        printf("    \"%s:", COMMANDS[i].name);
-        print_text(COMMANDS[i].summary);
+        printf("    \"%s:", COMMANDS[i]->name);
+        print_text(COMMANDS[i]->summary);
         puts("\"");
     }
     puts("  )\n"
@@ -68,7 +68,7 @@ void print_zsh_completion(void) {
          "((CURRENT--))\n"
          "case $words[1] in");
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
-        print_command_case(&COMMANDS[i]);
+        print_command_case(COMMANDS[i]);
     }
     puts("esac");
 }

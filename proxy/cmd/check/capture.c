@@ -5,7 +5,7 @@
 #include "config/table.h"
 #include "core/json/scan.h"
 #include "proxy/cmd/check/forms.h"
-#include "proxy/cmd/command.h"
+#include "proxy/cmd/common/command.h"
 
 /* Above the highest --capture-max-bytes, and within what the scanner takes. */
 enum { MAX_FILE_BYTES = 2000 * 1024 * 1024 };

@@ -1,13 +1,12 @@
-#include "proxy/cmd/check/check.h"
-
+/* The `check` command: validates a URL or a file once. */
 #include "config/overrides.h"
 #include "proxy/cmd/check/endpoint.h"
 #include "proxy/cmd/check/forms.h"
 #include "proxy/cmd/check/probe.h"
 #include "proxy/cmd/check/request_file.h"
 #include "proxy/cmd/check/url.h"
-#include "proxy/cmd/command.h"
-#include "proxy/cmd/gate.h"
+#include "proxy/cmd/common/command.h"
+#include "proxy/cmd/common/gate.h"
 #include "proxy/system/terminal.h"
 
 #include <errno.h>
@@ -115,16 +114,15 @@ static int run(struct settings *settings) {
     return status;
 }
 
-int check_main(int argc, char **argv) {
-    static const struct command_spec spec = {
-        .command = COMMAND_CHECK,
-        .usage = "Usage: agui-proxy check TARGET [FLAGS]\n\n"
-                 "Validates TARGET: an agent's http or https URL, which is sent one run; a file;\n"
-                 "or - for standard input. A file holds JSONL, SSE, the output of curl -i, a JSON\n"
-                 "array of events, a browser's HAR export, a capture from serve, or bare A2UI.\n\n"
-                 "Exits with 0 if it passes, 1 for findings, and 2 if it could not be checked.\n",
-        .max_operands = 1,
-        .run = run,
-    };
-    return command_run(&spec, argc, argv);
-}
+const struct command_spec check_command = {
+    .name = "check",
+    .command = COMMAND_CHECK,
+    .operand = OPERAND_TARGET,
+    .summary = "Validate a URL, a recording or standard input once",
+    .usage = "Usage: agui-proxy check TARGET [FLAGS]\n\n"
+             "Validates TARGET: an agent's http or https URL, which is sent one run; a file;\n"
+             "or - for standard input. A file holds JSONL, SSE, the output of curl -i, a JSON\n"
+             "array of events, a browser's HAR export, a capture from serve, or bare A2UI.\n\n"
+             "Exits with 0 if it passes, 1 for findings, and 2 if it could not be checked.\n",
+    .run = run,
+};

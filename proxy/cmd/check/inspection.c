@@ -1,6 +1,6 @@
 #include "proxy/cmd/check/inspection.h"
 
-#include "proxy/cmd/command.h"
+#include "proxy/cmd/common/command.h"
 #include "proxy/system/clock.h"
 
 #include <stdarg.h>

@@ -1,7 +1,7 @@
 #include "proxy/cmd/check/probe.h"
 
 #include "proxy/cmd/check/url.h"
-#include "proxy/cmd/command.h"
+#include "proxy/cmd/common/command.h"
 
 #include <stdio.h>
 #include <stdlib.h>

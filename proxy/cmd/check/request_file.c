@@ -4,7 +4,7 @@
 #include "core/json/scan.h"
 #include "proxy/cmd/check/forms.h"
 #include "proxy/cmd/check/json_reader.h"
-#include "proxy/cmd/command.h"
+#include "proxy/cmd/common/command.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "proxy/cmd/demo/apart.h"
 
-#include "proxy/cmd/command.h"
+#include "proxy/cmd/common/command.h"
 #include "proxy/cmd/demo/agent.h"
 #include "proxy/cmd/demo/client.h"
 

@@ -1,7 +1,7 @@
 /* The demo's client: a thread that calls DEMO_RUNS in turn, and says which on standard error. */
 #pragma once
 
-#include "proxy/cmd/local_origin.h"
+#include "proxy/cmd/common/local_origin.h"
 #include "proxy/system/terminal.h"
 
 #include <pthread.h>

@@ -1,7 +1,6 @@
-#include "proxy/cmd/demo/demo.h"
-
+/* The `demo` command: `serve` between a built-in agent and a built-in client. */
 #include "config/table.h"
-#include "proxy/cmd/command.h"
+#include "proxy/cmd/common/command.h"
 #include "proxy/cmd/demo/agent.h"
 #include "proxy/cmd/demo/apart.h"
 #include "proxy/cmd/demo/client.h"
@@ -100,13 +99,12 @@ static int run(struct settings *settings) {
     return status;
 }
 
-int demo_main(int argc, char **argv) {
-    static const struct command_spec spec = {
-        .command = COMMAND_DEMO,
-        .usage = "Usage: agui-proxy demo [FLAGS]\n\n"
-                 "Runs the proxy in front of a built-in agent with healthy and broken runs, and\n"
-                 "calls them in a loop until interrupted.\n",
-        .run = run,
-    };
-    return command_run(&spec, argc, argv);
-}
+const struct command_spec demo_command = {
+    .name = "demo",
+    .command = COMMAND_DEMO,
+    .summary = "Watch the proxy at work on a built-in agent with healthy and broken runs",
+    .usage = "Usage: agui-proxy demo [FLAGS]\n\n"
+             "Runs the proxy in front of a built-in agent with healthy and broken runs, and\n"
+             "calls them in a loop until interrupted.\n",
+    .run = run,
+};

@@ -1,7 +1,6 @@
-#include "proxy/cmd/health/health.h"
-
-#include "proxy/cmd/command.h"
-#include "proxy/cmd/local_origin.h"
+/* The `health` command: asks a running proxy, for images that have no curl. */
+#include "proxy/cmd/common/command.h"
+#include "proxy/cmd/common/local_origin.h"
 
 #include <curl/curl.h>
 #include <stdio.h>
@@ -44,13 +43,12 @@ static int run(struct settings *settings) {
     return status;
 }
 
-int health_main(int argc, char **argv) {
-    static const struct command_spec spec = {
-        .command = COMMAND_HEALTH,
-        .usage = "Usage: agui-proxy health [FLAGS]\n\n"
-                 "Asks a running proxy's admin port for /healthz. Exits with 0 if it answers 200\n"
-                 "within 3 seconds, else with 1.\n",
-        .run = run,
-    };
-    return command_run(&spec, argc, argv);
-}
+const struct command_spec health_command = {
+    .name = "health",
+    .command = COMMAND_HEALTH,
+    .summary = "Ask a running proxy whether it is healthy",
+    .usage = "Usage: agui-proxy health [FLAGS]\n\n"
+             "Asks a running proxy's admin port for /healthz. Exits with 0 if it answers 200\n"
+             "within 3 seconds, else with 1.\n",
+    .run = run,
+};

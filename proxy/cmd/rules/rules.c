@@ -1,6 +1,5 @@
-#include "proxy/cmd/rules/rules.h"
-
-#include "proxy/cmd/command.h"
+/* The `rules` command. */
+#include "proxy/cmd/common/command.h"
 #include "proxy/cmd/rules/page.h"
 
 #include <errno.h>
@@ -24,13 +23,12 @@ static int run(struct settings *settings) {
     return EXIT_SUCCESS;
 }
 
-int rules_main(int argc, char **argv) {
-    static const struct command_spec spec = {
-        .command = COMMAND_RULES,
-        .usage = "Usage: agui-proxy rules [ID] [FLAGS]\n\n"
-                 "Lists the rules. With an ID, such as AGUI101, explains that rule.\n",
-        .max_operands = 1,
-        .run = run,
-    };
-    return command_run(&spec, argc, argv);
-}
+const struct command_spec rules_command = {
+    .name = "rules",
+    .command = COMMAND_RULES,
+    .operand = OPERAND_RULE,
+    .summary = "List the rules, or explain one",
+    .usage = "Usage: agui-proxy rules [ID] [FLAGS]\n\n"
+             "Lists the rules. With an ID, such as AGUI101, explains that rule.\n",
+    .run = run,
+};

@@ -3,8 +3,8 @@
 #include "config/table.h"
 #include "proxy/admin/admin.h"
 #include "proxy/admin/port.h"
-#include "proxy/cmd/command.h"
-#include "proxy/cmd/gate.h"
+#include "proxy/cmd/common/command.h"
+#include "proxy/cmd/common/gate.h"
 #include "proxy/cmd/serve/listener.h"
 #include "proxy/cmd/serve/reload.h"
 #include "proxy/observe/backlog.h"
@@ -232,14 +232,13 @@ static int run(struct settings *settings) {
     return serve_run(settings, NULL, NULL);
 }
 
-int serve_main(int argc, char **argv) {
-    static const struct command_spec spec = {
-        .command = COMMAND_SERVE,
-        .usage = "Usage: agui-proxy serve --upstream URL [FLAGS]\n\n"
-                 "Relays every request to the agent at URL, and its response back, untouched.\n"
-                 "Where an AG-UI stream breaks the protocol, it says so on standard output and in\n"
-                 "/metrics. Point the frontend at the --listen address in place of the agent.\n",
-        .run = run,
-    };
-    return command_run(&spec, argc, argv);
-}
+const struct command_spec serve_command = {
+    .name = "serve",
+    .command = COMMAND_SERVE,
+    .summary = "Relay traffic to an agent, and report where it breaks the protocol",
+    .usage = "Usage: agui-proxy serve --upstream URL [FLAGS]\n\n"
+             "Relays every request to the agent at URL, and its response back, untouched.\n"
+             "Where an AG-UI stream breaks the protocol, it says so on standard output and in\n"
+             "/metrics. Point the frontend at the --listen address in place of the agent.\n",
+    .run = run,
+};

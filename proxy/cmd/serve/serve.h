@@ -12,5 +12,3 @@ typedef void serve_ready_fn(void *user, uint16_t listen_port, uint16_t admin_por
  * reports its own failures on standard error. Any thread that was started earlier must block those
  * and SIGHUP; any thread may stop it with kill(getpid(), SIGTERM). `on_ready` may be NULL. */
 int serve_run(const struct settings *settings, serve_ready_fn *on_ready, void *user);
-
-int serve_main(int argc, char **argv);

@@ -26,14 +26,6 @@ struct writer {
     bool is_stopping;
 };
 
-static uint64_t count_lines(struct slice text) {
-    uint64_t count = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        count += text.data[i] == '\n';
-    }
-    return count;
-}
-
 /* Whole lines up to PIPE_BUF go into a pipe at once or not at all, so neither another writer nor an
  * exit with a stuck reader leaves half a line. */
 static size_t next_write_size(struct slice text) {
@@ -54,7 +46,7 @@ static void write_all(struct writer *writer, struct slice text) {
     while (text.size) {
         ssize_t written = write_some(writer->descriptor, text);
         if (written < 0) {
-            writer->dropped += count_lines(text);
+            writer->dropped += (uint64_t)count_line_ends(text);
             return;
         }
         writer->written_bytes += (uint64_t)written;
@@ -147,7 +139,7 @@ bool writer_add(struct writer *writer, struct slice lines) {
     if (added) {
         pthread_cond_signal(&writer->has_work);
     } else {
-        writer->dropped += count_lines(lines);
+        writer->dropped += (uint64_t)count_line_ends(lines);
     }
     return added;
 }

@@ -1,7 +1,7 @@
-#include "proxy/cmd/gate.h"
+#include "proxy/cmd/common/gate.h"
 
 #include "core/base/slice.h"
-#include "proxy/cmd/command.h"
+#include "proxy/cmd/common/command.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "proxy/cmd/local_origin.h"
+#include "proxy/cmd/common/local_origin.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -8,16 +8,20 @@
 /* The exit status for bad usage, or work that could not be done. */
 enum { EXIT_TROUBLE = 2 };
 
+enum operand { OPERAND_NONE, OPERAND_TARGET /* a URL, a file or - */, OPERAND_RULE };
+
 struct command_spec {
+    const char *name;
     enum command command;
+    enum operand operand;
+    const char *summary;
     const char *usage; /* what --help prints above the flags; it ends in a newline */
-    size_t max_operands;
     /* Returns the exit status. It may change the settings, which die when it returns. */
     int (*run)(struct settings *settings);
 };
 
 /* Loads the settings and runs the command with libcurl started, or answers --help, --version or a
- * bad setting. Returns the exit status. */
+ * bad setting. argv[0] is the command's name. Returns the exit status. */
 int command_run(const struct command_spec *spec, int argc, char **argv);
 
 /* Prints "error: ..." to standard error, safe for a terminal, and returns EXIT_TROUBLE. */

@@ -1,4 +1,4 @@
-#include "proxy/cmd/command.h"
+#include "proxy/cmd/common/command.h"
 
 #include "config/help.h"
 #include "config/load.h"
@@ -36,9 +36,10 @@ void command_print_version(void) {
 }
 
 static int run_loaded(const struct command_spec *spec, struct settings *settings) {
-    if (settings->operands.count > spec->max_operands) {
+    size_t max_operands = spec->operand != OPERAND_NONE;
+    if (settings->operands.count > max_operands) {
         return command_fail("unexpected argument \"%s\"; --help shows the usage",
-                            settings->operands.items[spec->max_operands]);
+                            settings->operands.items[max_operands]);
     }
     if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
         return command_fail("cannot start libcurl");

@@ -18,3 +18,4 @@ endforeach()
 
 set_tests_properties(unit/test_corpus PROPERTIES SKIP_RETURN_CODE 77)
 target_link_options(test_out_of_memory PRIVATE "LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc")
+target_link_libraries(test_transcript PRIVATE core_transcript)

@@ -224,12 +224,12 @@ static bool read_text(struct reader *reader, struct slice text) {
 bool capture_read(struct capture *capture, struct slice text, char error[CAPTURE_ERROR_BYTES]) {
     struct reader reader = {
         .capture = capture,
-        .error = error,
         .line = 1,
         .counted_to = text.data,
         .bytes = buffer_with_limit(SIZE_MAX),
         .scratch = buffer_with_limit(SIZE_MAX),
     };
+    reader.error = error;
     *capture = (struct capture){0};
     bool is_read = read_text(&reader, text);
     buffer_fini(&reader.bytes);

@@ -86,7 +86,8 @@ static char *finish_text(struct buffer *text) {
 
 void record_begin(struct record *record, const char *method, const char *target,
                   const char *request_id, agui_time now) {
-    record->started_at = record->quiet_since = record->timeline.last_at = now;
+    record->started_at = record->quiet_since = now;
+    record->timeline.last_at = now;
     char generated[17];
     if (!request_id || !*request_id) {
         /* An odd factor keeps the ids distinct, and makes neighbours easy to tell apart. */

@@ -1,5 +1,5 @@
 // Well-formed events that all draw on the same few ids and tags. A stream of them soon reaches the
-// corners of ownership, reopening and chunk lanes, which one mutation of a valid stream seldom does.
+// corners of ownership, reopening and chunk streams, which one mutation of a valid stream seldom does.
 import { THREAD } from './generate.mjs';
 
 const IDS = ['a', 'a', 'a', 'b'];

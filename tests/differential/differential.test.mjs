@@ -153,7 +153,7 @@ it('the two agree on what the client translates or strips before it checks', asy
   }
 });
 
-it('a chunk for an item that was ended behind its lane fails only if it has content', async () => {
+it('a chunk for an item that was ended behind its chunk stream fails only if it has content', async () => {
   const { request } = validExchange(1);
   const start = { type: 'RUN_STARTED', threadId: request.threadId, runId: request.runId };
   const finish = { ...start, type: 'RUN_FINISHED' };

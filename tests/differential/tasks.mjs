@@ -27,9 +27,9 @@ function* explicitly(world, owner, { family, id, opener, deltas }) {
 function* inChunks(world, owner, { family, id, opener, deltas }) {
   const { random } = world;
   const type = `${family.prefix}_CHUNK`;
-  const lane = { type, busy: true };
+  const stream = { type, busy: true };
   const remaining = [...deltas];
-  world.lanes.set(owner, lane);
+  world.chunkStreams.set(owner, stream);
   const first = random.chance(0.7) ? { delta: remaining.shift() } : {};
   yield { type, ...id, ...opener, ...first, ...tag(owner) };
   for (const delta of remaining) {
@@ -37,7 +37,7 @@ function* inChunks(world, owner, { family, id, opener, deltas }) {
     const address = world.isDefaultLane(owner) && random.chance(0.4) ? {} : random.pick(addresses);
     yield { type, ...address, ...random.some(opener, 0.2), delta };
   }
-  lane.busy = false;
+  stream.busy = false;
 }
 
 /** Streams an item in either form. The caller has waited for `owner`'s turn. */

@@ -11,7 +11,7 @@ export const tag = (owner) => (owner === PARENT ? {} : { subagentRunId: owner })
 
 export class World {
   /** Each owner's open chunk item: its event `type`, and `busy` while more of it is to come. */
-  lanes = new Map();
+  chunkStreams = new Map();
   /** The calls of this run that the frontend is to answer. */
   pendingCallIds = [];
   #idsUsed = 0;
@@ -33,7 +33,7 @@ export class World {
   }
 
   isBusy(owner) {
-    return this.lanes.get(owner)?.busy ?? false;
+    return this.chunkStreams.get(owner)?.busy ?? false;
   }
 
   /** Waits until an event of these owners would cut no chunk item short. */
@@ -44,7 +44,7 @@ export class World {
   }
 
   *turnOfAll() {
-    while ([...this.lanes.values()].some((lane) => lane.busy)) {
+    while ([...this.chunkStreams.values()].some((stream) => stream.busy)) {
       yield undefined;
     }
   }
@@ -76,18 +76,18 @@ export class World {
   /** Called with each event as it goes out. */
   closeLanes({ type, subagentRunId }) {
     if (CLOSES_EVERY_LANE.test(type)) {
-      this.lanes.clear();
+      this.chunkStreams.clear();
     } else if (!LEAVES_LANES_OPEN.test(type)) {
-      this.lanes.delete(subagentRunId);
+      this.chunkStreams.delete(subagentRunId);
     }
   }
 
-  /** Whether a chunk with neither id nor tag would reach `owner`'s lane. */
+  /** Whether a chunk with neither id nor tag would reach `owner`'s stream. */
   isDefaultLane(owner) {
-    const { type } = this.lanes.get(owner);
+    const { type } = this.chunkStreams.get(owner);
     return (
       owner === PARENT ||
-      [...this.lanes].every(([other, lane]) => other === owner || lane.type !== type)
+      [...this.chunkStreams].every(([other, stream]) => other === owner || stream.type !== type)
     );
   }
 }

@@ -147,7 +147,7 @@ class Contents(CaptureTest):
         patient = replayed(self.line()["capture"], "--keepalive-window", "99")
         self.assertNotIn("AGUI506", rules(patient))
 
-    def test_a_stall_of_the_proxy_replays_as_its_own_time(self):
+    def test_a_stall_of_the_proxy_replays_as_proxy_delay(self):
         self.start_capturing("--keepalive-window", "1")
         client, agent = self.open_stream()
         self.pass_piece(client, agent, sse(STARTED))

@@ -8,7 +8,7 @@
 /* The body of an error matters only for its first event, and may never end. */
 enum { ERROR_BODY_WAIT = SECOND };
 
-struct call {
+struct endpoint {
     struct inspection *inspection;
     CURL *easy;
     CURLM *multi;
@@ -21,52 +21,53 @@ struct call {
 };
 
 /* A blocked standard output, or a suspended process, is no silence of the agent's. */
-static agui_time settle_clock(struct call *call) {
+static agui_time settle_clock(struct endpoint *endpoint) {
     agui_time now = clock_now();
-    agui_validator_own_time(call->inspection->validator,
-                            proxy_delay_settle(&call->proxy_delay, &call->stalls, now));
+    agui_validator_own_time(endpoint->inspection->validator,
+                            proxy_delay_settle(&endpoint->proxy_delay, &endpoint->stalls, now));
     return now;
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): libcurl gives the type. */
 static int on_connected(void *user, char *remote, char *local, int remote_port, int local_port) {
-    struct call *call = user;
+    struct endpoint *endpoint = user;
     (void)remote, (void)local, (void)remote_port, (void)local_port;
     /* Setting up TLS can take as long as a stall, but nothing has been asked of the agent yet. */
     agui_time now = clock_now();
-    proxy_delay_settle(&call->proxy_delay, &call->stalls, now);
-    agui_validator_request_end(call->inspection->validator, now);
+    proxy_delay_settle(&endpoint->proxy_delay, &endpoint->stalls, now);
+    agui_validator_request_end(endpoint->inspection->validator, now);
     return CURL_PREREQFUNC_OK;
 }
 
 static size_t on_head_line(const char *line, size_t unit, size_t size, void *user) {
-    struct call *call = user;
+    struct endpoint *endpoint = user;
     (void)unit;
-    if (call->head.is_complete) {
+    if (endpoint->head.is_complete) {
         return size;
     }
-    call->head_fault = response_head_add_line(&call->head, (struct slice){line, size});
-    if (call->head.is_complete) {
-        agui_time now = settle_clock(call);
-        head_give(call->inspection, &call->head, true, now);
-        if (!status_is_success(call->head.status) && now + ERROR_BODY_WAIT < call->deadline) {
-            call->deadline = now + ERROR_BODY_WAIT;
+    endpoint->head_fault = response_head_add_line(&endpoint->head, (struct slice){line, size});
+    if (endpoint->head.is_complete) {
+        agui_time now = settle_clock(endpoint);
+        head_give(endpoint->inspection, &endpoint->head, true, now);
+        if (!status_is_success(endpoint->head.status) &&
+            now + ERROR_BODY_WAIT < endpoint->deadline) {
+            endpoint->deadline = now + ERROR_BODY_WAIT;
         }
     }
-    return call->head_fault ? CURL_WRITEFUNC_ERROR : size;
+    return endpoint->head_fault ? CURL_WRITEFUNC_ERROR : size;
 }
 
 static size_t on_body(const char *bytes, size_t unit, size_t size, void *user) {
-    struct call *call = user;
+    struct endpoint *endpoint = user;
     (void)unit;
-    agui_validator_feed(call->inspection->validator, bytes, size, settle_clock(call));
+    agui_validator_feed(endpoint->inspection->validator, bytes, size, settle_clock(endpoint));
     return size;
 }
 
-static bool configure(struct call *call, const struct probe *probe, const char *url) {
-    const struct settings *settings = call->inspection->settings;
-    const struct buffer *body = &call->inspection->request;
-    CURL *easy = call->easy;
+static bool configure(struct endpoint *endpoint, const struct probe *probe, const char *url) {
+    const struct settings *settings = endpoint->inspection->settings;
+    const struct buffer *body = &endpoint->inspection->request;
+    CURL *easy = endpoint->easy;
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS,
                      (long)(settings->connect_timeout / MILLISECOND));
@@ -74,94 +75,94 @@ static bool configure(struct call *call, const struct probe *probe, const char *
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, probe->lines);
     curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body->size);
     curl_easy_setopt(easy, CURLOPT_POSTFIELDS, body->data);
-    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, call->error);
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, endpoint->error);
     curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, on_connected);
-    curl_easy_setopt(easy, CURLOPT_PREREQDATA, call);
+    curl_easy_setopt(easy, CURLOPT_PREREQDATA, endpoint);
     curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_head_line);
-    curl_easy_setopt(easy, CURLOPT_HEADERDATA, call);
+    curl_easy_setopt(easy, CURLOPT_HEADERDATA, endpoint);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
-    curl_easy_setopt(easy, CURLOPT_WRITEDATA, call);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, endpoint);
     const char *ca_file = settings->upstream_ca_file;
     return curl_easy_setopt(easy, CURLOPT_URL, url) == CURLE_OK &&
            curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https") == CURLE_OK &&
            curl_easy_setopt(easy, CURLOPT_PROXY, "") == CURLE_OK &&
            (!ca_file || (curl_easy_setopt(easy, CURLOPT_CAINFO, ca_file) == CURLE_OK &&
                          curl_easy_setopt(easy, CURLOPT_CAPATH, NULL) == CURLE_OK)) &&
-           curl_multi_add_handle(call->multi, easy) == CURLM_OK;
+           curl_multi_add_handle(endpoint->multi, easy) == CURLM_OK;
 }
 
-static void wait_for_input(struct call *call, agui_time now) {
-    agui_time wait = call->inspection->settings->keepalive_window / 4;
+static void wait_for_input(struct endpoint *endpoint, agui_time now) {
+    agui_time wait = endpoint->inspection->settings->keepalive_window / 4;
     wait = wait < BEAT_INTERVAL ? wait : BEAT_INTERVAL;
-    wait = wait < call->deadline - now ? wait : call->deadline - now;
-    stall_clock_beat(&call->stalls, now);
-    inspection_pause(call->inspection);
-    curl_multi_poll(call->multi, NULL, 0, (int)((wait + MILLISECOND - 1) / MILLISECOND), NULL);
+    wait = wait < endpoint->deadline - now ? wait : endpoint->deadline - now;
+    stall_clock_beat(&endpoint->stalls, now);
+    inspection_pause(endpoint->inspection);
+    curl_multi_poll(endpoint->multi, NULL, 0, (int)((wait + MILLISECOND - 1) / MILLISECOND), NULL);
 }
 
-static CURLcode transfer(struct call *call) {
+static CURLcode transfer(struct endpoint *endpoint) {
     agui_time now = clock_now();
-    agui_time timeout = call->inspection->settings->timeout;
-    call->deadline = timeout ? now + timeout : INT64_MAX;
-    call->stalls.beat_at = call->proxy_delay.settled_at = now;
-    for (int running = 0; curl_multi_perform(call->multi, &running) == CURLM_OK;) {
-        const CURLMsg *done = curl_multi_info_read(call->multi, &(int){0});
+    agui_time timeout = endpoint->inspection->settings->timeout;
+    endpoint->deadline = timeout ? now + timeout : INT64_MAX;
+    endpoint->stalls.beat_at = endpoint->proxy_delay.settled_at = now;
+    for (int running = 0; curl_multi_perform(endpoint->multi, &running) == CURLM_OK;) {
+        const CURLMsg *done = curl_multi_info_read(endpoint->multi, &(int){0});
         if (done) {
             return done->data.result;
         }
-        now = settle_clock(call);
-        agui_validator_tick(call->inspection->validator, now);
-        if (now >= call->deadline) {
-            call->inspection->presentation.has_timed_out = true;
+        now = settle_clock(endpoint);
+        agui_validator_tick(endpoint->inspection->validator, now);
+        if (now >= endpoint->deadline) {
+            endpoint->inspection->presentation.has_timed_out = true;
             return CURLE_OPERATION_TIMEDOUT;
         }
-        wait_for_input(call, now);
+        wait_for_input(endpoint, now);
     }
-    inspection_fail(call->inspection, "libcurl failed");
+    inspection_fail(endpoint->inspection, "libcurl failed");
     return CURLE_FAILED_INIT;
 }
 
-static bool conclude(struct call *call, CURLcode result) {
-    struct inspection *inspection = call->inspection;
-    if (call->head.is_complete) {
+static bool conclude(struct endpoint *endpoint, CURLcode result) {
+    struct inspection *inspection = endpoint->inspection;
+    if (endpoint->head.is_complete) {
         /* AGUI508 may be switched off, and under the 0.x profile it needs an open run. */
-        if (inspection->presentation.has_timed_out && status_is_success(call->head.status)) {
+        if (inspection->presentation.has_timed_out && status_is_success(endpoint->head.status)) {
             inspection_note_unchecked(inspection, "whatever would have come after the --timeout");
         }
-        return head_end_target(inspection, &call->head,
+        return head_end_target(inspection, &endpoint->head,
                                result == CURLE_OK ? AGUI_ENDING_COMPLETE : AGUI_ENDING_BROKEN,
-                               settle_clock(call));
+                               settle_clock(endpoint));
     }
-    if (call->head_fault) {
-        return inspection_fail(inspection, "cannot read the response: %s", call->head_fault);
+    if (endpoint->head_fault) {
+        return inspection_fail(inspection, "cannot read the response: %s", endpoint->head_fault);
     }
     if (inspection->presentation.has_timed_out) {
         return inspection_fail(inspection, "no response within the --timeout of %g s",
                                (double)inspection->settings->timeout / SECOND);
     }
-    const char *cause = result == CURLE_OK ? "the connection closed inside the head"
-                        : call->error[0]   ? call->error
-                                           : curl_easy_strerror(result);
+    const char *cause = result == CURLE_OK   ? "the connection closed inside the head"
+                        : endpoint->error[0] ? endpoint->error
+                                             : curl_easy_strerror(result);
     return inspection_fail(inspection, "no response: %s", cause);
 }
 
 bool endpoint_inspect(struct inspection *inspection, const char *url) {
-    struct call call = {.inspection = inspection,
-                        .easy = curl_easy_init(),
-                        .multi = new_multi_with_quick_exit(),
-                        .head = head_new()};
+    struct endpoint endpoint = {.inspection = inspection,
+                                .easy = curl_easy_init(),
+                                .multi = new_multi_with_quick_exit(),
+                                .head = head_new()};
     struct probe probe;
     bool is_done = false;
-    if (!probe_init(&probe, inspection) || !call.easy || !call.multi ||
-        !configure(&call, &probe, url)) {
+    if (!probe_init(&probe, inspection) || !endpoint.easy || !endpoint.multi ||
+        !configure(&endpoint, &probe, url)) {
         inspection_fail(inspection, "cannot prepare the request");
     } else if (inspection_begin(inspection, AGUI_SOURCE_ENDPOINT, (struct presentation){0})) {
         probe_give(&probe, inspection, url);
-        is_done = conclude(&call, transfer(&call));
+        is_done = conclude(&endpoint, transfer(&endpoint));
     }
-    curl_easy_cleanup(call.easy);
-    curl_multi_cleanup(call.multi);
+    curl_easy_cleanup(endpoint.easy);
+    curl_multi_cleanup(endpoint.multi);
     probe_fini(&probe);
-    fields_fini(&call.head.fields);
+    fields_fini(&endpoint.head.fields);
     return is_done;
 }

@@ -37,3 +37,14 @@ json_t *object_with(json_t *object, const char *key, json_t *value) {
     }
     return object;
 }
+
+static int append_dumped(const char *bytes, size_t size, void *out) {
+    return buffer_append(out, (struct slice){bytes, size}) ? 0 : -1;
+}
+
+void append_json(struct buffer *out, json_t *value, size_t flags) {
+    if (json_dump_callback(value, append_dumped, out, flags) != 0 && out->status == BUFFER_OK) {
+        out->status = BUFFER_NO_MEMORY;
+    }
+    json_decref(value);
+}

@@ -1,7 +1,7 @@
 /* The JSON report: the keys of ag-ui-validate in its order, each object followed by our own. */
 #include "core/report/report.h"
 
-enum { INDENT = 2 };
+#include "core/json/members.h"
 
 static json_t *with_text(json_t *object, const char *key, const char *text) {
     return text ? object_with(object, key, text_to_json(text)) : object;
@@ -12,38 +12,45 @@ static json_t *with_number(json_t *object, const char *key, int64_t number, int6
     return number >= least ? object_with(object, key, json_integer(number)) : object;
 }
 
-static json_t *finding_to_json(const agui_finding *finding, const char *origin) {
-    json_t *object = with_text(json_object(), "rule", finding->rule->id);
-    object = with_text(object, "severity", agui_severity_name(finding->severity));
-    object = with_text(object, "message", finding->message);
-    object = with_number(object, "eventIndex", finding->event_index, -1);
-    object = with_text(object, "specUrl", finding->spec_url);
-    object = with_text(object, "eventType", finding->event_type);
-    object = with_text(object, "pointer", finding->pointer);
-    object = with_number(object, "relatedEventIndex", finding->related_event_index, 0);
-    object = with_text(object, "category", finding->rule->category);
-    object = with_text(object, "blames", agui_blame_name(finding->blames));
-    object = object_with(object, "breaksClient", json_boolean(finding->breaks_client));
-    object = with_text(object, "profile", agui_column_name(finding->column));
-    object = with_number(object, "line", finding->line, 1);
-    object = with_text(object, "threadId", finding->thread_id);
-    object = with_text(object, "runId", finding->run_id);
-    return with_text(object, "origin", origin);
+/* The one JSON form of a finding. The log and the live page get it by agui_finding_render(). */
+static void put_finding(struct writer *out, const agui_finding *finding, const char *origin,
+                        bool is_indented) {
+    struct members object = members_open(&out->text, is_indented);
+    members_text(&object, "rule", finding->rule->id);
+    members_text(&object, "severity", agui_severity_name(finding->severity));
+    members_text(&object, "message", finding->message);
+    members_number(&object, "eventIndex", finding->event_index);
+    members_text(&object, "specUrl", finding->spec_url);
+    members_text(&object, "eventType", finding->event_type);
+    members_text(&object, "pointer", finding->pointer);
+    if (finding->related_event_index >= 0) {
+        members_number(&object, "relatedEventIndex", finding->related_event_index);
+    }
+    members_text(&object, "category", finding->rule->category);
+    members_text(&object, "blames", agui_blame_name(finding->blames));
+    members_truth(&object, "breaksClient", finding->breaks_client);
+    members_text(&object, "profile", agui_column_name(finding->column));
+    if (finding->line >= 1) {
+        members_number(&object, "line", finding->line);
+    }
+    members_text(&object, "threadId", finding->thread_id);
+    members_text(&object, "runId", finding->run_id);
+    members_text(&object, "origin", origin);
+    members_close(&object);
 }
 
 void write_finding_json(struct writer *out, const agui_finding *finding, const char *origin) {
-    put_json(out, finding_to_json(finding, origin), 0);
+    put_finding(out, finding, origin, false);
 }
 
-static json_t *diagnostic_to_json(const struct diagnostic *diagnostic, json_t *context) {
+static void put_diagnostic(struct writer *out, const struct diagnostic *diagnostic,
+                           json_t *context) {
     (void)context;
-    return finding_to_json(&diagnostic->finding, diagnostic->origin);
+    put_finding(out, &diagnostic->finding, diagnostic->origin, true);
 }
 
-/* Steals `item`, and begins each of its lines with `line_start`. */
-static void put_item(struct writer *out, json_t *item, struct slice line_start) {
-    struct writer alone = writer_new(false);
-    put_json(&alone, item, INDENT);
+/* Moves the text of an item to `out`, and begins each of its lines with `line_start`. */
+static void put_item(struct writer *out, struct writer alone, struct slice line_start) {
     for (struct slice rest = buffer_slice(&alone.text); rest.size;) {
         buffer_append(&out->text, line_start);
         put(out, "  ");
@@ -53,10 +60,10 @@ static void put_item(struct writer *out, json_t *item, struct slice line_start) 
 }
 
 void put_json_with_findings(struct writer *out, json_t *document, const char *opening,
-                            const struct contents *contents, diagnostic_converter *convert,
+                            const struct contents *contents, diagnostic_writer *write,
                             json_t *context) {
     struct writer frame = writer_new(false);
-    put_json(&frame, document, INDENT);
+    put_json(&frame, document);
     struct slice text = buffer_slice(&frame.text);
     /* No string can hold the opening, whose quotes would be escaped there. */
     const char *key = text.size ? memmem(text.data, text.size, opening, strlen(opening)) : NULL;
@@ -68,7 +75,9 @@ void put_json_with_findings(struct writer *out, json_t *document, const char *op
         for (const struct diagnostic *at = contents->first; at;
              at = diagnostic_after(contents, at)) {
             put(out, at == contents->first ? "" : ",");
-            put_item(out, convert(at, context), line_start);
+            struct writer alone = writer_new(false);
+            write(&alone, at, context);
+            put_item(out, alone, line_start);
         }
         buffer_append(&out->text, line_start);
         text = slice_after(text, before.size);
@@ -123,5 +132,5 @@ void write_json(struct writer *out, const struct contents *contents) {
     }
     report = with_number(report, "omittedUnchecked", (int64_t)contents->unchecked.omitted, 1);
     report = with_number(report, "omittedDiagnostics", (int64_t)unlisted_count(contents), 1);
-    put_json_with_findings(out, report, "\"diagnostics\": [", contents, diagnostic_to_json, NULL);
+    put_json_with_findings(out, report, "\"diagnostics\": [", contents, put_diagnostic, NULL);
 }

@@ -91,13 +91,14 @@ void write_json(struct writer *out, const struct contents *contents);
 void write_sarif(struct writer *out, const struct contents *contents);
 void write_junit(struct writer *out, const struct contents *contents);
 
-/* One item of a report's list of findings, as a new reference. */
-typedef json_t *diagnostic_converter(const struct diagnostic *diagnostic, json_t *context);
+/* Writes one item of a report's list of findings, as put_json() would. */
+typedef void diagnostic_writer(struct writer *out, const struct diagnostic *diagnostic,
+                               json_t *context);
 
 /* Steals `document` and writes it, with the listed findings in the empty array that `opening`
- * begins. They are converted one by one, as a tree takes several times the room of its text. */
+ * begins. They are written one by one, as a tree takes several times the room of its text. */
 void put_json_with_findings(struct writer *out, json_t *document, const char *opening,
-                            const struct contents *contents, diagnostic_converter *convert,
+                            const struct contents *contents, diagnostic_writer *write,
                             json_t *context);
 
 /* The report's `summary`, as a new reference. */

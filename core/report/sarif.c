@@ -85,12 +85,12 @@ static json_t *locations_to_json(const agui_finding *finding, json_t *uri) {
                      "region", "startLine", (json_int_t)finding->line);
 }
 
-static json_t *result_to_json(const struct diagnostic *diagnostic, json_t *uri) {
+static void put_result(struct writer *out, const struct diagnostic *diagnostic, json_t *uri) {
     const agui_finding *finding = &diagnostic->finding;
-    return json_pack("{ss ss so so}", "ruleId", finding->rule->id, "level",
-                     level_of(finding->severity), "message",
-                     message_to_json(diagnostic->origin, finding->message), "locations",
-                     locations_to_json(finding, uri));
+    put_json(out, json_pack("{ss ss so so}", "ruleId", finding->rule->id, "level",
+                            level_of(finding->severity), "message",
+                            message_to_json(diagnostic->origin, finding->message), "locations",
+                            locations_to_json(finding, uri)));
 }
 
 static json_t *with_notifications(json_t *array, const struct notes *notes, const char *heading) {
@@ -118,6 +118,6 @@ void write_sarif(struct writer *out, const struct contents *contents) {
     run = object_with(run, "properties", json_pack("{so}", "summary", totals_to_json(contents)));
     json_t *log = json_pack("{ss ss s[o]}", "$schema", SCHEMA_URL, "version", "2.1.0", "runs", run);
     json_t *uri = is_path(contents->target) ? path_to_uri(contents->target) : json_null();
-    put_json_with_findings(out, log, "\"results\": [", contents, result_to_json, uri);
+    put_json_with_findings(out, log, "\"results\": [", contents, put_result, uri);
     json_decref(uri);
 }

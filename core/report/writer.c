@@ -2,6 +2,7 @@
 
 #include "core/base/show.h"
 #include "core/base/utf8.h"
+#include "core/json/build.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -73,15 +74,7 @@ void put_xml(struct writer *out, const char *text) {
     put_escaped(out, slice_of(text), true);
 }
 
-static int take_dumped(const char *bytes, size_t size, void *buffer) {
-    return buffer_append(buffer, (struct slice){bytes, size}) ? 0 : -1;
-}
-
-void put_json(struct writer *out, json_t *value, size_t indent) {
-    size_t flags = JSON_ENSURE_ASCII | (indent ? JSON_INDENT(indent) : JSON_COMPACT);
-    if (json_dump_callback(value, take_dumped, &out->text, flags) != 0) {
-        out->text.status = BUFFER_NO_MEMORY;
-    }
-    json_decref(value);
+void put_json(struct writer *out, json_t *value) {
+    append_json(&out->text, value, JSON_ENSURE_ASCII | JSON_INDENT(2));
     put(out, "\n");
 }

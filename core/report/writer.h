@@ -25,5 +25,5 @@ void put_visible(struct writer *out, const char *text);
 /* The same, with XML's five entities. */
 void put_xml(struct writer *out, const char *text);
 
-/* Steals `value`, for which NULL is a failure, and writes it in ASCII with a final newline. */
-void put_json(struct writer *out, json_t *value, size_t indent);
+/* Steals `value`, for which NULL is a failure, and writes it indented, in ASCII, as lines. */
+void put_json(struct writer *out, json_t *value);

@@ -90,18 +90,10 @@ static json_t *request_body_of(const struct transcript *transcript) {
     return value;
 }
 
-static int append_dump(const char *text, size_t size, void *out) {
-    return buffer_append(out, (struct slice){text, size}) ? 0 : -1;
-}
-
 /* Appends `lead` and the value, which it takes. */
 static void put_value(struct buffer *out, const char *lead, json_t *value) {
-    if (buffer_append(out, slice_of(lead)) &&
-        json_dump_callback(value, append_dump, out, CAPTURE_JSON_FLAGS) != 0 &&
-        out->status == BUFFER_OK) {
-        out->status = BUFFER_NO_MEMORY;
-    }
-    json_decref(value);
+    buffer_append(out, slice_of(lead));
+    append_json(out, value, CAPTURE_JSON_FLAGS);
 }
 
 static void put_request(struct buffer *out, const struct capture *capture,

@@ -11,9 +11,6 @@
     for (const struct running_sink *sink = sinks->all; sink < sinks->all + sinks->count; sink++)   \
         if (sink->row->function)
 
-#define CALL_FOR(record)                                                                           \
-    (&(struct sink_call){sink->state, (record)->memos + sink->memo_offset, record})
-
 const char *refusal_name(enum refusal refusal) {
     static const char *const names[REFUSAL_COUNT] = {"bad_request", "overload", "timeout"};
     return names[refusal];
@@ -36,6 +33,10 @@ bool sinks_start(struct sinks *sinks, const struct sink *const table[],
         if ((!row->is_wanted || row->is_wanted(setup->settings)) && !start(sinks, row, setup)) {
             return false;
         }
+    }
+    struct running_sink *next = sinks->wanting_events;
+    FOR_SINKS_WITH(event) {
+        *next++ = *sink;
     }
     return true;
 }
@@ -66,41 +67,34 @@ void *sinks_find(const struct sinks *sinks, const struct sink *row) {
 
 void sinks_open(const struct sinks *sinks, struct record *record) {
     FOR_SINKS_WITH(open) {
-        sink->row->open(CALL_FOR(record));
-    }
-}
-
-void sinks_event(const struct sinks *sinks, struct record *record,
-                 const struct timed_event *event) {
-    FOR_SINKS_WITH(event) {
-        sink->row->event(CALL_FOR(record), event);
+        sink->row->open(SINK_CALL(sink, record));
     }
 }
 
 void sinks_finding(const struct sinks *sinks, struct record *record, const agui_finding *finding) {
     FOR_SINKS_WITH(finding) {
-        sink->row->finding(CALL_FOR(record), finding);
+        sink->row->finding(SINK_CALL(sink, record), finding);
     }
 }
 
 void sinks_unreported(const struct sinks *sinks, struct record *record, const agui_rule *rule,
                       agui_severity severity, uint64_t count) {
     FOR_SINKS_WITH(unreported) {
-        sink->row->unreported(CALL_FOR(record), rule, severity, count);
+        sink->row->unreported(SINK_CALL(sink, record), rule, severity, count);
     }
 }
 
 void sinks_skip(const struct sinks *sinks, struct record *record, size_t reason,
                 const char *detail) {
     FOR_SINKS_WITH(skip) {
-        sink->row->skip(CALL_FOR(record), reason, detail);
+        sink->row->skip(SINK_CALL(sink, record), reason, detail);
     }
 }
 
 void sinks_close(const struct sinks *sinks, struct record *record) {
     sinks_hold(record);
     FOR_SINKS_WITH(close) {
-        sink->row->close(CALL_FOR(record));
+        sink->row->close(SINK_CALL(sink, record));
     }
     record->validator = NULL;
     sinks_release(sinks, record);
@@ -114,7 +108,7 @@ void sinks_release(const struct sinks *sinks, struct record *record) {
     if (--record->busy_sinks == 0) {
         record_drop_transcript(record);
         FOR_SINKS_WITH(done) {
-            sink->row->done(CALL_FOR(record));
+            sink->row->done(SINK_CALL(sink, record));
         }
         record_release(record);
     }

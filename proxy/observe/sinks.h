@@ -68,14 +68,22 @@ struct sink {
 
 enum { MAX_SINKS = 8 };
 
+struct running_sink {
+    const struct sink *row;
+    void *state;
+    size_t memo_offset;
+};
+
+/* A `const struct sink_call *` that lasts to the end of the block. */
+#define SINK_CALL(sink, record)                                                                    \
+    (&(struct sink_call){(sink)->state, (record)->memos + (sink)->memo_offset, record})
+
 /* The sinks that are switched on. Zeroed, it has none. */
 struct sinks {
+    /* Events are many and few sinks want them, so those are listed apart too. */
+    struct running_sink wanting_events[MAX_SINKS + 1]; /* ends in one with no row */
+    struct running_sink all[MAX_SINKS];
     size_t count;
-    struct running_sink {
-        const struct sink *row;
-        void *state;
-        size_t memo_offset;
-    } all[MAX_SINKS];
 };
 
 /* `table` has up to MAX_SINKS rows, and then NULL. Call sinks_stop() whatever the result. */
@@ -89,7 +97,12 @@ void *sinks_find(const struct sinks *sinks, const struct sink *row);
 
 /* These call the function of the same name in each sink that has one. */
 void sinks_open(const struct sinks *sinks, struct record *record);
-void sinks_event(const struct sinks *sinks, struct record *record, const struct timed_event *event);
+static inline void sinks_event(const struct sinks *sinks, struct record *record,
+                               const struct timed_event *event) {
+    for (const struct running_sink *sink = sinks->wanting_events; sink->row; sink++) {
+        sink->row->event(SINK_CALL(sink, record), event);
+    }
+}
 void sinks_finding(const struct sinks *sinks, struct record *record, const agui_finding *finding);
 void sinks_unreported(const struct sinks *sinks, struct record *record, const agui_rule *rule,
                       agui_severity severity, uint64_t count);

@@ -23,6 +23,6 @@ struct entry {
     const char *message;
 };
 
-/* Each writes whole lines. False when out of memory. */
-bool entry_print_json(const struct entry *entry, FILE *out);
+/* Each writes whole lines. A failure shows in `out`. */
+void entry_write_json(const struct entry *entry, struct buffer *out);
 void entry_print_pretty(const struct entry *entry, const struct palette *palette, FILE *out);

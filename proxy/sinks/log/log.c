@@ -6,9 +6,10 @@
 
 #include <inttypes.h>
 #include <stdatomic.h>
-#include <stdio_ext.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+enum { USUAL_LINE_BYTES = 1000 };
 
 struct log {
     struct writer *writer;
@@ -50,27 +51,30 @@ uint64_t log_dropped(const struct log *log) {
     return writer_dropped(log->writer);
 }
 
-static bool print_entry(const struct log *log, const struct entry *entry, FILE *out) {
-    __fsetlocking(out, FSETLOCKING_BYCALLER);
-    if (!log->palette) {
-        return entry_print_json(entry, out) && !ferror(out);
+static void write_pretty(const struct log *log, const struct entry *entry, struct buffer *text) {
+    FILE *out = open_memstream(&text->data, &text->size);
+    if (out) {
+        entry_print_pretty(entry, log->palette, out);
     }
-    entry_print_pretty(entry, log->palette, out);
-    return !ferror(out);
+    bool is_whole = out && !ferror(out);
+    if (!out || fclose(out) != 0 || !is_whole || !text->data) {
+        text->status = BUFFER_NO_MEMORY;
+    }
 }
 
 static bool queue_entry(struct log *log, struct entry entry) {
     entry.unix_ms = clock_unix_ms();
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    bool printed = out && print_entry(log, &entry, out);
-    printed = out && fclose(out) == 0 && printed && text;
-    if (!printed) {
+    struct buffer text = buffer_with_limit(SIZE_MAX);
+    if (log->palette) {
+        write_pretty(log, &entry, &text);
+    } else if (buffer_reserve(&text, USUAL_LINE_BYTES)) {
+        entry_write_json(&entry, &text);
+    }
+    if (text.status != BUFFER_OK) {
         writer_count_drop(log->writer);
     }
-    bool queued = printed && writer_add(log->writer, (struct slice){text, size});
-    free(text);
+    bool queued = text.status == BUFFER_OK && writer_add(log->writer, buffer_slice(&text));
+    buffer_fini(&text);
     return queued;
 }
 

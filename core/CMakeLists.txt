@@ -6,16 +6,21 @@ target_include_directories(agui_header INTERFACE include)
 
 add_layer(core/base USES agui_header Threads::Threads m)
 add_layer(core/json USES core_base PkgConfig::JANSSON)
-
-file(GLOB sources CONFIGURE_DEPENDS *.c a2ui/*.c decode/*.c report/*.c rules/*.c schema/*.c)
-add_library(core_exchange STATIC ${sources})
-target_include_directories(core_exchange PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_definitions(core_exchange PRIVATE AGUI_VERSION="${PROJECT_VERSION}")
-target_link_libraries(core_exchange PRIVATE core_json agui_spec PkgConfig::DECOMPRESSORS)
+add_layer(core/decode USES core_json agui_spec PkgConfig::DECOMPRESSORS)
+add_layer(core/schema USES core_decode)
+add_layer(core/catalog USES core_json agui_spec)
+add_layer(core/findings USES core_catalog)
+add_layer(core/thread_memory USES core_base)
+add_layer(core/a2ui USES core_findings core_decode)
+add_layer(core/rules USES core_a2ui core_thread_memory core_schema)
+add_layer(core/dispatch USES core_rules)
+add_layer(core/exchange USES core_dispatch)
+add_layer(core/report USES core_exchange)
+target_compile_definitions(core_catalog PRIVATE AGUI_VERSION="${PROJECT_VERSION}")
 
 # The validator as its users see it: all of the code above, but only the public header.
 add_library(agui_core INTERFACE)
-target_link_libraries(agui_core INTERFACE agui_header $<LINK_ONLY:core_exchange>)
+target_link_libraries(agui_core INTERFACE agui_header $<LINK_ONLY:core_report>)
 
 # libagui-validate is every layer above linked into one object, in which only the API stays global.
 # A plain archive would offer every internal name to the program that links it.

@@ -2,34 +2,63 @@
  * Nothing is allocated until one of them meets A2UI. Arguments are borrowed for the call. */
 #pragma once
 
-#include "core/validator.h"
+#include "core/decode/event.h"
+#include "core/findings/findings.h"
+#include "core/json/document.h"
+
+#define RENDER_TOOL "render_a2ui"
+
+struct render_attempt;
+
+struct a2ui_rules {
+    struct context *ctx;
+    struct a2ui *state;          /* owned; NULL until some A2UI is met */
+    bool may_have_earlier_turns; /* set it before a2ui_on_request() */
+};
 
 /* bare.c: streams of A2UI messages with no AG-UI around them. */
 /* Whether a first payload begins one. Unless it is `expected`, a version alone proves nothing. */
 bool a2ui_begins_bare_stream(const struct event *first, struct slice text, bool expected);
-void a2ui_on_bare_payload(agui_validator *v, const struct scan_result *scan, struct slice text);
+void a2ui_on_bare_payload(struct a2ui_rules *rules, const struct scan_result *scan,
+                          struct slice text);
 
 /* history.c: what earlier turns say of surfaces, and the client of its catalog. */
-void a2ui_on_request(agui_validator *v, struct jvalue messages, struct jvalue context,
+void a2ui_on_request(struct a2ui_rules *rules, struct jvalue messages, struct jvalue context,
                      struct jvalue forwarded_props);
-void a2ui_on_history(agui_validator *v, struct jvalue messages);
+void a2ui_on_history(struct a2ui_rules *rules, struct jvalue messages);
 
 /* tools.c */
-void a2ui_on_call_start(agui_validator *v, struct item *call, struct jvalue name);
-/* For a call with `run.render` set. `arguments` is the scan of its joined deltas. */
-void a2ui_on_arguments(agui_validator *v, const struct item *call,
+/* A call to RENDER_TOOL begins. It sets `*holder`, and clears it when the run ends, so that must
+ * stay where it is. `waiting_since` is when the oldest call that awaits a result began, or
+ * NO_EVENT. */
+void a2ui_on_render_start(struct a2ui_rules *rules, struct render_attempt **holder,
+                          int64_t waiting_since);
+/* `arguments` is the scan of that call's joined deltas, and `end` is where the call ended. */
+void a2ui_on_arguments(struct a2ui_rules *rules, struct render_attempt *attempt, struct place end,
                        const struct scan_result *arguments);
-void a2ui_on_result(agui_validator *v, struct jvalue content);
+void a2ui_on_result(struct a2ui_rules *rules, struct jvalue content);
 
-/* activities.c: after the core has applied the event to the message, or failed to. */
-void a2ui_on_activity_snapshot(agui_validator *v, const struct event *event);
-void a2ui_on_activity_delta(agui_validator *v, const struct event *event,
-                            const struct message *message);
+/* activities.c: after the event has been applied to the activity, or has failed to. */
+void a2ui_on_activity_snapshot(struct a2ui_rules *rules, const struct event *event);
+/* `content` is NULL if there is no such activity, and is borrowed until they are cleared.
+ * `limit_met` tells whether some activity's content is unknown because of a limit. */
+void a2ui_on_activity_delta(struct a2ui_rules *rules, const struct event *event,
+                            struct document *content, enum tree_status limit_met);
+void a2ui_on_activities_cleared(struct a2ui_rules *rules);
 
-/* a2ui.c */
+/* state.c */
+/* A limit kept us from reading a list of messages, which may have made any surface. */
+void a2ui_on_missed_list(struct a2ui_rules *rules, enum skip_reason reason);
+
+/* lifetime.c */
 enum a2ui_end { A2UI_FINISHED, A2UI_CUT_OFF, A2UI_ABANDONED };
 /* The end of a run or of the stream. It does nothing if nothing came since the last. */
-void a2ui_on_end(agui_validator *v, enum a2ui_end end);
-/* A limit kept us from reading a list of messages, which may have made any surface. */
-void a2ui_on_missed_list(agui_validator *v, enum skip_reason reason);
-void a2ui_free(agui_validator *v);
+void a2ui_on_end(struct a2ui_rules *rules, enum a2ui_end end);
+void a2ui_free(struct a2ui_rules *rules);
+
+/* Gives all memory back if a limit has been passed. Call it after each event, and the request. */
+static inline void a2ui_settle(struct a2ui_rules *rules) {
+    if (rules->state && is_lost(rules->ctx, NEED_SURFACES)) {
+        a2ui_free(rules);
+    }
+}

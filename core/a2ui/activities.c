@@ -2,9 +2,9 @@
  * appends from the messages that it adds. Any other delta means replaying the patched list, which
  * for every delta would take quadratic time. So those replays are paid for with credit that the
  * peer's bytes earn, and without credit they wait for the end of the run. */
+#include "core/a2ui/carriers.h"
 #include "core/a2ui/origins.h"
 #include "core/json/patch.h"
-#include "core/json/scan.h"
 
 enum { FREE_CREDIT_BYTES = 1 << 20, CREDIT_PER_BYTE = 4 };
 
@@ -20,8 +20,8 @@ struct surface_activity {
     fingerprint text; /* of the list, until a delta changes it */
     int64_t set_at;
     struct origins origins;
-    struct replay *replay;        /* NULL unless it is up to date */
-    const struct message *behind; /* holds the patched content, while a replay is owed */
+    struct replay *replay;   /* NULL unless it is up to date */
+    struct document *behind; /* the patched content, while a replay is owed; borrowed */
 };
 
 static void drop_replay(struct surface_activity *activity) {
@@ -32,19 +32,19 @@ static void drop_replay(struct surface_activity *activity) {
 
 static void stop_judging(struct a2ui *a2ui, struct surface_activity *activity) {
     drop_replay(activity);
-    origins_reset(a2ui, &activity->origins, NULL, a2ui->v->place, 0);
+    origins_reset(a2ui, &activity->origins, NULL, a2ui->ctx->place, 0);
     activity->is_judged = false;
     activity->text = 0;
 }
 
 static struct surface_activity *activity_find(struct a2ui *a2ui, struct jvalue id) {
-    struct entry probe = probe_of(a2ui, text_of(a2ui->v, id));
+    struct entry probe = probe_of(a2ui, text_of(a2ui->ctx, id));
     return table_find(&a2ui->activities, &probe);
 }
 
 static struct surface_activity *activity_get(struct a2ui *a2ui, struct jvalue id) {
-    return a2ui_record(a2ui, &a2ui->bytes, &a2ui->activities, probe_of(a2ui, text_of(a2ui->v, id)),
-                       sizeof(struct surface_activity));
+    return a2ui_record(a2ui, &a2ui->bytes, &a2ui->activities,
+                       probe_of(a2ui, text_of(a2ui->ctx, id)), sizeof(struct surface_activity));
 }
 
 static void enlist(struct a2ui *a2ui, struct surface_activity *activity) {
@@ -78,8 +78,8 @@ static void set_content(struct a2ui *a2ui, struct surface_activity *activity,
     drop_replay(activity);
     origins_reset(a2ui, &activity->origins, carried.key, place, count);
     activity->is_judged = true;
-    activity->text = fingerprint_text(a2ui->v, jvalue_source(carried.messages));
-    activity->set_at = (int64_t)a2ui->v->summary.events;
+    activity->text = fingerprint_text(a2ui->ctx, jvalue_source(carried.messages));
+    activity->set_at = (int64_t)a2ui->ctx->summary.events;
     a2ui->replay_credit_bytes += CREDIT_PER_BYTE * (int64_t)carried.messages.size;
 }
 
@@ -89,7 +89,7 @@ struct jvalue activity_remember(struct a2ui *a2ui, struct jvalue id, struct jval
     /* A MESSAGES_SNAPSHOT that only echoes what the run has sent leaves that to be judged. */
     if (activity &&
         (!activity->text ||
-         activity->text != fingerprint_text(a2ui->v, jvalue_source(carried.messages)))) {
+         activity->text != fingerprint_text(a2ui->ctx, jvalue_source(carried.messages)))) {
         set_content(a2ui, activity, carried, (struct place){.index = NO_EVENT});
     }
     return carried.messages;
@@ -106,7 +106,7 @@ static void replay_all(struct a2ui *a2ui, struct surface_activity *activity,
     replay->serial = activity->serial;
     replay->unsearched = messages;
     for (struct jwalk walk = jwalk_items(messages);
-         a2ui_applies(a2ui->v) && jwalk_next(&walk) &&
+         a2ui_applies(a2ui->ctx) && jwalk_next(&walk) &&
          walk.index < origins_count(&activity->origins);) {
         replay_message(replay, *origins_at(&activity->origins, walk.index), walk.value);
     }
@@ -118,37 +118,31 @@ static void take_snapshot(struct a2ui *a2ui, const struct event *event, bool is_
     struct surface_activity *activity = is_a2ui ? activity_get(a2ui, id) : activity_find(a2ui, id);
     if (activity && is_a2ui) {
         struct carried carried = carried_by(event_field(event, FIELD_CONTENT));
-        set_content(a2ui, activity, carried, a2ui->v->place);
+        set_content(a2ui, activity, carried, a2ui->ctx->place);
         replay_all(a2ui, activity, carried.messages);
     } else if (activity) {
         stop_judging(a2ui, activity);
     }
 }
 
-void a2ui_on_activity_snapshot(agui_validator *v, const struct event *event) {
+void a2ui_on_activity_snapshot(struct a2ui_rules *rules, const struct event *event) {
     bool is_a2ui = jvalue_is(event_field(event, FIELD_ACTIVITY_TYPE), ACTIVITY_TYPE);
-    struct a2ui *a2ui = is_a2ui || v->a2ui ? a2ui_get(v) : NULL;
+    struct a2ui *a2ui = is_a2ui || rules->state ? a2ui_get(rules) : NULL;
     if (a2ui) {
         take_snapshot(a2ui, event, is_a2ui);
-        a2ui_settle(v);
     }
 }
 
-/* NULL if the core does not know it. */
-static struct document *patched_content(const struct message *message) {
-    struct activity *activity = message->activity;
-    return activity && document_is_loaded(&activity->content) ? &activity->content : NULL;
-}
-
 /* Absent if there is none, and if a limit is met, which ends the judging of A2UI. */
-static struct jnode patched_list(struct a2ui *a2ui, const struct message *message,
+static struct jnode patched_list(struct a2ui *a2ui, struct document *content,
                                  const struct list_key *key) {
-    struct document *content = patched_content(message);
     struct jnode list = {0};
-    enum tree_status status = content ? document_find_array(content, key->name, &list) : TREE_OK;
+    enum tree_status status =
+        document_is_loaded(content) ? document_find_array(content, key->name, &list) : TREE_OK;
     if (status != TREE_OK) {
-        skip_rule_for_tree(a2ui->v, status, RULE_AGUI1302);
-        skip_a2ui_rules(a2ui->v, status == TREE_NO_MEMORY ? SKIP_NO_MEMORY : SKIP_STATE_SIZE);
+        skip_rule_for_tree(a2ui->ctx, status, RULE_AGUI1302);
+        skip_from_here(a2ui->ctx, status == TREE_NO_MEMORY ? SKIP_NO_MEMORY : SKIP_STATE_SIZE,
+                       NEED_SURFACES);
     }
     return list;
 }
@@ -157,12 +151,13 @@ static void catch_up(struct a2ui *a2ui, struct surface_activity *activity) {
     const struct list_key *key = activity->origins.key;
     struct jnode list = key ? patched_list(a2ui, activity->behind, key) : (struct jnode){0};
     struct buffer text =
-        buffer_on_account(&a2ui->v->account, limit_of(a2ui->v, AGUI_LIMIT_A2UI_BYTES));
+        buffer_on_account(&a2ui->ctx->account, limit_of(a2ui->ctx, AGUI_LIMIT_A2UI_BYTES));
     if (jnode_exists(list)) {
-        tree_write(&patched_content(activity->behind)->tree, list, &text);
+        tree_write(&activity->behind->tree, list, &text);
     }
     if (text.status != BUFFER_OK) {
-        skip_a2ui_rules(a2ui->v, text.status == BUFFER_FULL ? SKIP_A2UI_SIZE : SKIP_NO_MEMORY);
+        skip_from_here(a2ui->ctx, text.status == BUFFER_FULL ? SKIP_A2UI_SIZE : SKIP_NO_MEMORY,
+                       NEED_SURFACES);
     } else if (jnode_exists(list)) {
         replay_all(a2ui, activity, scan_json(buffer_slice(&text), SCAN_MAX_DEPTH).value);
     }
@@ -184,14 +179,14 @@ static void replay_appended(struct surface_activity *activity, size_t first, str
 }
 
 static void take_delta(struct a2ui *a2ui, struct surface_activity *activity, struct jvalue steps,
-                       const struct message *message) {
+                       struct document *content) {
     const struct list_key *key = NULL;
     size_t count = 0;
     for (size_t i = 0; !key && i < COUNT_OF(list_keys); i++) {
-        struct jnode list = patched_list(a2ui, message, &list_keys[i]);
+        struct jnode list = patched_list(a2ui, content, &list_keys[i]);
         if (jnode_exists(list)) {
             key = &list_keys[i];
-            count = tree_container(&patched_content(message)->tree, list)->count;
+            count = tree_container(&content->tree, list)->count;
         }
     }
     size_t count_before = origins_count(&activity->origins);
@@ -207,30 +202,35 @@ static void take_delta(struct a2ui *a2ui, struct surface_activity *activity, str
     }
     drop_replay(activity);
     enlist(a2ui, activity);
-    activity->behind = message;
+    activity->behind = content;
     if (a2ui->replay_credit_bytes > -FREE_CREDIT_BYTES) {
         catch_up(a2ui, activity);
     }
 }
 
-void a2ui_on_activity_delta(agui_validator *v, const struct event *event,
-                            const struct message *message) {
-    struct a2ui *a2ui = v->a2ui ? a2ui_get(v) : NULL;
+void a2ui_on_activity_delta(struct a2ui_rules *rules, const struct event *event,
+                            struct document *content, enum tree_status limit_met) {
+    struct a2ui *a2ui = rules->state ? a2ui_get(rules) : NULL;
     struct surface_activity *activity =
         a2ui ? activity_find(a2ui, event_field(event, FIELD_MESSAGE_ID)) : NULL;
     if (!activity || !activity->is_judged) {
         return;
     }
-    const struct rule_skip *patching = &v->skips.rules[RULE_AGUI1302];
-    if (patched_content(message)) {
-        take_delta(a2ui, activity, event_field(event, FIELD_PATCH), message);
+    if (content && document_is_loaded(content)) {
+        take_delta(a2ui, activity, event_field(event, FIELD_PATCH), content);
     } else {
         stop_judging(a2ui, activity);
-        if (patching->skipped) {
-            a2ui_on_missed_list(v, patching->reason);
+        if (limit_met != TREE_OK) {
+            a2ui_on_missed_list(rules, skip_reason_for_tree(limit_met));
         }
     }
-    a2ui_settle(v);
+}
+
+void a2ui_on_activities_cleared(struct a2ui_rules *rules) {
+    struct surface_activity *at = rules->state ? STAILQ_FIRST(&rules->state->run.activities) : NULL;
+    for (; at; at = STAILQ_NEXT(at, link)) {
+        at->behind = NULL;
+    }
 }
 
 void activities_end(struct a2ui *a2ui, bool finished) {
@@ -242,7 +242,7 @@ void activities_end(struct a2ui *a2ui, bool finished) {
             catch_up(a2ui, at);
         }
         /* A payload that could not be read may have been the snapshot that completed it. */
-        if (at->replay && finished && a2ui->v->stream.payload_lost_at <= at->set_at) {
+        if (at->replay && finished && a2ui->ctx->payload_lost_at <= at->set_at) {
             *last = at->replay;
             last = &at->replay->ends_with;
         }

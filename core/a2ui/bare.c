@@ -30,9 +30,8 @@ static bool starts_with_operation(struct slice text) {
 static bool looks_like_message(struct jvalue value, bool expected) {
     struct envelope envelope = envelope_read(value);
     struct jvalue type = jvalue_get(value, "type");
-    struct jprefix storage;
     if (envelope.operation_count) {
-        return type.kind != J_STRING || !event_type_named(jvalue_prefix(type, &storage));
+        return type.kind != J_STRING || !event_type_named(JVALUE_PREFIX(type));
     }
     /* Any service may have a version above 1.0, so that one counts only beside a surface. */
     bool has_version =
@@ -59,7 +58,7 @@ bool a2ui_begins_bare_stream(const struct event *first, struct slice text, bool 
 }
 
 static void take_payload(struct replay *replay, const struct scan_result *scan, struct slice text) {
-    struct origin origin = {.place = replay->a2ui->v->place};
+    struct origin origin = {.place = replay->a2ui->ctx->place};
     const char *array = NULL;
     struct jvalue messages = messages_in(scan->value, &array);
     if (scan->status != SCAN_OK) {
@@ -76,13 +75,14 @@ static void take_payload(struct replay *replay, const struct scan_result *scan, 
     }
 }
 
-void a2ui_on_bare_payload(agui_validator *v, const struct scan_result *scan, struct slice text) {
-    struct a2ui *a2ui = a2ui_get(v);
+void a2ui_on_bare_payload(struct a2ui_rules *rules, const struct scan_result *scan,
+                          struct slice text) {
+    struct a2ui *a2ui = a2ui_get(rules);
     if (a2ui && !a2ui->bare) {
         a2ui->bare = replay_new(a2ui, CARRIER_BARE);
     }
     if (a2ui && a2ui->bare && slice_trim(text).size) {
         take_payload(a2ui->bare, scan, text);
     }
-    a2ui_settle(v);
+    a2ui_settle(rules);
 }

@@ -1,11 +1,11 @@
-#include "core/a2ui/state.h"
+#include "core/a2ui/catalogs.h"
 
 #define SCHEMA_DESCRIPTION "A2UI Component Schema"
 
 enum { SPACE_CATALOG_ID, SPACE_TYPE_NAME };
 
 static struct entry name_probe(struct a2ui *a2ui, uint64_t space, struct jvalue name) {
-    return table_probe(&a2ui->v->hash_key, space, text_of(a2ui->v, name));
+    return table_probe(&a2ui->ctx->hash_key, space, text_of(a2ui->ctx, name));
 }
 
 static void *name_add(struct a2ui *a2ui, uint64_t space, struct jvalue name, size_t record_size) {
@@ -23,7 +23,7 @@ struct catalog catalog_named(struct a2ui *a2ui, struct jvalue id) {
         return (struct catalog){0};
     }
     const struct official_catalog *official = official_catalogs;
-    struct slice text = text_of(a2ui->v, id);
+    struct slice text = text_of(a2ui->ctx, id);
     while (official->id && !slice_is(text, official->id)) {
         official++;
     }
@@ -42,8 +42,7 @@ static const struct basic_type *find_basic(const struct official_catalog *catalo
 
 struct component_type catalog_find_type(struct a2ui *a2ui, struct catalog catalog,
                                         enum dialect dialect, struct jvalue name) {
-    struct jprefix storage;
-    struct slice text = jvalue_prefix(name, &storage);
+    struct slice text = JVALUE_PREFIX(name);
     struct component_type type = {.official = catalog.official != NULL};
     /* A catalog from the other side of v0.9 describes another form of component. */
     bool fits =
@@ -67,11 +66,11 @@ struct declared_property *catalog_find_property(struct a2ui *a2ui, const struct 
     return name_find(a2ui, type->entry.hash, name);
 }
 
-static bool marks_ids(agui_validator *v, struct jvalue schema) {
+static bool marks_ids(struct context *ctx, struct jvalue schema) {
     static const char *const names[] = {"$ref", "format"};
     struct jvalue found[COUNT_OF(names)];
     jvalue_pick(schema, COUNT_OF(names), names, found);
-    struct slice reference = text_of(v, found[0]);
+    struct slice reference = text_of(ctx, found[0]);
     return slice_ends_with(reference, SLICE("/ComponentId")) ||
            slice_ends_with(reference, SLICE("/Child")) ||
            slice_ends_with(reference, SLICE("/ChildList")) || jvalue_is(found[1], "componentRef") ||
@@ -84,7 +83,7 @@ static void read_schema(struct a2ui *a2ui, struct declared_type *type, struct jv
     jvalue_pick(schema, COUNT_OF(names), names, found);
     for (struct jwalk walk = jwalk_members(found[0]); jwalk_next(&walk);) {
         /* A component's own id is a ComponentId too. */
-        bool is_link = marks_ids(a2ui->v, walk.value) && !jvalue_is(walk.key, "id");
+        bool is_link = marks_ids(a2ui->ctx, walk.value) && !jvalue_is(walk.key, "id");
         struct declared_property *property =
             is_link ? name_add(a2ui, type->entry.hash, walk.key, sizeof *property) : NULL;
         if (property) {
@@ -118,12 +117,12 @@ static void read_type(struct a2ui *a2ui, struct jvalue name, struct jvalue schem
 }
 
 /* Returns whether `declaration` has the shape of one. */
-static bool read_declaration(agui_validator *v, struct jvalue declaration) {
+static bool read_declaration(struct a2ui_rules *rules, struct jvalue declaration) {
     static const char *const names[] = {"catalogId", "components"};
     struct jvalue found[COUNT_OF(names)];
     jvalue_pick(declaration, COUNT_OF(names), names, found);
     bool fits = jvalue_is_nonempty_string(found[0]) && found[1].kind == J_OBJECT;
-    struct a2ui *a2ui = fits ? a2ui_get(v) : NULL;
+    struct a2ui *a2ui = fits ? a2ui_get(rules) : NULL;
     if (!a2ui) {
         return false;
     }
@@ -135,20 +134,18 @@ static bool read_declaration(agui_validator *v, struct jvalue declaration) {
     return true;
 }
 
-void catalog_declare(agui_validator *v, struct jvalue context) {
+void catalog_declare(struct a2ui_rules *rules, struct jvalue context) {
     static const char *const names[] = {"description", "value"};
     if (!mentions(context, SLICE(SCHEMA_DESCRIPTION))) {
         return;
     }
-    struct buffer storage = scratch_buffer(v);
+    struct buffer storage = scratch_buffer(rules->ctx);
     bool declared = false;
     for (struct jwalk walk = jwalk_items(context); !declared && jwalk_next(&walk);) {
         struct jvalue found[COUNT_OF(names)];
-        struct jprefix description;
         jvalue_pick(walk.value, COUNT_OF(names), names, found);
-        declared =
-            slice_starts_with(jvalue_prefix(found[0], &description), SLICE(SCHEMA_DESCRIPTION)) &&
-            read_declaration(v, a2ui_parse_string(v, found[1], &storage));
+        declared = slice_starts_with(JVALUE_PREFIX(found[0]), SLICE(SCHEMA_DESCRIPTION)) &&
+                   read_declaration(rules, a2ui_parse_string(rules, found[1], &storage));
     }
     buffer_fini(&storage);
 }

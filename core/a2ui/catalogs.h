@@ -1,14 +1,7 @@
 /* Which catalog a surface has, and what that says of a component's type. */
 #pragma once
 
-#include "core/a2ui/official.h"
-#include "core/base/table.h"
-#include "core/json/jvalue.h"
-#include <agui/validate.h>
-
-#include <sys/queue.h>
-
-struct a2ui;
+#include "core/a2ui/state.h"
 
 struct declared_property {
     struct entry entry; /* its space is its type's hash */
@@ -24,19 +17,6 @@ struct declared_type {
     bool has_links;
 };
 
-/* Zeroed, it is custom or unknown. */
-struct catalog {
-    const struct official_catalog *official;
-    bool declared;
-};
-
-/* The catalog that the request's context describes. */
-struct declared_catalog {
-    const struct entry *id; /* NULL if there is none */
-    struct catalog catalog;
-    struct table names; /* the id, the types and their properties */
-};
-
 /* Zeroed, nothing is known of it. */
 struct component_type {
     const struct basic_type *basic; /* if it has such a name, in whatever catalog */
@@ -46,7 +26,7 @@ struct component_type {
 };
 
 /* Reads the declared catalog from the request's `context`, if that has one. */
-void catalog_declare(agui_validator *v, struct jvalue context);
+void catalog_declare(struct a2ui_rules *rules, struct jvalue context);
 
 struct catalog catalog_named(struct a2ui *a2ui, struct jvalue id);
 

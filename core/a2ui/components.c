@@ -10,11 +10,11 @@ struct component *component_get(const struct spot *spot, struct jvalue id) {
     struct a2ui *a2ui = spot->replay->a2ui;
     struct contents *contents = &spot->surface->contents;
     return a2ui_record(a2ui, &contents->bytes, &contents->components,
-                       probe_of(a2ui, text_of(a2ui->v, id)), sizeof(struct component));
+                       probe_of(a2ui, text_of(a2ui->ctx, id)), sizeof(struct component));
 }
 
 struct component *component_find(const struct spot *spot, struct jvalue id) {
-    struct entry probe = probe_of(spot->replay->a2ui, text_of(validator_of(spot), id));
+    struct entry probe = probe_of(spot->replay->a2ui, text_of(context_of(spot), id));
     struct component *component = table_find(&spot->surface->contents.components, &probe);
     return component && component->definition ? component : NULL;
 }
@@ -67,7 +67,7 @@ static void install(struct definition *definition) {
 }
 
 static void judge_id_characters(const struct spot *spot, struct jvalue id) {
-    struct slice text = text_of(validator_of(spot), id);
+    struct slice text = text_of(context_of(spot), id);
     bool fits = true;
     for (size_t i = 0; fits && i < text.size; i++) {
         unsigned char c = (unsigned char)text.data[i];
@@ -181,7 +181,7 @@ void components_apply(const struct spot *spot, struct jvalue components) {
     uint64_t batch = ++spot->replay->a2ui->serials;
     struct spot entry = spot->surface->contents.last_batch = *spot;
     for (struct jwalk walk = jwalk_items(components);
-         a2ui_applies(validator_of(spot)) && jwalk_next(&walk);) {
+         a2ui_applies(context_of(spot)) && jwalk_next(&walk);) {
         entry.position = walk.index;
         apply_entry(entry, batch, walk.value);
     }

@@ -20,18 +20,9 @@ static const struct {
 } versions[] = {{"v0.9", DIALECT_0_9}, {"v0.9.1", DIALECT_0_9}, {"1.0", DIALECT_1_0},
                 {"v1.0", DIALECT_1_0}, {"v0.10", DIALECT_1_0},  {"v0.8", DIALECT_0_8}};
 
-static enum operation operation_named(struct slice key) {
-    enum operation operation = 0;
-    while (operation < OP_COUNT && !slice_is(key, operation_keys[operation])) {
-        operation++;
-    }
-    return operation;
-}
-
 bool envelope_key_is_known(struct jvalue key) {
-    struct jprefix storage;
-    struct slice name = jvalue_prefix(key, &storage);
-    return slice_is(name, "version") || operation_named(name) != OP_NONE;
+    struct slice name = JVALUE_PREFIX(key);
+    return slice_is(name, "version") || slice_find(name, operation_keys, OP_COUNT) != OP_NONE;
 }
 
 /* Takes the digits at the start of `rest`, and the character after them. */
@@ -50,9 +41,8 @@ static unsigned take_number(struct slice *rest) {
 }
 
 static void read_version(struct envelope *envelope, struct jvalue version) {
-    struct jprefix storage;
     bool is_string = version.kind == J_STRING;
-    struct slice text = is_string ? jvalue_prefix(version, &storage) : jvalue_source(version);
+    struct slice text = is_string ? JVALUE_PREFIX(version) : jvalue_source(version);
     for (size_t i = 0; is_string && i < COUNT_OF(versions); i++) {
         if (slice_is(text, versions[i].name)) {
             envelope->version = VERSION_KNOWN;
@@ -74,9 +64,8 @@ static void read_version(struct envelope *envelope, struct jvalue version) {
 struct envelope envelope_read(struct jvalue message) {
     struct envelope envelope = {.version = VERSION_ABSENT, .named_dialect = DIALECT_0_8};
     for (struct jwalk walk = jwalk_members(message); jwalk_next(&walk);) {
-        struct jprefix storage;
-        struct slice key = jvalue_prefix(walk.key, &storage);
-        enum operation operation = operation_named(key);
+        struct slice key = JVALUE_PREFIX(walk.key);
+        enum operation operation = slice_find(key, operation_keys, OP_COUNT);
         if (operation != OP_NONE) {
             envelope.operation_count += !jvalue_exists(envelope.payloads[operation]);
             envelope.payloads[operation] = walk.value;

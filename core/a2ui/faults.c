@@ -31,13 +31,13 @@ static struct cause cause_of(const struct spot *spot, enum check check, struct s
         spot->component && rule != RULE_MISSING_CHILD && rule != RULE_COMPONENT_CYCLE;
     return (struct cause){rule, spot->surface ? spot->surface->entry.hash : 0,
                           has_component ? spot->component->entry.hash : 0,
-                          fingerprint_text(validator_of(spot), subject)};
+                          fingerprint_text(context_of(spot), subject)};
 }
 
 /* What an attempt holds is noted apart from what has been reported. */
 static struct entry cause_probe(const struct a2ui *a2ui, const struct cause *cause,
                                 const struct render_attempt *attempt) {
-    return table_probe(&a2ui->v->hash_key, attempt ? attempt->serial : 0,
+    return table_probe(&a2ui->ctx->hash_key, attempt ? attempt->serial : 0,
                        (struct slice){(const char *)cause, sizeof *cause});
 }
 
@@ -88,9 +88,9 @@ static size_t name_ids(const struct spot *spot, char message[MESSAGE_CAPACITY]) 
     return 0;
 }
 
-static void deliver(agui_validator *v, enum check check, struct site site, const char *message) {
+static void deliver(struct context *ctx, enum check check, struct site site, const char *message) {
     site.pointer = site.pointer[0] ? site.pointer : NULL;
-    report(v, check, site, "%s", message);
+    report(ctx, check, site, "%s", message);
 }
 
 static void hold(const struct spot *spot, const struct held_fault *fault, const char *message) {
@@ -123,7 +123,7 @@ void fault(const struct spot *spot, enum check check, const char *tail, struct s
         hold(spot, &(struct held_fault){{NULL}, cause, check, spot->origin.place, pointer},
              message);
     } else {
-        deliver(a2ui->v, check, site_at(spot->origin.place, pointer.text), message);
+        deliver(a2ui->ctx, check, site_at(&spot->origin.place, pointer.text), message);
     }
 }
 
@@ -131,8 +131,8 @@ void faults_release(struct a2ui *a2ui, const struct render_attempt *attempt, boo
     for (const struct held_fault *held = STAILQ_FIRST(&attempt->faults); held;
          held = STAILQ_NEXT(held, link)) {
         if (note_if_new(a2ui, cause_probe(a2ui, &held->cause, NULL))) {
-            deliver(a2ui->v, held->check,
-                    info_if(lowered, site_at(held->place, held->pointer.text)), held->message);
+            deliver(a2ui->ctx, held->check,
+                    info_if(lowered, site_at(&held->place, held->pointer.text)), held->message);
         }
     }
 }
@@ -146,8 +146,7 @@ void faults_free(struct render_attempt *attempt) {
 
 struct pointer pointer_to_key(struct jvalue key) {
     struct pointer pointer = {0};
-    struct jprefix storage;
-    pointer_push_key(&pointer, jvalue_prefix(key, &storage));
+    pointer_push_key(&pointer, JVALUE_PREFIX(key));
     return pointer;
 }
 

@@ -35,7 +35,7 @@ static void add_homes(struct hints *hints, const struct surface *surface) {
 static const struct surface *find_home(struct hints *hints, const struct spot *spot,
                                        struct slice id) {
     bool has_others = hints->lists->ends_with || hints->lists->surfaces.count > 1;
-    if (has_others && hints->homes.count == 0 && a2ui_applies(validator_of(spot))) {
+    if (has_others && hints->homes.count == 0 && a2ui_applies(context_of(spot))) {
         for (const struct replay *replay = hints->lists; replay; replay = replay->ends_with) {
             for (const struct surface *surface = STAILQ_FIRST(&replay->in_order); surface;
                  surface = STAILQ_NEXT(surface, link)) {

@@ -35,9 +35,8 @@ static void visit_list(const struct visit *visit, struct link link, struct jvalu
 static bool visit_template(const struct visit *visit, struct link link, struct jvalue template) {
     const char *const names[] = {"componentId", visit->is_0_8 ? "dataBinding" : "path"};
     struct jvalue found[COUNT_OF(names)];
-    struct jprefix storage;
     jvalue_pick(template, COUNT_OF(names), names, found);
-    bool is_absolute = slice_starts_with(jvalue_prefix(found[1], &storage), SLICE("/"));
+    bool is_absolute = slice_starts_with(JVALUE_PREFIX(found[1]), SLICE("/"));
     link.kind = is_absolute ? LINK_TEMPLATE : LINK_RELATIVE_TEMPLATE;
     link.tail = visit->is_0_8 ? "/template/componentId" : "/componentId";
     visit_one(visit, link, found[0]);
@@ -138,9 +137,8 @@ void links_visit_all(struct definition *definition, link_visitor *visitor, void 
 struct pointer link_pointer(const struct definition *definition, const struct link *link) {
     struct pointer pointer = {0};
     if (jvalue_exists(definition->wrapper)) {
-        struct jprefix storage;
         pointer_push_key(&pointer, SLICE("component"));
-        pointer_push_key(&pointer, jvalue_prefix(definition->wrapper, &storage));
+        pointer_push_key(&pointer, JVALUE_PREFIX(definition->wrapper));
     }
     pointer_push_key(&pointer, link->property);
     if (link->list) {

@@ -72,7 +72,7 @@ static void judge_catalog_id(const struct spot *spot, struct catalog catalog, st
     const struct entry *declared = spot->replay->a2ui->declared.id;
     if (declared && !catalog.declared && id.kind == J_STRING &&
         spot->replay->carrier == CARRIER_ACTIVITY) {
-        fault(spot, CHECK_CATALOG_NOT_DECLARED, "/catalogId", text_of(validator_of(spot), id),
+        fault(spot, CHECK_CATALOG_NOT_DECLARED, "/catalogId", text_of(context_of(spot), id),
               "the catalog %s is not the client's; send the id that it declares, %s",
               jvalue_show(id).text, show(declared->key).text);
     }
@@ -133,9 +133,9 @@ static void apply_operation(const struct spot *spot, const struct jvalue found[M
 }
 
 static void report_unknown_key(const struct spot *spot, struct jvalue key, const char *holder) {
-    fault(spot, CHECK_OPERATION_IRREGULAR, pointer_to_key(key).text,
-          text_of(validator_of(spot), key), "%s has no key %s in %s; leave it out", holder,
-          jvalue_show(key).text, spot->dialect == DIALECT_0_9 ? "v0.9" : "1.0");
+    fault(spot, CHECK_OPERATION_IRREGULAR, pointer_to_key(key).text, text_of(context_of(spot), key),
+          "%s has no key %s in %s; leave it out", holder, jvalue_show(key).text,
+          spot->dialect == DIALECT_0_9 ? "v0.9" : "1.0");
 }
 
 static void judge_payload_keys(const struct spot *spot, struct jvalue payload) {
@@ -226,7 +226,7 @@ static void skip_keyless_item(struct spot spot, const struct envelope *envelope,
               item.kind == J_STRING ? ", and do not serialise it on its own" : "");
     } else if (!is_newer) {
         bool has_key = jvalue_exists(envelope->other_key);
-        fault(&spot, CHECK_ENVELOPE_BROKEN, "", text_of(validator_of(&spot), envelope->other_key),
+        fault(&spot, CHECK_ENVELOPE_BROKEN, "", text_of(context_of(&spot), envelope->other_key),
               "the A2UI message has no operation key%s%s; use one of createSurface, "
               "updateComponents, updateDataModel and deleteSurface",
               has_key ? ", only others such as " : "",
@@ -269,7 +269,7 @@ void replay_message(struct replay *replay, struct origin origin, struct jvalue m
 void replay_messages(struct replay *replay, struct origin origin, struct jvalue messages) {
     replay->unsearched = messages;
     for (struct jwalk walk = jwalk_items(messages);
-         a2ui_applies(replay->a2ui->v) && jwalk_next(&walk);) {
+         a2ui_applies(replay->a2ui->ctx) && jwalk_next(&walk);) {
         origin.index = (uint32_t)walk.index;
         replay_message(replay, origin, walk.value);
     }

@@ -25,10 +25,10 @@ void origins_reset(struct a2ui *a2ui, struct origins *origins, const struct list
 }
 
 bool patches_are_affordable(struct a2ui *a2ui) {
-    if (a2ui->replay_credit_bytes < -(int64_t)limit_of(a2ui->v, AGUI_LIMIT_A2UI_BYTES)) {
-        skip_a2ui_rules(a2ui->v, SKIP_A2UI_SIZE);
+    if (a2ui->replay_credit_bytes < -(int64_t)limit_of(a2ui->ctx, AGUI_LIMIT_A2UI_BYTES)) {
+        skip_from_here(a2ui->ctx, SKIP_A2UI_SIZE, NEED_SURFACES);
     }
-    return a2ui_applies(a2ui->v);
+    return a2ui_applies(a2ui->ctx);
 }
 
 /* How a patch's path lies to the list. */
@@ -38,8 +38,9 @@ struct target {
 };
 
 /* The patch has applied, so whatever stands for an index is one. */
-static struct target locate(agui_validator *v, const struct origins *origins, struct jvalue path) {
-    struct slice rest = text_of(v, path);
+static struct target locate(struct context *ctx, const struct origins *origins,
+                            struct jvalue path) {
+    struct slice rest = text_of(ctx, path);
     slice_split(&rest, '/');
     if (rest.data && !slice_is(slice_split(&rest, '/'), origins->key->name)) {
         return (struct target){ELSEWHERE, 0};
@@ -99,16 +100,16 @@ static void follow_edit(struct follower *follower, enum patch_op op, struct targ
 }
 
 static void follow_step(struct follower *follower, const struct jwalk *listed) {
-    agui_validator *v = follower->a2ui->v;
+    struct context *ctx = follower->a2ui->ctx;
     struct patch_step step = patch_read_step(listed->value);
     bool has_source = step.op == PATCH_MOVE || step.op == PATCH_COPY;
-    struct origin origin = {v->place, "/patch", (uint32_t)listed->index, !has_source};
+    struct origin origin = {ctx->place, "/patch", (uint32_t)listed->index, !has_source};
     if (step.op == PATCH_MOVE) {
-        follow_edit(follower, PATCH_REMOVE, locate(v, follower->origins, step.from), origin);
+        follow_edit(follower, PATCH_REMOVE, locate(ctx, follower->origins, step.from), origin);
     }
     if (step.op != PATCH_TEST && step.op != PATCH_UNKNOWN_OP) {
         follow_edit(follower, has_source ? PATCH_ADD : step.op,
-                    locate(v, follower->origins, step.path), origin);
+                    locate(ctx, follower->origins, step.path), origin);
     }
 }
 
@@ -121,7 +122,7 @@ enum list_change origins_follow(struct a2ui *a2ui, struct origins *origins, stru
     }
     if (follower.lost_track || origins_count(origins) != count) {
         a2ui->replay_credit_bytes -= (int64_t)(count * sizeof(struct origin));
-        origins_reset(a2ui, origins, key, a2ui->v->place, count);
+        origins_reset(a2ui, origins, key, a2ui->ctx->place, count);
         return LIST_REWRITTEN;
     }
     return follower.change;

@@ -60,7 +60,7 @@ static struct shown show_corrected(struct slice path, bool from_top) {
 }
 
 void judge_update_path(const struct spot *spot, struct jvalue path) {
-    struct slice text = text_of(validator_of(spot), path);
+    struct slice text = text_of(context_of(spot), path);
     if (!pointer_is_valid(text)) {
         fault(spot, CHECK_PATH_MALFORMED, "/path", text,
               "the path %s of updateDataModel is no JSON Pointer; write %s", show(text).text,
@@ -81,9 +81,8 @@ struct search {
 static struct pointer pointer_to_path(const struct search *search, struct slice last_key) {
     struct pointer pointer = {0};
     for (size_t i = 0; i < search->depth && i < MAX_STEPS; i++) {
-        struct jprefix storage;
         if (jvalue_exists(search->steps[i].key)) {
-            pointer_push_key(&pointer, jvalue_prefix(search->steps[i].key, &storage));
+            pointer_push_key(&pointer, JVALUE_PREFIX(search->steps[i].key));
         } else {
             pointer_push_index(&pointer, search->steps[i].index);
         }
@@ -94,7 +93,7 @@ static struct pointer pointer_to_path(const struct search *search, struct slice 
 
 static void judge_path(const struct search *search, const char *key, struct jvalue path) {
     const struct spot *spot = &search->definition->spot;
-    struct slice text = text_of(validator_of(spot), path);
+    struct slice text = text_of(context_of(spot), path);
     bool is_malformed = has_stray_tilde(text);
     bool is_faulty = search->check == CHECK_PATH_MALFORMED
                          ? is_malformed

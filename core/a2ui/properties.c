@@ -11,8 +11,7 @@ static const char *const literal_wrappers[] = {"literalString", "literalNumber",
                                                "literalArray", NULL};
 
 static bool is_among(struct jvalue string, const char *const *names) {
-    struct jprefix storage;
-    struct slice text = jvalue_prefix(string, &storage);
+    struct slice text = JVALUE_PREFIX(string);
     while (*names && !slice_is(text, *names)) {
         names++;
     }
@@ -35,7 +34,7 @@ void judge_type(const struct definition *definition, struct catalog catalog, str
         !(catalog.declared || catalog.official)) {
         return;
     }
-    struct slice text = text_of(validator_of(spot), name);
+    struct slice text = text_of(context_of(spot), name);
     const char *meant = type_meant_by(text, spot->dialect);
     if (catalog.declared) {
         fault(spot, CHECK_COMPONENT_TYPE_UNKNOWN, "/component", text,
@@ -154,7 +153,7 @@ static uint32_t judge_members(const struct definition *definition) {
             judge_value(definition, property, walk.value);
         } else {
             fault(spot, CHECK_COMPONENT_PROPERTY_INVALID, pointer_to_key(walk.key).text,
-                  text_of(validator_of(spot), walk.key), "%s has no property %s; leave it out",
+                  text_of(context_of(spot), walk.key), "%s has no property %s; leave it out",
                   type->name, jvalue_show(walk.key).text);
         }
     }

@@ -1,9 +1,8 @@
-/* One list of A2UI messages, replayed from an empty state. */
+/* One list of A2UI messages, replayed from an empty state, and the steps of that replay. */
 #pragma once
 
+#include "core/a2ui/catalogs.h"
 #include "core/a2ui/envelope.h"
-#include "core/a2ui/state.h"
-#include "core/json/pointer.h"
 
 #define NO_INDEX SIZE_MAX
 
@@ -102,8 +101,16 @@ struct replay {
     size_t bytes;
 };
 
-static inline agui_validator *validator_of(const struct spot *spot) {
-    return spot->replay->a2ui->v;
+static inline struct context *context_of(const struct spot *spot) {
+    return spot->replay->a2ui->ctx;
+}
+
+/* A message for the surface had to be skipped. Accepts NULL. */
+static inline void surface_inherit(struct surface *surface) {
+    if (surface) {
+        surface->state = SURFACE_LIVE;
+        surface->contents.inherited = true;
+    }
 }
 
 static inline bool is_opaque(const struct definition *definition) {
@@ -130,8 +137,6 @@ void surface_create(const struct spot *spot, struct catalog catalog);
 void surface_require(const struct spot *spot);
 void surface_begin_rendering(const struct spot *spot, struct jvalue root, struct jvalue catalog_id);
 void surface_delete(const struct spot *spot);
-/* A message for the surface had to be skipped. Accepts NULL. */
-void surface_inherit(struct surface *surface);
 
 /* components.c */
 struct component *component_get(const struct spot *spot, struct jvalue id);
@@ -150,7 +155,7 @@ void judge_path_escapes(const struct definition *definition);
 /* For a component that is known to be outside every template. */
 void judge_path_scope(const struct definition *definition);
 
-/* graph.c: the checks for the end of `first`, and of each list that ends with it. */
+/* list_end.c: the checks for the end of `first`, and of each list that ends with it. */
 void replays_judge_end(struct replay *first);
 
 /* faults.c: a run reports each rule once for a surface, a component and a `subject`, which is the

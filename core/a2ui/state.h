@@ -2,11 +2,11 @@
 #pragma once
 
 #include "core/a2ui/a2ui.h"
-#include "core/a2ui/catalogs.h"
+#include "core/a2ui/official.h"
 
 enum surface_state { SURFACE_UNSEEN, SURFACE_LIVE, SURFACE_DELETED };
 
-/* The last word that history, or an earlier list, had on a surface id. */
+/* What history, or an earlier list of messages, last said of a surface id. */
 struct surface_memory {
     struct entry entry;
     enum surface_state state;
@@ -19,7 +19,7 @@ struct surface_memory {
 struct render_attempt {
     STAILQ_ENTRY(render_attempt) link;
     SLIST_ENTRY(render_attempt) unretried_link;
-    struct item *call; /* which points back, for as long as the attempt lives */
+    struct render_attempt **holder; /* in the call, which points here while the attempt lives */
     uint64_t serial;
     int64_t started_at;
     bool retried;
@@ -27,22 +27,35 @@ struct render_attempt {
     STAILQ_HEAD(, held_fault) faults;
 };
 
+/* Zeroed, it is custom or unknown. */
+struct catalog {
+    const struct official_catalog *official;
+    bool declared;
+};
+
+/* The catalog that the request's context describes. */
+struct declared_catalog {
+    const struct entry *id; /* NULL if there is none */
+    struct catalog catalog;
+    struct table names; /* the id, the types and their properties */
+};
+
 /* What is dropped when a run ends. */
 struct a2ui_run {
     struct table reported;
     STAILQ_HEAD(, render_attempt) attempts;
     SLIST_HEAD(, render_attempt) unretried; /* the latest first */
-    const struct item *passed_call;         /* up to this one, no call awaits a result */
     STAILQ_HEAD(, surface_activity) activities;
     size_t bytes;
 };
 
 struct a2ui {
-    agui_validator *v;
+    struct context *ctx;
     size_t used_bytes;
     uint64_t serials;
     int64_t judged_from; /* what earlier events carried is history */
     bool missed_a_list;
+    bool may_have_earlier_turns;
     int64_t replay_credit_bytes; /* see activities.c */
     struct table surfaces;       /* of struct surface_memory */
     struct table activities;
@@ -53,15 +66,15 @@ struct a2ui {
 };
 
 /* Whether A2UI is judged at all: the profile has it, and no limit has been passed. */
-static inline bool a2ui_applies(const agui_validator *v) {
-    return !v->skips.a2ui_lost && (v->config->profile != PROFILE_0X || v->stage == STAGE_A2UI);
+static inline bool a2ui_applies(const struct context *ctx) {
+    return !is_lost(ctx, NEED_SURFACES) &&
+           (ctx->config->profile != PROFILE_0X || ctx->stage == STAGE_A2UI);
 }
 
 /* Makes the state if there is none. NULL unless A2UI applies. */
-struct a2ui *a2ui_get(agui_validator *v);
+struct a2ui *a2ui_get(struct a2ui_rules *rules);
 
-/* Gives all memory back if a limit has been passed. The last step of each call in a2ui.h. */
-void a2ui_settle(agui_validator *v);
+void a2ui_begin_run(struct a2ui *a2ui);
 
 /* A `tally` counts the bytes of things that are freed together. Whatever fails below has ended
  * the judging of A2UI, and has said so. */
@@ -76,7 +89,7 @@ void *a2ui_record(struct a2ui *a2ui, size_t *tally, struct table *table, struct 
 
 /* Surfaces and components have the same hash in every list, by which repeats are known. */
 static inline struct entry probe_of(const struct a2ui *a2ui, struct slice id) {
-    return table_probe(&a2ui->v->hash_key, 0, id);
+    return table_probe(&a2ui->ctx->hash_key, 0, id);
 }
 
 static inline bool mentions(struct jvalue value, struct slice word) {
@@ -84,25 +97,10 @@ static inline bool mentions(struct jvalue value, struct slice word) {
 }
 
 /* The JSON inside a string, which may live in `storage`. Absent if there is none. */
-struct jvalue a2ui_parse_string(agui_validator *v, struct jvalue string, struct buffer *storage);
+struct jvalue a2ui_parse_string(struct a2ui_rules *rules, struct jvalue string,
+                                struct buffer *storage);
 
-/* history.c */
 struct surface_memory *memory_get(struct a2ui *a2ui, const struct entry *id);
 /* `source` is the serial of the list that says so, or 0. */
 void memory_set(struct a2ui *a2ui, const struct entry *id, enum surface_state state,
                 uint64_t source);
-
-/* tools.c */
-#define RENDER_TOOL "render_a2ui"
-#define OPERATIONS_KEY "a2ui_operations"
-/* The list in a tool result, which may live in `storage`. Absent if there is none. */
-struct jvalue result_operations(agui_validator *v, struct jvalue content, struct buffer storage[2]);
-void attempts_release(struct a2ui *a2ui, bool retry_was_possible);
-void attempts_free(struct a2ui *a2ui);
-
-/* activities.c */
-#define ACTIVITY_TYPE "a2ui-surface"
-/* Takes note of an activity in history, which a delta may go on from. Returns its list. */
-struct jvalue activity_remember(struct a2ui *a2ui, struct jvalue id, struct jvalue content);
-void activities_end(struct a2ui *a2ui, bool finished);
-void activities_free(struct a2ui *a2ui);

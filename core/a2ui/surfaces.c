@@ -42,7 +42,7 @@ struct surface *surface_get(struct replay *replay, struct jvalue id) {
     struct a2ui *a2ui = replay->a2ui;
     size_t count = replay->surfaces.count;
     struct surface *surface = a2ui_record(a2ui, &replay->bytes, &replay->surfaces,
-                                          probe_of(a2ui, text_of(a2ui->v, id)), sizeof *surface);
+                                          probe_of(a2ui, text_of(a2ui->ctx, id)), sizeof *surface);
     if (surface && replay->surfaces.count > count) {
         STAILQ_INIT(&surface->contents.in_order);
         STAILQ_INSERT_TAIL(&replay->in_order, surface, link);
@@ -95,10 +95,9 @@ struct verdict {
 
 static struct verdict weigh_history(const struct spot *spot) {
     const struct a2ui *a2ui = spot->replay->a2ui;
-    const agui_validator *v = a2ui->v;
     const struct surface_memory *memory = table_find(&a2ui->surfaces, &spot->surface->entry);
     enum surface_state state = memory ? memory->state : SURFACE_UNSEEN;
-    if (state == SURFACE_LIVE || a2ui->missed_a_list || v->stream.payload_lost_at) {
+    if (state == SURFACE_LIVE || a2ui->missed_a_list || a2ui->ctx->payload_lost_at) {
         return (struct verdict){0};
     }
     if (state == SURFACE_DELETED) {
@@ -106,11 +105,11 @@ static struct verdict weigh_history(const struct spot *spot) {
         return (struct verdict){CHECK_SURFACE_NOT_LIVE,
                                 list_deletes(spot) ? NULL : "the thread has deleted it"};
     }
-    if (!v->request.informs) {
+    if (!request_informs(a2ui->ctx)) {
         return (struct verdict){CHECK_SURFACE_UNSEEN,
                                 "this stream has not created it, though an earlier one may have"};
     }
-    if (v->request.shows_earlier_turns) {
+    if (a2ui->may_have_earlier_turns) {
         return (struct verdict){CHECK_SURFACE_UNPROVEN,
                                 "neither this stream nor the request's history has created it"};
     }
@@ -170,11 +169,4 @@ void surface_begin_rendering(const struct spot *spot, struct jvalue root,
 void surface_delete(const struct spot *spot) {
     forget_contents(spot->replay->a2ui, spot->surface);
     set_state(spot, SURFACE_DELETED);
-}
-
-void surface_inherit(struct surface *surface) {
-    if (surface) {
-        surface->state = SURFACE_LIVE;
-        surface->contents.inherited = true;
-    }
 }

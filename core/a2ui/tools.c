@@ -1,16 +1,16 @@
 /* The two carriers in tool calls: any tool's result, and the arguments of render_a2ui. */
-#include "core/a2ui/replay.h"
+#include "core/a2ui/carriers.h"
 
 #include <stdlib.h>
 
-struct jvalue result_operations(agui_validator *v, struct jvalue content,
+struct jvalue result_operations(struct a2ui_rules *rules, struct jvalue content,
                                 struct buffer storage[2]) {
     if (content.kind != J_STRING || !mentions(content, SLICE(OPERATIONS_KEY))) {
         return NO_JVALUE;
     }
-    struct jvalue result = a2ui_parse_string(v, content, &storage[0]);
+    struct jvalue result = a2ui_parse_string(rules, content, &storage[0]);
     if (result.kind == J_STRING) {
-        result = a2ui_parse_string(v, result, &storage[1]);
+        result = a2ui_parse_string(rules, result, &storage[1]);
     }
     return jvalue_if(jvalue_get(result, OPERATIONS_KEY), J_ARRAY);
 }
@@ -20,7 +20,7 @@ static void note_spoiled_surfaces(const struct replay *replay) {
          surface = STAILQ_NEXT(surface, link)) {
         struct surface_memory *memory = table_find(&replay->a2ui->surfaces, &surface->entry);
         if (memory && surface->contents.created) {
-            memory->spoiled_at = surface->contents.inherited ? replay->a2ui->v->place.index : 0;
+            memory->spoiled_at = surface->contents.inherited ? replay->a2ui->ctx->place.index : 0;
         }
     }
 }
@@ -29,7 +29,7 @@ static void judge_result(struct a2ui *a2ui, struct jvalue messages) {
     struct replay *replay = a2ui ? replay_new(a2ui, CARRIER_RESULT) : NULL;
     if (replay) {
         replay_messages(replay,
-                        (struct origin){.place = a2ui->v->place, .array = "/" OPERATIONS_KEY},
+                        (struct origin){.place = a2ui->ctx->place, .array = "/" OPERATIONS_KEY},
                         messages);
         replays_judge_end(replay);
         note_spoiled_surfaces(replay);
@@ -37,60 +37,44 @@ static void judge_result(struct a2ui *a2ui, struct jvalue messages) {
     }
 }
 
-void a2ui_on_result(agui_validator *v, struct jvalue content) {
-    if (!a2ui_applies(v)) {
+void a2ui_on_result(struct a2ui_rules *rules, struct jvalue content) {
+    if (!a2ui_applies(rules->ctx)) {
         return;
     }
-    struct buffer storage[2] = {scratch_buffer(v), scratch_buffer(v)};
-    struct jvalue messages = result_operations(v, content, storage);
+    struct buffer storage[2] = {scratch_buffer(rules->ctx), scratch_buffer(rules->ctx)};
+    struct jvalue messages = result_operations(rules, content, storage);
     if (jvalue_exists(messages)) {
-        judge_result(a2ui_get(v), messages);
+        judge_result(a2ui_get(rules), messages);
     }
     buffer_fini(&storage[0]);
     buffer_fini(&storage[1]);
-    a2ui_settle(v);
-}
-
-/* The run's oldest call to another tool that still awaits its result, or NULL. */
-static const struct item *oldest_outer_call(struct a2ui *a2ui) {
-    const struct item *passed = a2ui->run.passed_call;
-    const struct item *call =
-        passed ? STAILQ_NEXT(passed, call_link) : STAILQ_FIRST(&a2ui->v->open.calls);
-    while (call && (call->run.render || call->run.answered)) {
-        a2ui->run.passed_call = call;
-        call = STAILQ_NEXT(call, call_link);
-    }
-    return call;
 }
 
 /* A new attempt retries those that began inside a call which is still waiting. */
-static void note_retries(struct a2ui *a2ui) {
-    const struct item *outer = oldest_outer_call(a2ui);
+static void note_retries(struct a2ui *a2ui, int64_t waiting_since) {
     struct render_attempt *latest = SLIST_FIRST(&a2ui->run.unretried);
-    while (outer && latest && latest->started_at > outer->opened_at) {
+    while (waiting_since != NO_EVENT && latest && latest->started_at > waiting_since) {
         latest->retried = true;
         SLIST_REMOVE_HEAD(&a2ui->run.unretried, unretried_link);
         latest = SLIST_FIRST(&a2ui->run.unretried);
     }
 }
 
-void a2ui_on_call_start(agui_validator *v, struct item *call, struct jvalue name) {
-    struct a2ui *a2ui = !call->run.render && jvalue_is(name, RENDER_TOOL) ? a2ui_get(v) : NULL;
-    if (!a2ui) {
-        return;
-    }
-    struct render_attempt *attempt = a2ui_allocate(a2ui, &a2ui->run.bytes, sizeof *attempt);
+void a2ui_on_render_start(struct a2ui_rules *rules, struct render_attempt **holder,
+                          int64_t waiting_since) {
+    struct a2ui *a2ui = a2ui_get(rules);
+    struct render_attempt *attempt =
+        a2ui ? a2ui_allocate(a2ui, &a2ui->run.bytes, sizeof *attempt) : NULL;
     if (attempt) {
-        call->run.render = attempt;
-        note_retries(a2ui);
-        attempt->call = call;
+        *holder = attempt;
+        note_retries(a2ui, waiting_since);
+        attempt->holder = holder;
         attempt->serial = ++a2ui->serials;
-        attempt->started_at = v->place.index;
+        attempt->started_at = rules->ctx->place.index;
         STAILQ_INIT(&attempt->faults);
         STAILQ_INSERT_TAIL(&a2ui->run.attempts, attempt, link);
         SLIST_INSERT_HEAD(&a2ui->run.unretried, attempt, unretried_link);
     }
-    a2ui_settle(v);
 }
 
 static void note_attempted_surface(const struct replay *replay) {
@@ -103,24 +87,20 @@ static void note_attempted_surface(const struct replay *replay) {
     }
 }
 
-void a2ui_on_arguments(agui_validator *v, const struct item *call,
+void a2ui_on_arguments(struct a2ui_rules *rules, struct render_attempt *attempt, struct place end,
                        const struct scan_result *arguments) {
     if (arguments->status == SCAN_TOO_DEEP) {
-        a2ui_on_missed_list(v, SKIP_NESTING);
+        a2ui_on_missed_list(rules, SKIP_NESTING);
     }
-    struct a2ui *a2ui = arguments->status == SCAN_OK ? a2ui_get(v) : NULL;
+    struct a2ui *a2ui = arguments->status == SCAN_OK ? a2ui_get(rules) : NULL;
     struct replay *replay = a2ui ? replay_new(a2ui, CARRIER_ARGUMENTS) : NULL;
     if (replay) {
-        struct origin origin = {.place = call->closed_at};
-        /* Chunks are closed by whatever event comes next. */
-        origin.place.type = call->run.chunked ? NULL : origin.place.type;
-        replay->attempt = call->run.render;
-        replay_arguments(replay, origin, arguments->value);
+        replay->attempt = attempt;
+        replay_arguments(replay, (struct origin){.place = end}, arguments->value);
         replays_judge_end(replay);
         note_attempted_surface(replay);
         replay_free(replay);
     }
-    a2ui_settle(v);
 }
 
 static bool was_retried(const struct render_attempt *attempt) {
@@ -143,7 +123,7 @@ void attempts_release(struct a2ui *a2ui, bool retry_was_possible) {
 void attempts_free(struct a2ui *a2ui) {
     for (struct render_attempt *next, *at = STAILQ_FIRST(&a2ui->run.attempts); at; at = next) {
         next = STAILQ_NEXT(at, link);
-        at->call->run.render = NULL;
+        *at->holder = NULL;
         faults_free(at);
         free(at);
     }

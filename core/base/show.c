@@ -34,13 +34,14 @@ void copy_as_utf8(char *out, size_t capacity, struct slice text) {
     size_t used = 0;
     while (text.size) {
         struct utf8_char next = utf8_read(text);
-        char bytes[UTF8_MAX_SIZE];
-        size_t size = utf8_write(next.code ? next.code : UTF8_REPLACEMENT, bytes);
-        if (used + size >= capacity) {
+        struct slice bytes =
+            next.valid && next.code ? (struct slice){text.data, next.size} : SLICE("\uFFFD");
+        if (used + bytes.size >= capacity) {
             break;
         }
-        memcpy(out + used, bytes, size);
-        used += size;
+        for (size_t i = 0; i < bytes.size; i++) {
+            out[used++] = bytes.data[i];
+        }
         text = slice_after(text, next.size);
     }
     out[used] = '\0';

@@ -54,6 +54,15 @@ static inline bool slice_is(struct slice s, const char *text) {
     return s.data && slice_equal(s, slice_of(text));
 }
 
+/* The position of `s` among `names`, or `count` if it is none of them. */
+static inline size_t slice_find(struct slice s, const char *const names[], size_t count) {
+    size_t i = 0;
+    while (i < count && !slice_is(s, names[i])) {
+        i++;
+    }
+    return i;
+}
+
 static inline bool slice_is_nocase(struct slice s, const char *text) {
     return s.data && s.size == strlen(text) && strncasecmp(s.data, text, s.size) == 0;
 }

@@ -1,8 +1,5 @@
 #include "core/decode/decompress.h"
 
-#include "core/decode/decompress_codec.h"
-
-#include <stdint.h>
 #include <stdlib.h>
 
 enum { STEP_BYTES = 16 * 1024 };
@@ -43,7 +40,7 @@ static enum decompress_status add_stage(struct decompressor **decompressor, stru
 }
 
 enum decompress_status decompressor_new(struct slice encoding, size_t max_ratio,
-                                        struct decompressor **out) {
+                                        struct account *account, struct decompressor **out) {
     struct decompressor *decompressor = NULL;
     *out = NULL;
     while (encoding.data) {
@@ -59,15 +56,10 @@ enum decompress_status decompressor_new(struct slice encoding, size_t max_ratio,
     }
     if (decompressor) {
         decompressor->max_ratio = max_ratio;
+        decompressor->account = account;
     }
     *out = decompressor;
     return DECOMPRESS_OK;
-}
-
-void decompressor_use_account(struct decompressor *decompressor, struct account *account) {
-    if (decompressor) {
-        decompressor->account = account;
-    }
 }
 
 /* Every stage is held to the wire's size: an inner bomb may well decode to nothing. */

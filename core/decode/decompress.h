@@ -2,20 +2,12 @@
 #pragma once
 
 #include "core/base/account.h"
-#include "core/base/slice.h"
+#include "core/decode/decompress_codec.h"
 
 enum {
     DECOMPRESS_MAX_CODINGS = 3,
     /* Decoded bytes allowed on top of the ratio: small bodies compress absurdly well. */
     DECOMPRESS_FREE_BYTES = 4 * 1024 * 1024,
-};
-
-enum decompress_status {
-    DECOMPRESS_OK,
-    DECOMPRESS_UNSUPPORTED, /* an unknown coding, or too many */
-    DECOMPRESS_CORRUPT,
-    DECOMPRESS_TOO_LARGE, /* past the ratio, or a zstd window over the 8 MiB that HTTP allows */
-    DECOMPRESS_NO_MEMORY,
 };
 
 struct decompressor;
@@ -24,12 +16,10 @@ struct decompressor;
 typedef bool decompress_sink(void *context, struct slice bytes);
 
 /* `encoding` is the header's value, or absent. If it leaves nothing to undo, the result is
- * DECOMPRESS_OK and `*out` is NULL. `max_ratio` bounds decoded bytes per encoded byte. */
+ * DECOMPRESS_OK and `*out` is NULL. `max_ratio` bounds decoded bytes per encoded byte. The
+ * codecs' memory is charged to `account`, which is borrowed and may be NULL. */
 enum decompress_status decompressor_new(struct slice encoding, size_t max_ratio,
-                                        struct decompressor **out);
-
-/* Has the codecs' memory charged to `account`, which it borrows. Accepts a NULL decompressor. */
-void decompressor_use_account(struct decompressor *decompressor, struct account *account);
+                                        struct account *account, struct decompressor **out);
 
 /* Hands `sink` all that `bytes` completes. After a failure only decompressor_free() may follow.
  * Bytes after the end of a gzip, deflate or br body are ignored, as browsers ignore them. */

@@ -1,7 +1,17 @@
-/* One face for zlib, brotli and zstd. */
+/* One interface to zlib, brotli and zstd. */
 #pragma once
 
-#include "core/decode/decompress.h"
+#include "core/base/slice.h"
+
+#include <stdint.h>
+
+enum decompress_status {
+    DECOMPRESS_OK,
+    DECOMPRESS_UNSUPPORTED, /* an unknown coding, or too many */
+    DECOMPRESS_CORRUPT,
+    DECOMPRESS_TOO_LARGE, /* past the ratio, or a zstd window over the 8 MiB that HTTP allows */
+    DECOMPRESS_NO_MEMORY,
+};
 
 /* A step advances `input` past what it consumed and sets `produced`, even when it fails. */
 struct codec_io {

@@ -11,9 +11,9 @@ enum framing {
 };
 
 struct framer {
-    enum framing framing;
     struct frame frame;
     struct sse sse; /* its line count serves FRAMING_LINES too */
+    enum framing framing;
     uint8_t bom_matched;
     bool has_utf16_bom;
     bool past_start;
@@ -41,9 +41,10 @@ static inline enum frame_signal framer_next(struct framer *framer, struct slice 
 
 enum frame_tail {
     TAIL_NONE,
-    TAIL_LAST_LINE, /* a payload: lines need no final LF */
-    TAIL_OPEN_DATA, /* a payload, or part of one: SSE data with no blank line after it */
-    TAIL_CUT,       /* inside an SSE line with no data, or inside a protobuf frame */
+    TAIL_LAST_LINE,  /* a payload: lines need no final LF */
+    TAIL_OPEN_DATA,  /* a payload, or part of one: SSE data with no blank line after it */
+    TAIL_CUT,        /* inside an SSE line with no data, or inside a protobuf frame */
+    TAIL_OPEN_EVENT, /* open data that the caller has found to be a whole event */
 };
 
 /* What is left when the body ends. */

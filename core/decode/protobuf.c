@@ -266,7 +266,7 @@ static void translate(struct wire *wire, struct buffer *json) {
     } else if (wire->status == PROTOBUF_NO_ROOM) {
         json->status = tree.nodes.status;
     }
-    pb_tree_fini(&tree);
+    buffer_fini(&tree.nodes);
 }
 
 enum protobuf_status protobuf_event_to_json(struct slice frame, struct buffer *json,

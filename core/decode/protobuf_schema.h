@@ -1,8 +1,6 @@
 /* The form of the generated tables that describe AG-UI's protobuf messages. */
 #pragma once
 
-#include "core/decode/protobuf_tables.h"
-
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -18,7 +16,7 @@ struct pb_field {
     const char *name;
     enum pb_kind kind;
     enum pb_label label;
-    enum pb_message_id message; /* for PB_MESSAGE */
+    unsigned message; /* for PB_MESSAGE: an enum pb_message_id */
 };
 
 /* How closely the official decoder looks at a message's framing before it reads the message. */
@@ -40,7 +38,3 @@ struct pb_event_type {
     const char *name;
     int value;
 };
-
-extern const struct pb_message PB_MESSAGES[];
-extern const struct pb_event_type PB_EVENT_TYPES[]; /* in the order of the arms */
-extern const char *const PB_PATCH_OPS[PB_PATCH_OP_COUNT];

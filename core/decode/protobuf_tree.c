@@ -121,10 +121,6 @@ const struct pb_node *pb_tree_read(struct pb_tree *tree, struct wire *frame) {
     return frame->status == PROTOBUF_OK ? node_at(tree, 0) : NULL;
 }
 
-void pb_tree_fini(struct pb_tree *tree) {
-    buffer_fini(&tree->nodes);
-}
-
 const struct pb_node *pb_first(const struct pb_tree *tree, const struct pb_node *parent) {
     return parent && parent->first_child ? node_at(tree, parent->first_child) : NULL;
 }

@@ -21,9 +21,8 @@ struct pb_tree {
 };
 
 /* Consumes `frame` into an empty tree and returns the `Event`, or NULL once it has failed. With
- * PROTOBUF_NO_ROOM the status of `nodes` says why. Either way pb_tree_fini() must follow. */
+ * PROTOBUF_NO_ROOM the status of `nodes` says why. Either way the caller frees `nodes`. */
 const struct pb_node *pb_tree_read(struct pb_tree *tree, struct wire *frame);
-void pb_tree_fini(struct pb_tree *tree);
 
 /* Each gives NULL for "none", and pb_first() and pb_find() also take it. */
 const struct pb_node *pb_first(const struct pb_tree *tree, const struct pb_node *parent);

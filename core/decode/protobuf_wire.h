@@ -1,10 +1,25 @@
 /* Protobuf's wire format, with the tolerances of the official decoder. */
 #pragma once
 
-#include "core/decode/protobuf.h"
-#include "core/decode/protobuf_schema.h"
+#include "core/base/buffer.h"
+#include "core/decode/protobuf_tables.h"
 
 #include <stdint.h>
+
+enum {
+    /* Messages within messages. A JSON array takes two levels and an object three. */
+    PROTOBUF_MAX_DEPTH = 1024,
+    /* Past this many fields in a frame the result is PROTOBUF_NO_ROOM with BUFFER_FULL. */
+    PROTOBUF_MAX_FIELDS = 2 * 1024 * 1024,
+};
+
+enum protobuf_status {
+    PROTOBUF_OK,
+    PROTOBUF_UNKNOWN_ARM, /* well formed, but of no event type that we know */
+    PROTOBUF_MALFORMED,
+    PROTOBUF_TOO_DEEP,
+    PROTOBUF_NO_ROOM, /* the status of the output's buffer says why */
+};
 
 enum wire_type {
     WIRE_VARINT = 0,

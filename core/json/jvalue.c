@@ -1,8 +1,8 @@
 #include "core/json/jvalue.h"
 
 #include "core/base/utf8.h"
+#include "core/base/vector.h"
 #include "core/json/pointer.h"
-#include "core/json/scan.h"
 
 #include <float.h>
 #include <jansson.h>
@@ -136,63 +136,4 @@ double jvalue_number(struct jvalue number) {
         json_decref(parsed);
     }
     return negative ? -magnitude : magnitude;
-}
-
-static struct jwalk walk_inside(struct jvalue value, enum jkind kind) {
-    if (value.kind != kind) {
-        return (struct jwalk){0};
-    }
-    return (struct jwalk){.index = SIZE_MAX, .next = value.start, .end = value.start + value.size};
-}
-
-struct jwalk jwalk_items(struct jvalue array) {
-    return walk_inside(array, J_ARRAY);
-}
-
-struct jwalk jwalk_members(struct jvalue object) {
-    return walk_inside(object, J_OBJECT);
-}
-
-/* `next` rests on the bracket or comma before the item. The text is known to be JSON. */
-bool jwalk_next(struct jwalk *walk) {
-    if (!walk->next || walk->next + 1 == walk->end) {
-        return false;
-    }
-    struct scanner scanner = scanner_of(slice_between(walk->next, walk->end), SCAN_MAX_DEPTH);
-    const char *at = skip_blanks(walk->next + 1, walk->end);
-    if (at + 1 == walk->end) {
-        return false;
-    }
-    if (walk->end[-1] == '}') {
-        at = scan_key(&scanner, at, &walk->key);
-    }
-    at = at ? scan_value(&scanner, at, &walk->value) : NULL;
-    walk->next = at ? skip_blanks(at, walk->end) : NULL;
-    walk->index++;
-    return at != NULL;
-}
-
-bool jvalue_has_items(struct jvalue array) {
-    return array.kind == J_ARRAY && *skip_blanks(array.start + 1, array.start + array.size) != ']';
-}
-
-void jvalue_pick(struct jvalue object, size_t count, const char *const names[],
-                 struct jvalue found[]) {
-    memset(found, 0, count * sizeof *found);
-    for (struct jwalk walk = jwalk_members(object); jwalk_next(&walk);) {
-        struct jprefix storage;
-        struct slice key = jvalue_prefix(walk.key, &storage);
-        for (size_t i = 0; i < count && key.size; i++) {
-            if (key.data[0] == names[i][0] && slice_is(key, names[i])) {
-                found[i] = walk.value;
-                break;
-            }
-        }
-    }
-}
-
-struct jvalue jvalue_get(struct jvalue object, const char *name) {
-    struct jvalue found;
-    jvalue_pick(object, 1, &name, &found);
-    return found;
 }

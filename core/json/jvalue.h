@@ -61,6 +61,9 @@ struct jprefix {
     char bytes[SHOWN_BYTES + 48];
 };
 struct slice jvalue_prefix(struct jvalue string, struct jprefix *storage);
+/* The same, valid until the end of the enclosing block. Zeroing its storage is too slow for a hot
+ * loop. */
+#define JVALUE_PREFIX(string) jvalue_prefix(string, &(struct jprefix){0})
 
 /* Whether it is the string `text`, which must not be longer than SHOWN_BYTES. */
 bool jvalue_is(struct jvalue string, const char *text);

@@ -5,11 +5,8 @@ struct patch_step patch_read_step(struct jvalue item) {
     static const char *const ops[] = {"add", "remove", "replace", "move", "copy", "test"};
     struct jvalue found[COUNT_OF(members)];
     jvalue_pick(item, COUNT_OF(members), members, found);
-    struct patch_step step = {PATCH_ADD, found[0], found[1], found[2], found[3]};
-    while (step.op < PATCH_UNKNOWN_OP && !jvalue_is(step.name, ops[step.op])) {
-        step.op++;
-    }
-    return step;
+    enum patch_op op = slice_find(JVALUE_PREFIX(found[0]), ops, PATCH_UNKNOWN_OP);
+    return (struct patch_step){op, found[0], found[1], found[2], found[3]};
 }
 
 bool patch_copies(struct jvalue steps) {

@@ -1,6 +1,6 @@
 /* Rebuilds a report from its JSON. Our own keys are optional, and unknown ones are ignored.
  * Each step returns the cause of its failure, or NULL. */
-#include "core/report/report.h"
+#include "core/report/contents.h"
 
 static const char no_memory[] = "out of memory";
 

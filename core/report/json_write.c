@@ -1,5 +1,5 @@
 /* The JSON report: the keys of ag-ui-validate in its order, each object followed by our own. */
-#include "core/report/report.h"
+#include "core/report/contents.h"
 
 #include "core/json/members.h"
 

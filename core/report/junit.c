@@ -1,5 +1,5 @@
 /* JUnit XML: errors fail, and everything else that is worth a look is a skipped test. */
-#include "core/report/report.h"
+#include "core/report/contents.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* Collects findings, and passes the verdict on them. */
-#include "core/report/report.h"
+#include "core/report/contents.h"
 
-#include "core/validator.h"
+#include "core/exchange/exchange.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -134,14 +134,14 @@ static void visit_skipped(void *report, const agui_rule *rule, const char *reaso
 
 /* Bare A2UI says nothing of AG-UI's features, so it counts only while the report has no events. */
 static void add_features(struct contents *contents, const agui_validator *validator) {
-    bool is_bare_a2ui = validator->stage == STAGE_A2UI;
-    if (!validator->summary.events || (is_bare_a2ui && contents->events)) {
+    bool is_bare_a2ui = validator->ctx.stage == STAGE_A2UI;
+    if (!validator->ctx.summary.events || (is_bare_a2ui && contents->events)) {
         return;
     }
     for (enum feature feature = 0; feature < FEATURE_COUNT; feature++) {
         if (contents->features[feature] != USE_EXERCISED) {
             contents->features[feature] =
-                is_bare_a2ui ? USE_NOT_INFERABLE : feature_use_of(feature, validator->features);
+                is_bare_a2ui ? USE_NOT_INFERABLE : feature_use_of(feature, validator->ctx.features);
         }
     }
 }
@@ -151,17 +151,17 @@ void agui_report_add_validator(agui_report *report, const agui_validator *valida
     struct contents *contents = &report->contents;
     pthread_mutex_lock(&report->lock);
     add_features(contents, validator);
-    contents->events += validator->summary.events;
+    contents->events += validator->ctx.summary.events;
     for (size_t severity = 0; severity < SEVERITY_COUNT; severity++) {
-        contents->totals[severity] += validator->findings.undelivered[severity];
+        contents->totals[severity] += validator->ctx.findings.undelivered[severity];
     }
     for (enum skip_reason reason = 0; reason < SKIP_REASON_COUNT; reason++) {
-        if (validator->skips.noted & 1U << reason) {
+        if (validator->ctx.skips.noted & 1U << reason) {
             report_note(report, &contents->unchecked, skip_detail(reason), origin);
         }
     }
     /* Traffic that is not AG-UI has no rules to skip. */
-    if (validator->summary.validated || validator->source != AGUI_SOURCE_TRAFFIC) {
+    if (validator->ctx.summary.validated || validator->ctx.source != AGUI_SOURCE_TRAFFIC) {
         agui_validator_skipped(validator, visit_skipped, report);
     }
     pthread_mutex_unlock(&report->lock);

@@ -1,5 +1,5 @@
 /* SARIF 2.1.0, for code scanning. */
-#include "core/report/report.h"
+#include "core/report/contents.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* The formats for people. */
-#include "core/report/report.h"
+#include "core/report/contents.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

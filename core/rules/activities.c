@@ -1,78 +1,92 @@
-#include "core/a2ui/a2ui.h"
-#include "core/rules/rules.h"
+#include "core/rules/activities.h"
+
+#include "core/rules/patches.h"
 
 #include <stdlib.h>
 
+struct activity {
+    LIST_ENTRY(activity) link;
+    struct message *message;
+    struct document content;
+    int64_t set_at;
+};
+
 enum { ACTIVITY_BYTES = sizeof(struct activity) + BLOCK_OVERHEAD_BYTES };
 
-void activities_clear(agui_validator *v) {
-    for (struct activity *next, *at = LIST_FIRST(&v->activities); at; at = next) {
+void activities_clear(struct activities *activities) {
+    for (struct activity *next, *at = LIST_FIRST(&activities->all); at; at = next) {
         next = LIST_NEXT(at, link);
         at->message->activity = NULL;
         document_forget(&at->content);
         free(at);
-        ids_refund(v, ACTIVITY_BYTES);
+        ids_refund(activities->ids, ACTIVITY_BYTES);
     }
-    LIST_INIT(&v->activities);
+    LIST_INIT(&activities->all);
+    a2ui_on_activities_cleared(activities->a2ui);
 }
 
-void activity_set(agui_validator *v, struct message *message, struct jvalue content) {
+static void note_limit(struct activities *activities, enum tree_status status) {
+    skip_rule_for_tree(activities->ctx, status, RULE_AGUI1302);
+    activities->limit_met = activities->limit_met == TREE_OK ? status : activities->limit_met;
+}
+
+void activity_set(struct activities *activities, struct message *message, struct jvalue content) {
     if (!message->activity) {
-        if (!ids_charge(v, ACTIVITY_BYTES)) {
+        if (!ids_charge(activities->ids, ACTIVITY_BYTES)) {
             return;
         }
         message->activity = calloc(1, sizeof *message->activity);
         if (!message->activity) {
-            skip_id_rules(v, SKIP_NO_MEMORY);
+            skip_from_here(activities->ctx, SKIP_NO_MEMORY, NEED_IDS);
             return;
         }
         message->activity->message = message;
-        LIST_INSERT_HEAD(&v->activities, message->activity, link);
+        LIST_INSERT_HEAD(&activities->all, message->activity, link);
     }
     struct activity *activity = message->activity;
-    activity->set_at = (int64_t)v->summary.events;
+    activity->set_at = (int64_t)activities->ctx->summary.events;
     if (content.kind == J_OBJECT) {
-        skip_rule_for_tree(v, document_set(&activity->content, &v->trees, content), RULE_AGUI1302);
+        note_limit(activities, document_set(&activity->content, &activities->ctx->trees, content));
     } else {
         document_forget(&activity->content);
     }
 }
 
-static void judge_owner(agui_validator *v, struct message *message, enum check check,
+static void judge_owner(struct context *ctx, struct message *message, enum check check,
                         const struct owner *tag) {
-    if (message->owner_reported_in != v->run.serial &&
-        judge_claim(v, check, &message->activity_claim, tag, "activity", &message->entry) &&
+    if (message->owner_reported_in != ctx->run_serial &&
+        judge_claim(ctx, check, &message->activity_claim, tag, "activity", &message->entry) &&
         check != CHECK_OWNER_MISMATCH_KEPT_ACTIVITY) {
-        message->owner_reported_in = v->run.serial;
+        message->owner_reported_in = ctx->run_serial;
     }
 }
 
-void on_activity_snapshot(agui_validator *v, const struct event *event, struct owner *tag) {
-    struct message *message = message_get(v, event_field(event, FIELD_MESSAGE_ID));
+void on_activity_snapshot(struct activities *activities, const struct event *event,
+                          struct owner *tag) {
+    struct message *message = message_get(activities->ids, event_field(event, FIELD_MESSAGE_ID));
     if (!message) {
         return;
     }
     bool replaces = !jvalue_is_false(event_field(event, FIELD_REPLACE));
     if (replaces) {
-        claim_set(v, &message->activity_claim, tag);
+        claim_set(activities->ctx, &message->activity_claim, tag);
     } else {
-        judge_owner(v, message, CHECK_OWNER_MISMATCH_KEPT_ACTIVITY, tag);
-        claim_set_if_free(v, &message->activity_claim, tag);
+        judge_owner(activities->ctx, message, CHECK_OWNER_MISMATCH_KEPT_ACTIVITY, tag);
+        claim_set_if_free(activities->ctx, &message->activity_claim, tag);
     }
-    message_use(v, message, MESSAGE_ACTIVITY, 0);
+    message_use(activities->ctx, message, MESSAGE_ACTIVITY, 0);
     if (replaces || !message->activity) {
-        activity_set(v, message, event_field(event, FIELD_CONTENT));
-        a2ui_on_activity_snapshot(v, event);
+        activity_set(activities, message, event_field(event, FIELD_CONTENT));
+        a2ui_on_activity_snapshot(activities->a2ui, event);
     }
 }
 
 /* Requests carry no activities, so an earlier exchange may have made this one. */
-static void judge_missing_activity(agui_validator *v, struct message *message) {
-    bool is_certain = message->kind != MESSAGE_UNSEEN ||
-                      (v->request.informs && !v->request.has_assistant_message);
-    if (!message->activity_reported && !v->stream.payload_lost_at) {
-        report(v, is_certain ? CHECK_ACTIVITY_UNKNOWN : CHECK_ACTIVITY_UNSEEN,
-               resting_on_request(here(v, "/messageId")),
+static void judge_missing_activity(struct activities *activities, struct message *message) {
+    bool is_certain = message->kind != MESSAGE_UNSEEN || activities->thread_is_new;
+    if (!message->activity_reported && !activities->ctx->payload_lost_at) {
+        report(activities->ctx, is_certain ? CHECK_ACTIVITY_UNKNOWN : CHECK_ACTIVITY_UNSEEN,
+               resting_on_request(here("/messageId")),
                "the delta is for %s, which no snapshot%s made an activity; send an "
                "ACTIVITY_SNAPSHOT with that messageId first",
                show(message->entry.key).text, is_certain ? "" : " in this stream");
@@ -80,33 +94,33 @@ static void judge_missing_activity(agui_validator *v, struct message *message) {
     message->activity_reported = true;
 }
 
-void on_activity_delta(agui_validator *v, const struct event *event, struct owner *tag) {
-    struct message *message = message_get(v, event_field(event, FIELD_MESSAGE_ID));
+void on_activity_delta(struct activities *activities, const struct event *event,
+                       struct owner *tag) {
+    struct message *message = message_get(activities->ids, event_field(event, FIELD_MESSAGE_ID));
     if (!message) {
         return;
     }
-    judge_owner(v, message, CHECK_OWNER_MISMATCH_OTHER, tag);
+    judge_owner(activities->ctx, message, CHECK_OWNER_MISMATCH_OTHER, tag);
     if (!message->activity) {
-        judge_missing_activity(v, message);
-        a2ui_on_activity_delta(v, event, message);
+        judge_missing_activity(activities, message);
+        a2ui_on_activity_delta(activities->a2ui, event, NULL, activities->limit_met);
         return;
     }
     struct document *content = &message->activity->content;
     struct jvalue steps = event_field(event, FIELD_PATCH);
     if (steps.kind != J_ARRAY || patch_find_flaws(steps).cause ||
-        v->stream.payload_lost_at > message->activity->set_at) {
+        activities->ctx->payload_lost_at > message->activity->set_at) {
         document_forget(content);
     }
     if (document_is_known(content)) {
-        judge_patch(v, content, event, FIELD_PATCH, CHECK_ACTIVITY_PATCH_DOES_NOT_APPLY,
-                    here(v, NULL));
+        note_limit(activities, judge_patch(activities->ctx, content, event, here(NULL)));
     }
     if (document_is_known(content) && !tree_is_object(&content->tree, content->root)) {
-        report(v, CHECK_ACTIVITY_PATCH_DOES_NOT_APPLY, here(v, "/patch"),
+        report(activities->ctx, CHECK_ACTIVITY_PATCH_DOES_NOT_APPLY, here("/patch"),
                "the patch leaves the content of activity %s something other than an object; keep "
                "it one",
                show(message->entry.key).text);
         document_forget(content);
     }
-    a2ui_on_activity_delta(v, event, message);
+    a2ui_on_activity_delta(activities->a2ui, event, content, activities->limit_met);
 }

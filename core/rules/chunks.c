@@ -1,72 +1,71 @@
-/* Chunks stand for START, content and END. Each owner has one lane, with one item open in it. */
-#include "core/rules/rules.h"
+#include "core/rules/chunks.h"
 
-static void lane_open(agui_validator *v, struct lane *lane, enum id_space kind, struct item *item,
-                      const struct event *opener) {
-    lane->open = true;
-    lane->borrowed = false;
-    lane->kind = kind;
-    lane->item = item;
-    lane->traits = traits_of(v, kind, opener);
-    lane->opened_at = v->place.index;
+static void chunk_stream_open(struct chunks *chunks, struct chunk_stream *stream,
+                              enum id_space kind, struct item *item, const struct event *opener) {
+    stream->open = true;
+    stream->borrowed = false;
+    stream->kind = kind;
+    stream->item = item;
+    stream->traits = traits_of(chunks->ctx, kind, opener);
+    stream->opened_at = chunks->ctx->place.index;
     if (item) {
-        item->lane = lane;
+        item->chunk_stream = stream;
     }
-    TAILQ_INSERT_TAIL(&v->open.lanes[kind], lane, link);
+    TAILQ_INSERT_TAIL(&chunks->open[kind], stream, link);
 }
 
-static void lane_vacate(agui_validator *v, struct lane *lane) {
-    TAILQ_REMOVE(&v->open.lanes[lane->kind], lane, link);
-    lane->open = false;
-    if (lane->item) {
-        lane->item->lane = NULL;
-    }
-}
-
-void lane_close(agui_validator *v, struct lane *lane) {
-    if (!lane->open) {
+void chunk_stream_close(struct chunks *chunks, struct chunk_stream *stream) {
+    if (!stream->open) {
         return;
     }
-    if (lane->item && !lane->borrowed) {
-        item_end(v, lane->item, lane->owner);
+    if (stream->item && !stream->borrowed) {
+        item_end(chunks->items, stream->item, stream->owner);
     }
-    lane_vacate(v, lane);
+    TAILQ_REMOVE(&chunks->open[stream->kind], stream, link);
+    stream->open = false;
+    if (stream->item) {
+        stream->item->chunk_stream = NULL;
+    }
 }
 
-static void for_each_lane(agui_validator *v, void (*close)(agui_validator *, struct lane *)) {
+struct chunk_stream *chunks_first_open(const struct chunks *chunks) {
+    struct chunk_stream *stream = NULL;
+    for (size_t kind = 0; !stream && kind < CHUNK_KINDS; kind++) {
+        stream = TAILQ_FIRST(&chunks->open[kind]);
+    }
+    return stream;
+}
+
+void chunks_close_all(struct chunks *chunks) {
+    for (struct chunk_stream *stream; (stream = chunks_first_open(chunks));) {
+        chunk_stream_close(chunks, stream);
+    }
+}
+
+void chunks_init(struct chunks *chunks) {
     for (size_t kind = 0; kind < CHUNK_KINDS; kind++) {
-        while (!TAILQ_EMPTY(&v->open.lanes[kind])) {
-            close(v, TAILQ_FIRST(&v->open.lanes[kind]));
-        }
+        TAILQ_INIT(&chunks->open[kind]);
     }
 }
 
-void lanes_close_all(agui_validator *v) {
-    for_each_lane(v, lane_close);
-}
-
-void lanes_drop(agui_validator *v) {
-    for_each_lane(v, lane_vacate);
-}
-
-static bool holds(const struct lane *lane, enum id_space kind) {
-    return lane->open && lane->kind == kind;
+static bool holds(const struct chunk_stream *stream, enum id_space kind) {
+    return stream->open && stream->kind == kind;
 }
 
 /* For a chunk with neither id nor tag. NULL if it could go to several. */
-static struct lane *only_lane(agui_validator *v, enum id_space kind) {
-    struct lane *first = TAILQ_FIRST(&v->open.lanes[kind]);
-    if (!first || holds(&v->open.parent_lane, kind)) {
-        return &v->open.parent_lane;
+static struct chunk_stream *only_stream(struct chunks *chunks, enum id_space kind) {
+    struct chunk_stream *first = TAILQ_FIRST(&chunks->open[kind]);
+    if (!first || holds(&chunks->parent_stream, kind)) {
+        return &chunks->parent_stream;
     }
     if (!TAILQ_NEXT(first, link)) {
         return first;
     }
     if (kind == SPACE_CALL) {
-        v->stream.call_chunks_lost_at = (int64_t)v->summary.events;
+        chunks->items->content->call_chunks_lost_at = (int64_t)chunks->ctx->summary.events;
     }
-    if (first_in_run(v, RULE_AGUI1106, 0, NO_SLICE)) {
-        report(v, CHECK_CHUNK_AMBIGUOUS, here(v, NULL),
+    if (first_in_run(chunks->ctx, RULE_AGUI1106, 0, NO_SLICE)) {
+        report(chunks->ctx, CHECK_CHUNK_AMBIGUOUS, here(NULL),
                "the chunk names neither a %s nor a subagent, and several subagents have one open; "
                "add %s or subagentRunId",
                item_kinds[kind].noun, item_kinds[kind].id_pointer + 1);
@@ -74,60 +73,60 @@ static struct lane *only_lane(agui_validator *v, enum id_space kind) {
     return NULL;
 }
 
-static void report_cannot_open(agui_validator *v, const struct event *event, enum id_space kind,
+static void report_cannot_open(struct context *ctx, const struct event *event, enum id_space kind,
                                const char *pointer) {
-    if (first_in_run(v, RULE_AGUI504, event->type, slice_of(pointer))) {
-        report(v, CHECK_CHUNK_CANNOT_OPEN, here(v, pointer),
+    if (first_in_run(ctx, RULE_AGUI504, event->type, slice_of(pointer))) {
+        report(ctx, CHECK_CHUNK_CANNOT_OPEN, here(pointer),
                "the chunk must open a %s but has no %s; another event closes the one before, so "
                "repeat the opening fields after it, and do not alternate the chunks of two",
                item_kinds[kind].noun, pointer + 1);
     }
 }
 
-static void open_without_id(agui_validator *v, struct lane *lane, enum id_space kind,
+static void open_without_id(struct chunks *chunks, struct chunk_stream *stream, enum id_space kind,
                             const struct event *event) {
-    report_cannot_open(v, event, kind, item_kinds[kind].id_pointer);
-    /* The chunk most likely belongs to what the lane held last, which now lacks a piece. */
-    if (lane->item && lane->kind == kind) {
-        lane->item->run.arguments_lost = true;
+    report_cannot_open(chunks->ctx, event, kind, item_kinds[kind].id_pointer);
+    /* The chunk most likely belongs to what the stream held last, which now lacks a piece. */
+    if (stream->item && stream->kind == kind) {
+        stream->item->run.text = TEXT_LOST;
     }
-    lane_open(v, lane, kind, NULL, event);
+    chunk_stream_open(chunks, stream, kind, NULL, event);
 }
 
-static void open_by_chunk(agui_validator *v, struct lane *lane, struct item *item,
+static void open_by_chunk(struct chunks *chunks, struct chunk_stream *stream, struct item *item,
                           const struct event *event) {
     enum id_space kind = item->entry.space;
     bool is_explicit = item->run.open && !item->run.silent;
     if (is_explicit && !item->run.mixing_reported) {
         item->run.mixing_reported = true;
         report(
-            v, CHECK_CHUNK_IN_EXPLICIT_ITEM,
-            related_to(item->opened_at, here(v, item_kinds[kind].id_pointer)),
+            chunks->ctx, CHECK_CHUNK_IN_EXPLICIT_ITEM,
+            related_to(item->opened_at, here(item_kinds[kind].id_pointer)),
             "a chunk names %s %s, which %s opened; the two forms cannot be mixed, so use only one",
             item_kinds[kind].noun, show(item->entry.key).text, item_kinds[kind].start_type);
     } else if (!item->run.open && kind == SPACE_CALL &&
                !jvalue_exists(event_string(event, FIELD_TOOL_CALL_NAME))) {
-        report_cannot_open(v, event, kind, "/toolCallName");
-        item_open_silently(v, item, lane->owner);
+        report_cannot_open(chunks->ctx, event, kind, "/toolCallName");
+        item_open_silently(chunks->items, item, stream->owner);
     } else if (!item->run.open) {
-        item_start(v, item, event, lane->owner);
+        item_start(chunks->items, item, event, stream->owner);
     }
-    lane_open(v, lane, kind, item, event);
-    lane->borrowed = is_explicit;
+    chunk_stream_open(chunks, stream, kind, item, event);
+    stream->borrowed = is_explicit;
     item->run.chunked |= !is_explicit;
 }
 
-static void judge_continuation(agui_validator *v, const struct lane *lane,
+static void judge_continuation(struct context *ctx, const struct chunk_stream *stream,
                                const struct event *event) {
-    const struct item_kind *kind = &item_kinds[lane->kind];
-    struct item *item = lane->item;
-    for (size_t i = 0; i < COUNT_OF(lane->traits.values) && kind->trait_fields[i]; i++) {
+    const struct item_kind *kind = &item_kinds[stream->kind];
+    struct item *item = stream->item;
+    for (size_t i = 0; i < COUNT_OF(stream->traits.values) && kind->trait_fields[i]; i++) {
         struct jvalue sent = event_string(event, kind->trait_fields[i]);
         if (jvalue_exists(sent) && !item->run.traits_reported &&
-            fingerprint_of(v, sent) != lane->traits.values[i]) {
+            fingerprint_of(ctx, sent) != stream->traits.values[i]) {
             item->run.traits_reported = true;
-            report(v, CHECK_CHUNK_CHANGES_OPENER,
-                   related_to(lane->opened_at, here(v, kind->trait_pointers[i])),
+            report(ctx, CHECK_CHUNK_CHANGES_OPENER,
+                   related_to(stream->opened_at, here(kind->trait_pointers[i])),
                    "a later chunk of %s %s has another %s than its first; set it on the first "
                    "chunk, and then repeat or omit it",
                    kind->noun, show(item->entry.key).text, kind->trait_pointers[i] + 1);
@@ -135,11 +134,11 @@ static void judge_continuation(agui_validator *v, const struct lane *lane,
     }
 }
 
-static void judge_lane_owner(agui_validator *v, struct item *item, const struct owner *tag) {
+static void judge_stream_owner(struct context *ctx, struct item *item, const struct owner *tag) {
     if (tag && !item->run.owner_reported && !item->run.silent) {
-        struct claim lane_claim = {item->lane->owner, v->run.serial};
-        item->run.owner_reported = judge_claim(v, CHECK_OWNER_MISMATCH_OTHER, &lane_claim, tag,
-                                               item_kinds[item->entry.space].noun, &item->entry);
+        struct claim claim = {item->chunk_stream->owner, ctx->run_serial};
+        item->run.owner_reported = judge_claim(ctx, CHECK_OWNER_MISMATCH_OTHER, &claim, tag,
+                                               kind_of(item)->noun, &item->entry);
     }
 }
 
@@ -150,27 +149,29 @@ static bool stands_for_content(const struct event *event) {
            event_field(event, FIELD_RAW_EVENT).kind > J_NULL;
 }
 
-void on_chunk(agui_validator *v, enum id_space kind, const struct event *event, struct owner *tag) {
-    struct item *item = item_get(v, kind, event_string(event, item_kinds[kind].id_field));
-    struct lane *lane = item && item->lane ? item->lane
-                        : item || tag      ? lane_of(v, tag)
-                                           : only_lane(v, kind);
-    if (!lane || v->skips.ids_lost) {
+void on_chunk(struct chunks *chunks, enum id_space kind, const struct event *event,
+              struct owner *tag) {
+    struct item *item = item_get(chunks->ids, kind, event_string(event, item_kinds[kind].id_field));
+    struct chunk_stream *stream = item && item->chunk_stream ? item->chunk_stream
+                                  : item || tag              ? chunk_stream_of(chunks, tag)
+                                                             : only_stream(chunks, kind);
+    if (!stream || is_lost(chunks->ctx, NEED_IDS)) {
         return;
     }
-    bool opens = !holds(lane, kind) || (item && item != lane->item);
+    bool opens = !holds(stream, kind) || (item && item != stream->item);
     if (opens) {
-        lane_close(v, lane);
+        chunk_stream_close(chunks, stream);
         if (item) {
-            open_by_chunk(v, lane, item, event);
+            open_by_chunk(chunks, stream, item, event);
         } else {
-            open_without_id(v, lane, kind, event);
+            open_without_id(chunks, stream, kind, event);
         }
-    } else if (lane->item && !lane->borrowed && !lane->item->run.silent) {
-        judge_lane_owner(v, lane->item, tag);
-        judge_continuation(v, lane, event);
+    } else if (stream->item && !stream->borrowed && !stream->item->run.silent) {
+        judge_stream_owner(chunks->ctx, stream->item, tag);
+        judge_continuation(chunks->ctx, stream, event);
     }
-    if (lane->item && (opens || stands_for_content(event))) {
-        item_continue(v, lane->item, event, lane->owner);
+    if (stream->item && (stream->owner || item_heeds(stream->item, event)) &&
+        (opens || stands_for_content(event))) {
+        item_continue(chunks->items, stream->item, event, stream->owner);
     }
 }

@@ -1,63 +1,46 @@
-#include "core/rules/rules.h"
+#include "core/rules/ids.h"
 
-struct slice text_of(agui_validator *v, struct jvalue string) {
-    struct slice text = jvalue_text(string, &v->ids.scratch);
-    if (!text.data && string.kind == J_STRING) {
-        skip_everything(v, SKIP_NO_MEMORY);
-    }
-    return text;
-}
-
-fingerprint fingerprint_text(const agui_validator *v, struct slice text) {
-    return text.data ? hash_bytes(&v->hash_key, SPACE_TEXT_VALUE, text) : 0;
-}
-
-fingerprint fingerprint_of(agui_validator *v, struct jvalue string) {
-    return fingerprint_text(v, text_of(v, string));
-}
-
-bool ids_charge(agui_validator *v, size_t bytes) {
-    bool is_granted = account_adjust(&v->account, &v->ids.bytes, v->ids.bytes + bytes);
+bool ids_charge(struct ids *ids, size_t bytes) {
+    bool is_granted = account_adjust(&ids->ctx->account, &ids->bytes, ids->bytes + bytes);
     if (!is_granted) {
-        skip_id_rules(v, SKIP_NO_MEMORY);
+        skip_from_here(ids->ctx, SKIP_NO_MEMORY, NEED_IDS);
     }
     return is_granted;
 }
 
-void ids_refund(agui_validator *v, size_t bytes) {
-    account_adjust(&v->account, &v->ids.bytes, v->ids.bytes - bytes);
+void ids_refund(struct ids *ids, size_t bytes) {
+    account_adjust(&ids->ctx->account, &ids->bytes, ids->bytes - bytes);
 }
 
-static struct entry *add(agui_validator *v, const struct entry *probe, size_t record_size) {
-    if (v->ids.table.count >= limit_of(v, AGUI_LIMIT_IDS)) {
-        skip_id_rules(v, SKIP_IDS);
+static struct entry *add(struct ids *ids, const struct entry *probe, size_t record_size) {
+    if (ids->table.count >= limit_of(ids->ctx, AGUI_LIMIT_IDS)) {
+        skip_from_here(ids->ctx, SKIP_IDS, NEED_IDS);
         return NULL;
     }
-    if (!ids_charge(v, table_record_bytes(probe, record_size))) {
+    if (!ids_charge(ids, table_record_bytes(probe, record_size))) {
         return NULL;
     }
-    struct entry *record = table_add(&v->ids.table, probe, record_size);
+    struct entry *record = table_add(&ids->table, probe, record_size);
     if (!record) {
-        skip_id_rules(v, SKIP_NO_MEMORY);
+        skip_from_here(ids->ctx, SKIP_NO_MEMORY, NEED_IDS);
     }
     return record;
 }
 
 /* With a `record_size` of 0 it only looks. */
-void *ids_get(agui_validator *v, uint64_t space, struct jvalue id, size_t record_size,
-              bool *is_new) {
-    if (id.kind != J_STRING || v->skips.ids_lost) {
+void *ids_get(struct ids *ids, uint64_t space, struct jvalue id, size_t record_size, bool *is_new) {
+    if (id.kind != J_STRING || is_lost(ids->ctx, NEED_IDS)) {
         return NULL;
     }
-    struct slice key = id.plain ? jvalue_inside(id) : text_of(v, id);
-    struct entry **recent = space < COUNT_OF(v->ids.recent) ? &v->ids.recent[space] : NULL;
+    struct slice key = id.plain ? jvalue_inside(id) : text_of(ids->ctx, id);
+    struct entry **recent = space < COUNT_OF(ids->recent) ? &ids->recent[space] : NULL;
     if (recent && *recent && key.size < TABLE_KEPT_KEY_BYTES && slice_equal((*recent)->key, key)) {
         return *recent;
     }
-    struct entry probe = table_probe(&v->hash_key, space, key);
-    struct entry *record = table_find(&v->ids.table, &probe);
+    struct entry probe = table_probe(&ids->ctx->hash_key, space, key);
+    struct entry *record = table_find(&ids->table, &probe);
     if (!record && record_size) {
-        record = add(v, &probe, record_size);
+        record = add(ids, &probe, record_size);
         if (is_new) {
             *is_new = record != NULL;
         }
@@ -68,20 +51,12 @@ void *ids_get(agui_validator *v, uint64_t space, struct jvalue id, size_t record
     return record;
 }
 
-void *ids_find(agui_validator *v, uint64_t space, struct jvalue id) {
-    return ids_get(v, space, id, 0, NULL);
+void *ids_find(struct ids *ids, uint64_t space, struct jvalue id) {
+    return ids_get(ids, space, id, 0, NULL);
 }
 
-static void release(struct entry *record) {
-    if (record->space < ITEM_KINDS) {
-        buffer_fini(&((struct item *)record)->text);
-    }
-}
-
-void ids_clear(agui_validator *v) {
-    activities_clear(v);
-    table_fini(&v->ids.table, release);
-    account_adjust(&v->account, &v->ids.bytes, 0);
-    memset(v->ids.recent, 0, sizeof v->ids.recent);
-    buffer_fini(&v->ids.scratch);
+void ids_clear(struct ids *ids, void (*release)(struct entry *record)) {
+    table_fini(&ids->table, release);
+    account_adjust(&ids->ctx->account, &ids->bytes, 0);
+    memset(ids->recent, 0, sizeof ids->recent);
 }

@@ -1,115 +1,46 @@
-#include "core/rules/rules.h"
+#include "core/rules/items.h"
 
-const struct item_kind item_kinds[ITEM_KINDS] = {
-    [SPACE_TEXT] = {.noun = "text message",
-                    .start_type = "TEXT_MESSAGE_START",
-                    .end_type = "TEXT_MESSAGE_END",
-                    .id_field = FIELD_MESSAGE_ID,
-                    .id_pointer = "/messageId",
-                    .trait_fields = {FIELD_ROLE, FIELD_NAME},
-                    .trait_pointers = {"/role", "/name"},
-                    .content_not_open = CHECK_TEXT_CONTENT_NOT_OPEN,
-                    .end_not_open = CHECK_TEXT_END_NOT_OPEN,
-                    .started_twice = CHECK_TEXT_STARTED_TWICE,
-                    .left_open = CHECK_TEXT_LEFT_OPEN,
-                    .wrong_owner = CHECK_OWNER_MISMATCH},
-    [SPACE_CALL] = {.noun = "tool call",
-                    .start_type = "TOOL_CALL_START",
-                    .end_type = "TOOL_CALL_END",
-                    .id_field = FIELD_TOOL_CALL_ID,
-                    .id_pointer = "/toolCallId",
-                    .trait_fields = {FIELD_TOOL_CALL_NAME, FIELD_PARENT_MESSAGE_ID},
-                    .trait_pointers = {"/toolCallName", "/parentMessageId"},
-                    .content_not_open = CHECK_CALL_ARGS_NOT_OPEN,
-                    .end_not_open = CHECK_CALL_END_NOT_OPEN,
-                    .started_twice = CHECK_CALL_STARTED_TWICE,
-                    .left_open = CHECK_CALL_LEFT_OPEN,
-                    .wrong_owner = CHECK_OWNER_MISMATCH},
-    [SPACE_REASONING] = {.noun = "reasoning message",
-                         .start_type = "REASONING_MESSAGE_START",
-                         .end_type = "REASONING_MESSAGE_END",
-                         .id_field = FIELD_MESSAGE_ID,
-                         .id_pointer = "/messageId",
-                         .content_not_open = CHECK_REASONING_CONTENT_NOT_OPEN,
-                         .end_not_open = CHECK_REASONING_END_NOT_OPEN,
-                         .started_twice = CHECK_REASONING_STARTED_TWICE,
-                         .left_open = CHECK_REASONING_LEFT_OPEN,
-                         .wrong_owner = CHECK_OWNER_MISMATCH_OTHER},
-    [SPACE_SPAN] = {.noun = "reasoning span",
-                    .start_type = "REASONING_START",
-                    .end_type = "REASONING_END",
-                    .id_field = FIELD_MESSAGE_ID,
-                    .id_pointer = "/messageId",
-                    .end_not_open = CHECK_REASONING_END_NOT_OPEN,
-                    .started_twice = CHECK_REASONING_STARTED_TWICE,
-                    .left_open = CHECK_REASONING_LEFT_OPEN,
-                    .wrong_owner = CHECK_OWNER_MISMATCH_OTHER},
-};
+#include <inttypes.h>
+#include <stdio.h>
 
-static const struct item_kind *kind_of(const struct item *item) {
-    return &item_kinds[item->entry.space];
-}
-
-static struct item *in_this_run(const agui_validator *v, struct item *item) {
-    if (item && item->run.serial != v->run.serial) {
-        item->run = (struct item_in_run){.serial = v->run.serial};
-    }
-    return item;
-}
-
-static bool set_up(agui_validator *v, struct item *item, struct jvalue id) {
-    item->first_opened_at = item->opened_at = item->closed_at.index = NO_EVENT;
-    item->text = scratch_buffer(v);
-    item->claim = &item->call_claim;
-    if (item->entry.space == SPACE_CALL) {
-        return true;
-    }
-    struct message *message = item->message = message_get(v, id);
-    if (!message) {
-        return false;
-    }
-    bool is_text = item->entry.space == SPACE_TEXT;
-    item->claim = is_text ? &message->text_claim : &message->reasoning_claim;
-    if (is_text && message->in_request && message->kind == MESSAGE_TEXT) {
-        item->was_closed = true;
-        item->traits = message->traits;
-        item->history = message->history;
-    }
-    return true;
-}
-
-struct item *item_get(agui_validator *v, enum id_space kind, struct jvalue id) {
-    bool is_new = false;
-    struct item *item = ids_get(v, kind, id, sizeof *item, &is_new);
-    return is_new && !set_up(v, item, id) ? NULL : in_this_run(v, item);
-}
-
-struct item *item_find(agui_validator *v, enum id_space kind, struct jvalue id) {
-    return in_this_run(v, ids_find(v, kind, id));
-}
-
-struct traits traits_of(agui_validator *v, enum id_space kind, const struct event *event) {
+struct traits traits_of(struct context *ctx, enum id_space kind, const struct event *event) {
     struct traits traits = {0};
     for (size_t i = 0; i < COUNT_OF(traits.values) && item_kinds[kind].trait_fields[i]; i++) {
-        traits.values[i] = fingerprint_of(v, event_field(event, item_kinds[kind].trait_fields[i]));
+        traits.values[i] =
+            fingerprint_of(ctx, event_field(event, item_kinds[kind].trait_fields[i]));
     }
     if (kind == SPACE_TEXT && !traits.values[0]) {
-        traits.values[0] = fingerprint_text(v, SLICE("assistant"));
+        traits.values[0] = fingerprint_text(ctx, SLICE("assistant"));
     }
     return traits;
 }
 
-static void judge_owner(agui_validator *v, struct item *item, enum check check,
+struct item *item_for_retired_event(struct items *items, enum id_space kind, bool is_start) {
+    uint64_t *starts = &items->retired_starts[kind == SPACE_SPAN];
+    *starts += is_start;
+    char id[48];
+    int size = snprintf(id, sizeof id, "\"(THINKING %s %" PRIu64 ")\"",
+                        kind == SPACE_SPAN ? "span" : "text", *starts);
+    if (first_in_run(items->ctx, RULE_AGUI1404, 0, NO_SLICE)) {
+        report(items->ctx, CHECK_RETIRED_SHAPE, here(NULL),
+               "%s was retired in 1.0; send the matching REASONING_* event, with a messageId",
+               items->ctx->place.type);
+    }
+    return item_get(items->ids, kind, (struct jvalue){id, (uint32_t)size, J_STRING, true});
+}
+
+static void judge_owner(struct context *ctx, struct item *item, enum check check,
                         const struct owner *tag) {
     if (tag && !item->run.owner_reported) {
         item->run.owner_reported =
-            judge_claim(v, check, item->claim, tag, kind_of(item)->noun, &item->entry);
+            judge_claim(ctx, check, item->claim, tag, kind_of(item)->noun, &item->entry);
     }
 }
 
-static void judge_tag(agui_validator *v, struct item *item, const struct owner *tag) {
+static void judge_tag(struct context *ctx, struct item *item, const struct owner *tag) {
     if (tag && !item->run.silent) {
-        judge_owner(v, item, item->lane ? CHECK_OWNER_MISMATCH_OTHER : kind_of(item)->wrong_owner,
+        judge_owner(ctx, item,
+                    item->chunk_stream ? CHECK_OWNER_MISMATCH_OTHER : kind_of(item)->wrong_owner,
                     tag);
     }
 }
@@ -123,43 +54,38 @@ static void excuse(struct item *item) {
     }
 }
 
-static void note_message(agui_validator *v, struct item *item) {
-    if (item->entry.space == SPACE_TEXT || item->entry.space == SPACE_REASONING) {
-        message_use(v, item->message,
-                    item->entry.space == SPACE_TEXT ? MESSAGE_TEXT : MESSAGE_REASONING, 0);
-    }
-}
-
-static void open_item(agui_validator *v, struct item *item, struct owner *owner) {
+static void open_item(struct items *items, struct item *item, struct owner *owner) {
     item->run.open = true;
     item->run.chunked = false;
-    item->opened_at = v->place.index;
+    item->opened_at = items->ctx->place.index;
     if (item->first_opened_at == NO_EVENT && !item->was_closed) {
-        item->first_opened_at = v->place.index;
+        item->first_opened_at = items->ctx->place.index;
     }
-    TAILQ_INSERT_TAIL(&v->open.items[item->entry.space], item, open_link);
-    claim_set_if_free(v, item->claim, owner);
+    TAILQ_INSERT_TAIL(&items->open[item->entry.space], item, open_link);
+    claim_set_if_free(items->ctx, item->claim, owner);
     if (item->entry.space == SPACE_CALL) {
-        call_enlist(v, item);
+        call_enlist(items->calls, item);
     }
-    content_begin_part(v, item);
+    content_begin_part(items->content, item);
 }
 
-void item_open_silently(agui_validator *v, struct item *item, struct owner *tag) {
-    item->run.silent = item->run.arguments_lost = true;
+void item_open_silently(struct items *items, struct item *item, struct owner *tag) {
+    item->run.silent = true;
+    item->run.text = TEXT_LOST;
     excuse(item);
     if (!item->run.open) {
-        open_item(v, item, tag);
+        open_item(items, item, tag);
     }
 }
 
-static bool judge_changed_traits(agui_validator *v, const struct item *item, struct traits traits) {
+static bool judge_changed_traits(struct context *ctx, const struct item *item,
+                                 struct traits traits) {
     for (size_t i = 0; i < COUNT_OF(traits.values); i++) {
         const char *pointer = kind_of(item)->trait_pointers[i];
         if (traits.values[i] && item->traits.values[i] &&
             traits.values[i] != item->traits.values[i]) {
-            return report(v, CHECK_REOPENED_DIFFERENTLY,
-                          related_to(item->first_opened_at, here(v, pointer)),
+            return report(ctx, CHECK_REOPENED_DIFFERENTLY,
+                          related_to(item->first_opened_at, here(pointer)),
                           "%s %s is opened again with another %s, so two things merge into one; "
                           "use a new id",
                           kind_of(item)->noun, show(item->entry.key).text, pointer + 1);
@@ -168,136 +94,144 @@ static bool judge_changed_traits(agui_validator *v, const struct item *item, str
     return false;
 }
 
-static void judge_reopening(agui_validator *v, const struct item *item, struct traits traits) {
+static void judge_reopening(struct context *ctx, const struct item *item, struct traits traits) {
     enum id_space kind = item->entry.space;
-    if ((kind == SPACE_TEXT || kind == SPACE_CALL) && !judge_changed_traits(v, item, traits)) {
-        report(v, kind == SPACE_TEXT ? CHECK_TEXT_REOPENED : CHECK_CALL_REOPENED,
-               related_to(item->closed_at.index, here(v, kind_of(item)->id_pointer)),
+    if ((kind == SPACE_TEXT || kind == SPACE_CALL) && !judge_changed_traits(ctx, item, traits)) {
+        report(ctx, kind == SPACE_TEXT ? CHECK_TEXT_REOPENED : CHECK_CALL_REOPENED,
+               related_to(item->closed_at.index, here(kind_of(item)->id_pointer)),
                "%s %s %s, and what follows is added to it; use a new id for a new one",
                kind_of(item)->noun, show(item->entry.key).text,
                item->closed_at.index == NO_EVENT ? "is already in the request" : "had been closed");
     }
 }
 
-void item_start(agui_validator *v, struct item *item, const struct event *event,
+void item_start(struct items *items, struct item *item, const struct event *event,
                 struct owner *tag) {
     const struct item_kind *kind = kind_of(item);
     if (item->run.silent) {
-        item_open_silently(v, item, tag);
+        item_open_silently(items, item, tag);
         return;
     }
     if (item->run.open) {
-        report(v, kind->started_twice, related_to(item->opened_at, here(v, kind->id_pointer)),
+        report(items->ctx, kind->started_twice, related_to(item->opened_at, here(kind->id_pointer)),
                "%s %s is already open; send %s once, or give the second its own id", kind->noun,
                show(item->entry.key).text, kind->start_type);
         item->run.spare_ends++;
-        content_begin_part(v, item);
+        content_begin_part(items->content, item);
         return;
     }
-    struct traits traits = traits_of(v, item->entry.space, event);
+    struct traits traits = traits_of(items->ctx, item->entry.space, event);
     item->run.reopened = item->was_closed;
     if (item->was_closed) {
-        judge_reopening(v, item, traits);
+        judge_reopening(items->ctx, item, traits);
     }
     for (size_t i = 0; i < COUNT_OF(traits.values); i++) {
         item->traits.values[i] = item->traits.values[i] ? item->traits.values[i] : traits.values[i];
     }
-    struct owner *owner = item->message ? tag : call_start(v, item, event, tag);
-    judge_owner(v, item, CHECK_OWNER_MISMATCH_OTHER, tag);
-    open_item(v, item, owner);
-    note_message(v, item);
+    struct owner *owner = item->message ? tag : call_start(items->calls, item, event, tag);
+    judge_owner(items->ctx, item, CHECK_OWNER_MISMATCH_OTHER, tag);
+    open_item(items, item, owner);
+    if (item->entry.space == SPACE_TEXT || item->entry.space == SPACE_REASONING) {
+        message_use(items->ctx, item->message,
+                    item->entry.space == SPACE_TEXT ? MESSAGE_TEXT : MESSAGE_REASONING, 0);
+    }
 }
 
-static void report_not_open(agui_validator *v, const struct item *item, enum check check,
+static void report_not_open(struct context *ctx, const struct item *item, enum check check,
                             int64_t related) {
     const struct item_kind *kind = kind_of(item);
-    struct site site = related_to(related, here(v, kind->id_pointer));
+    struct site site = related_to(related, here(kind->id_pointer));
     if (item->run.chunked) {
-        report(v, check, site,
+        report(ctx, check, site,
                "%s %s was sent as chunks, and the two forms cannot be mixed; use only chunks, or "
                "only %s to %s",
                kind->noun, show(item->entry.key).text, kind->start_type, kind->end_type);
     } else if (item->closed_at.index != NO_EVENT) {
-        report(v, check, site, "%s for %s %s, which is already closed; send %s once, and last",
-               v->place.type, kind->noun, show(item->entry.key).text, kind->end_type);
+        report(ctx, check, site, "%s for %s %s, which is already closed; send %s once, and last",
+               ctx->place.type, kind->noun, show(item->entry.key).text, kind->end_type);
     } else {
-        report(v, check, site, "%s for %s %s, which is not open; send %s with that id first",
-               v->place.type, kind->noun, show(item->entry.key).text, kind->start_type);
+        report(ctx, check, site, "%s for %s %s, which is not open; send %s with that id first",
+               ctx->place.type, kind->noun, show(item->entry.key).text, kind->start_type);
     }
 }
 
-void item_continue(agui_validator *v, struct item *item, const struct event *event,
+void item_continue(struct items *items, struct item *item, const struct event *event,
                    struct owner *tag) {
     struct jvalue delta = event_field(event, FIELD_DELTA);
     if (!item->run.open) {
         if (!item->run.spare_ends && !item->run.silent) {
-            report_not_open(v, item, kind_of(item)->content_not_open,
+            report_not_open(items->ctx, item, kind_of(item)->content_not_open,
                             item->entry.space == SPACE_TEXT ? item->closed_at.index : NO_EVENT);
-            item_open_silently(v, item, tag);
+            item_open_silently(items, item, tag);
         }
         return;
     }
-    judge_tag(v, item, tag);
+    judge_tag(items->ctx, item, tag);
     if (event->type == EVENT_TEXT_MESSAGE_CONTENT && delta.kind == J_STRING &&
         !jvalue_is_nonempty_string(delta) && !item->run.silent &&
-        first_in_run(v, RULE_AGUI105, event->type, NO_SLICE)) {
-        report(v, CHECK_TEXT_DELTA_EMPTY, related_to(item->opened_at, here(v, "/delta")),
+        first_in_run(items->ctx, RULE_AGUI105, event->type, NO_SLICE)) {
+        report(items->ctx, CHECK_TEXT_DELTA_EMPTY, related_to(item->opened_at, here("/delta")),
                "text message %s gets an empty delta, which clients before 1.0 refuse; leave it out",
                show(item->entry.key).text);
     }
     if (item->entry.space == SPACE_CALL || item->history.size) {
         bool is_due = event_schemas[event->type].required & FIELD_BIT(FIELD_DELTA);
-        item->run.arguments_lost |= delta.kind != J_STRING && (is_due || jvalue_exists(delta));
-        content_append(v, item, delta);
+        if (delta.kind != J_STRING && (is_due || jvalue_exists(delta))) {
+            item->run.text = TEXT_LOST;
+        }
+        content_append(items->content, item, delta);
     }
 }
 
-void item_end(agui_validator *v, struct item *item, struct owner *tag) {
+void item_end(struct items *items, struct item *item, struct owner *tag) {
     bool was_open = item->run.open;
     if (!was_open && item->run.spare_ends) {
         item->run.spare_ends--;
         return;
     }
     if (was_open) {
-        judge_tag(v, item, tag);
-        TAILQ_REMOVE(&v->open.items[item->entry.space], item, open_link);
+        judge_tag(items->ctx, item, tag);
+        TAILQ_REMOVE(&items->open[item->entry.space], item, open_link);
     } else if (!item->run.silent) {
-        report_not_open(v, item, kind_of(item)->end_not_open, NO_EVENT);
+        report_not_open(items->ctx, item, kind_of(item)->end_not_open, NO_EVENT);
         if (!item->was_closed) {
             excuse(item);
         }
     }
     item->run.open = false;
     item->was_closed = true;
-    item->closed_at = v->place;
+    item->closed_at = items->ctx->place;
     if (was_open) {
-        content_judge_closed(v, item);
+        content_judge_closed(items->content, item);
     }
 }
 
-void judge_open_items(agui_validator *v, enum id_space kind) {
+void judge_open_items(struct items *items, enum id_space kind) {
     const struct item_kind *about = &item_kinds[kind];
-    for (struct item *item = TAILQ_FIRST(&v->open.items[kind]); item;
+    for (struct item *item = TAILQ_FIRST(&items->open[kind]); item;
          item = TAILQ_NEXT(item, open_link)) {
-        item->run.excused = item->run.arguments_lost = true;
-        if (!item->run.silent && !(item->run.reopened && v->config->profile == PROFILE_0X &&
-                                   (kind == SPACE_TEXT || kind == SPACE_CALL))) {
-            report(v, about->left_open, untyped(related_to(item->opened_at, here(v, NULL))),
+        item->run.excused = true;
+        item->run.text = TEXT_LOST;
+        if (!item->run.silent &&
+            !(item->run.reopened && items->ctx->config->profile == PROFILE_0X &&
+              (kind == SPACE_TEXT || kind == SPACE_CALL))) {
+            report(items->ctx, about->left_open, untyped(related_to(item->opened_at, here(NULL))),
                    "the run finishes with %s %s still open; send %s first", about->noun,
                    show(item->entry.key).text, about->end_type);
         }
     }
 }
 
-/* The next run's serial closes them; only their memory needs giving back. */
-void items_drop(agui_validator *v) {
-    for (struct item *item = TAILQ_FIRST(&v->open.items[SPACE_TEXT]); item;
+void items_reset(struct items *items) {
+    for (struct item *item = TAILQ_FIRST(&items->open[SPACE_TEXT]); item;
          item = TAILQ_NEXT(item, open_link)) {
-        content_discard(v, item);
+        content_discard(items->content, item);
     }
-    for (struct item *call = STAILQ_FIRST(&v->open.calls); call;
+    for (struct item *call = STAILQ_FIRST(&items->calls->in_run); call;
          call = STAILQ_NEXT(call, call_link)) {
-        call->has_answer |= call->run.answered;
-        content_discard(v, call);
+        content_discard(items->content, call);
+    }
+    for (size_t kind = 0; kind < ITEM_KINDS; kind++) {
+        TAILQ_INIT(&items->open[kind]);
     }
 }

@@ -1,10 +1,9 @@
-/* What a terminal event says about its run. */
-#include "core/feature_matrix.h"
-#include "core/rules/rules.h"
+#include "core/rules/outcome.h"
+
+#include "core/catalog/feature_matrix.h"
 
 #include <math.h>
 
-/* Clients read an outcome that they do not know as success. */
 agui_outcome outcome_named_by(const struct event *event) {
     struct jvalue type = jvalue_get(event_field(event, FIELD_OUTCOME), "type");
     return jvalue_is(type, "interrupt")   ? AGUI_OUTCOME_INTERRUPT
@@ -37,53 +36,54 @@ static const char *usage_contradiction(struct jvalue entry) {
     return NULL;
 }
 
-void judge_usage(agui_validator *v, const struct event *event) {
+void judge_usage(struct context *ctx, const struct event *event) {
     for (struct jwalk walk = jwalk_items(event_field(event, FIELD_USAGE)); jwalk_next(&walk);) {
         const char *contradiction = usage_contradiction(walk.value);
         if (contradiction) {
             struct pointer pointer = pointer_format("/usage/%zu", walk.index);
-            report(v, CHECK_USAGE_INCONSISTENT, here(v, pointer.text),
+            report(ctx, CHECK_USAGE_INCONSISTENT, here(pointer.text),
                    "in usage entry %zu, %s; convert the provider's counts to the protocol's",
                    walk.index, contradiction);
         }
     }
 }
 
-static void judge_frontend_interrupts(agui_validator *v, struct jvalue interrupts) {
+static void judge_frontend_interrupts(struct calls *calls, struct jvalue interrupts) {
     const struct item *call = NULL;
     for (struct jwalk walk = jwalk_items(interrupts); jwalk_next(&walk);) {
-        call = item_find(v, SPACE_CALL, jvalue_get(walk.value, "toolCallId"));
-        if (!call || !call_is_frontend(v, call) || call->run.answered || call->has_answer) {
+        call = item_find(calls->ids, SPACE_CALL, jvalue_get(walk.value, "toolCallId"));
+        if (!call || !call_is_frontend(calls->ctx, call) || call->run.answered ||
+            call->has_answer) {
             return;
         }
     }
     if (call) {
         report(
-            v, CHECK_FRONTEND_CALL_AS_INTERRUPT, resting_on_request(here(v, "/outcome")),
+            calls->ctx, CHECK_FRONTEND_CALL_AS_INTERRUPT, resting_on_request(here("/outcome")),
             "the run is interrupted only for frontend calls such as %s, so the client refuses to "
             "send their results; end it as success",
             show(call->entry.key).text);
     }
 }
 
-static void judge_interrupt_ids(agui_validator *v, struct jvalue interrupts) {
+static void judge_interrupt_ids(struct calls *calls, struct jvalue interrupts) {
     for (struct jwalk walk = jwalk_items(interrupts); jwalk_next(&walk);) {
         bool is_new = false;
-        struct mark *seen =
-            ids_get(v, SPACE_INTERRUPT, jvalue_get(walk.value, "id"), sizeof *seen, &is_new);
-        if (seen && !is_new && seen->value == v->place.index) {
+        struct mark *seen = ids_get(calls->ids, SPACE_INTERRUPT, jvalue_get(walk.value, "id"),
+                                    sizeof *seen, &is_new);
+        if (seen && !is_new && seen->value == calls->ctx->place.index) {
             struct pointer pointer = pointer_format("/outcome/interrupts/%zu/id", walk.index);
             report(
-                v, CHECK_INTERRUPT_ID_SHARED, here(v, pointer.text),
+                calls->ctx, CHECK_INTERRUPT_ID_SHARED, here(pointer.text),
                 "two interrupts have the id %s, so one answer would settle both; give each its own",
                 show(seen->entry.key).text);
         } else if (seen) {
-            seen->value = v->place.index;
+            seen->value = calls->ctx->place.index;
         }
     }
 }
 
-void judge_outcome(agui_validator *v, const struct event *event) {
+void judge_outcome(struct calls *calls, const struct event *event) {
     enum { TYPE, INTERRUPTS, PENDING };
     static const char *const names[] = {"type", "interrupts", "pendingToolCallIds"};
     struct jvalue outcome = event_field(event, FIELD_OUTCOME);
@@ -91,16 +91,15 @@ void judge_outcome(agui_validator *v, const struct event *event) {
     jvalue_pick(outcome, COUNT_OF(names), names, found);
     agui_outcome named = outcome_named_by(event);
     if (named == AGUI_OUTCOME_CANCELLED && event_field(event, FIELD_RESULT).kind > J_NULL) {
-        report(v, CHECK_CANCELLED_WITH_RESULT, here(v, "/result"),
+        report(calls->ctx, CHECK_CANCELLED_WITH_RESULT, here("/result"),
                "a cancelled run has a result; leave it out");
     }
-    judge_usage(v, event);
+    judge_usage(calls->ctx, event);
     if (named == AGUI_OUTCOME_INTERRUPT) {
-        v->features |= FEATURE_BIT(FEATURE_HUMAN_IN_THE_LOOP);
-        judge_frontend_interrupts(v, found[INTERRUPTS]);
-        judge_interrupt_ids(v, found[INTERRUPTS]);
-        thread_note_interrupts(v, found[INTERRUPTS]);
+        calls->ctx->features |= FEATURE_BIT(FEATURE_HUMAN_IN_THE_LOOP);
+        judge_frontend_interrupts(calls, found[INTERRUPTS]);
+        judge_interrupt_ids(calls, found[INTERRUPTS]);
     } else if (outcome.kind <= J_NULL || jvalue_is(found[TYPE], "success")) {
-        judge_unanswered_calls(v, found[PENDING]);
+        judge_unanswered_calls(calls, found[PENDING]);
     }
 }

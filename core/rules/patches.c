@@ -1,6 +1,4 @@
-/* What state and activity deltas have in common. */
-#include "core/json/patch.h"
-#include "core/rules/rules.h"
+#include "core/rules/patches.h"
 
 /* NULL if the step is well formed. */
 static const char *flaw_of(const struct patch_step *step, const char **member) {
@@ -40,20 +38,23 @@ struct patch_flaws patch_find_flaws(struct jvalue steps) {
     return flaws;
 }
 
-void judge_patch(agui_validator *v, struct document *document, const struct event *event,
-                 enum field field, enum check check, struct site site) {
+enum tree_status judge_patch(struct context *ctx, struct document *document,
+                             const struct event *event, struct site site) {
+    bool is_state = event->type == EVENT_STATE_DELTA;
+    enum field field = is_state ? FIELD_DELTA : FIELD_PATCH;
+    enum check check = is_state ? CHECK_DELTA_DOES_NOT_APPLY : CHECK_ACTIVITY_PATCH_DOES_NOT_APPLY;
     struct patch_result result = patch_apply(document, event_field(event, field));
-    skip_rule_for_tree(v, result.status, catalog_checks[check].rule->index);
+    skip_rule_for_tree(ctx, result.status, catalog_checks[check].rule->index);
     if (!result.cause) {
-        return;
+        return result.status;
     }
     struct pointer pointer = pointer_format("/%s/%zu", field_names[field].text, result.index);
     struct shown activity = jvalue_show(event_field(event, FIELD_MESSAGE_ID));
-    bool is_state = event->type == EVENT_STATE_DELTA;
     site.pointer = pointer.text;
-    report(v, check, site,
+    report(ctx, check, site,
            "%s at %s does not apply to %s%s: %s, so the whole patch is lost; compute it against "
            "what the client has, or send a snapshot",
            jvalue_show(result.step.name).text, jvalue_show(result.step.path).text,
            is_state ? "the state" : "activity ", is_state ? "" : activity.text, result.cause);
+    return result.status;
 }

@@ -1,7 +1,7 @@
-#include "core/rules/rules.h"
-#include "core/schema/check.h"
+#include "core/rules/shape.h"
 
-struct pointer pointer_pattern(const struct pointer *pointer) {
+/* A pointer without its array indexes, so that one fault in every item of a list counts once. */
+static struct pointer pointer_pattern(const struct pointer *pointer) {
     struct pointer pattern = {0};
     bool in_index = false;
     for (const char *at = pointer->text; *at; at++) {
@@ -13,52 +13,47 @@ struct pointer pointer_pattern(const struct pointer *pointer) {
     return pattern;
 }
 
-static void report_missing_type(agui_validator *v, struct jvalue type) {
-    note_lost_payload(v);
-    if (first_in_run(v, RULE_AGUI504, EVENT_UNKNOWN, NO_SLICE)) {
-        report(v, CHECK_SCHEMA_VIOLATION, here(v, "/type"),
-               "'/type' is %s; give every event its type as a string, such as RUN_STARTED",
-               type.kind == J_STRING ? "empty" : jkind_name(type.kind));
-    }
-}
-
-enum event_type judge_unknown_type(agui_validator *v, const struct event *event) {
+enum event_type judge_unknown_type(struct context *ctx, const struct event *event) {
     struct jvalue type = event_field(event, FIELD_TYPE);
     if (!jvalue_is_nonempty_string(type)) {
-        report_missing_type(v, type);
+        if (first_in_run(ctx, RULE_AGUI504, EVENT_UNKNOWN, NO_SLICE)) {
+            report(ctx, CHECK_SCHEMA_VIOLATION, here("/type"),
+                   "'/type' is %s; give every event its type as a string, such as RUN_STARTED",
+                   type.kind == J_STRING ? "empty" : jkind_name(type.kind));
+        }
         return EVENT_UNKNOWN;
     }
-    struct jprefix storage;
-    struct slice name = jvalue_prefix(type, &storage);
+    struct slice name = JVALUE_PREFIX(type);
     char sent[SHOWN_BYTES];
     copy_as_utf8(sent, sizeof sent, name);
-    struct site site = here(v, NULL);
-    site.place.type = sent;
+    struct place place = {ctx->place.index, ctx->place.line, sent};
+    struct site site = site_at(&place, NULL);
 
     for (enum event_type known = 1; known < EVENT_TYPE_COUNT && name.size < SHOWN_BYTES; known++) {
         if (names_match_loosely(name, event_type_name(known))) {
-            report(v, CHECK_TYPE_MISSPELT, site,
+            report(ctx, CHECK_TYPE_MISSPELT, site,
                    "clients do not know the type %s and drop the event; spell it %s",
                    show(name).text, event_type_name(known));
-            v->place.type = event_type_name(known);
+            ctx->place.type = event_type_name(known);
             return known;
         }
     }
-    site = info_if(v->version.beyond_us, site);
+    site = info_if(ctx->version.beyond_us, site);
     if (slice_is(name, "META")) {
-        report(v, CHECK_TYPE_DRAFT, site,
+        report(ctx, CHECK_TYPE_DRAFT, site,
                "META is only a draft, and clients drop it; send a CUSTOM event instead");
     } else {
-        report(v, CHECK_TYPE_UNKNOWN, site,
+        report(ctx, CHECK_TYPE_UNKNOWN, site,
                "clients do not know the type %s and drop the event; send a CUSTOM event instead",
                show(name).text);
     }
     return EVENT_UNKNOWN;
 }
 
-struct shape_context {
-    agui_validator *v;
+struct checked_event {
+    struct context *ctx;
     const struct event *event;
+    bool is_retired;
 };
 
 static bool contradicts_outcome(const struct event *event, const struct misfit *misfit) {
@@ -86,7 +81,7 @@ static enum check check_for(const struct event *event, const struct misfit *misf
 
 /* On an event that takes no tag, the client still forgives a null one. And it turns a THINKING
  * event into one that does take a tag, which must then be a string. */
-static struct misfit as_the_client_sees(const struct event *event, struct misfit misfit) {
+static struct misfit as_the_client_sees(bool is_retired, struct misfit misfit) {
     static const struct schema string = {.kind = SCHEMA_STRING};
     if (misfit.kind != MISFIT_UNKNOWN_PROPERTY ||
         strcmp(misfit.pointer->text, "/subagentRunId") != 0) {
@@ -95,44 +90,77 @@ static struct misfit as_the_client_sees(const struct event *event, struct misfit
     if (misfit.value.kind == J_NULL) {
         misfit.kind = MISFIT_OPTIONAL_NULL;
         misfit.null_forgiven = true;
-    } else if (misfit.value.kind != J_STRING && event_type_is_retired(event->type)) {
+    } else if (misfit.value.kind != J_STRING && is_retired) {
         misfit.kind = MISFIT_WRONG_VALUE;
         misfit.schema = &string;
     }
     return misfit;
 }
 
-static void report_misfit(void *context, const struct misfit *found) {
-    agui_validator *v = ((struct shape_context *)context)->v;
-    const struct event *event = ((struct shape_context *)context)->event;
-    struct misfit misfit = as_the_client_sees(event, *found);
+/* What we do not know may be legal in a version that we do not know. */
+static bool may_be_newer(const struct misfit *misfit, struct version version) {
+    return version.beyond_us &&
+           (misfit->kind == MISFIT_UNKNOWN_PROPERTY || misfit->kind == MISFIT_UNKNOWN_OPTION);
+}
+
+static void report_misfit(void *checked_event, const struct misfit *found) {
+    const struct checked_event *checked = checked_event;
+    struct context *ctx = checked->ctx;
+    const struct event *event = checked->event;
+    struct misfit misfit = as_the_client_sees(checked->is_retired, *found);
     enum check check = check_for(event, &misfit);
     enum rule rule = catalog_checks[check].rule->index;
     struct pointer pattern = pointer_pattern(misfit.pointer);
     if (check == CHECK_RETIRED_SHAPE
-            ? !first_in_run(v, rule, 0, NO_SLICE)
-            : !first_in_run(v, rule, event->type, slice_of(pattern.text))) {
+            ? !first_in_run(ctx, rule, 0, NO_SLICE)
+            : !first_in_run(ctx, rule, event->type, slice_of(pattern.text))) {
         return;
     }
-    struct site site = here(v, misfit.pointer->text);
+    struct site site = here(misfit.pointer->text);
     site.client_ignores =
         event->type == EVENT_THINKING_START && strcmp(site.pointer, "/title") == 0;
     if (check == CHECK_OUTCOME_CONTRADICTS) {
-        report(v, check, site,
+        report(ctx, check, site,
                "the outcome lists interrupts but has another type, so clients drop them; set its "
                "type to '%s'",
                event->type == EVENT_RUN_FINISHED ? "interrupt" : "suspended");
         return;
     }
-    bool may_be_newer = rule == RULE_AGUI1504 || rule == RULE_AGUI1505;
-    report(v, check, info_if(may_be_newer && v->version.beyond_us, site), "%s: %s", v->place.type,
-           misfit_explain(&misfit).text);
+    report(ctx, check, info_if(may_be_newer(&misfit, ctx->version), site), "%s: %s",
+           ctx->place.type, misfit_explain(&misfit).text);
 }
 
-void judge_shape(agui_validator *v, const struct event *event) {
+void judge_shape(struct context *ctx, const struct event *event, bool is_retired) {
     /* The operations of a state delta have a rule of their own. */
     bool has_operations =
         event->type == EVENT_STATE_DELTA && event_field(event, FIELD_DELTA).kind == J_ARRAY;
     schema_check_event(event, event->type, has_operations ? FIELD_BIT(FIELD_DELTA) : 0,
-                       report_misfit, &(struct shape_context){v, event});
+                       report_misfit, &(struct checked_event){ctx, event, is_retired});
+}
+
+static void report_request_misfit(void *context, const struct misfit *misfit) {
+    /* Keeps the request's keys for first_in_run() apart from those of events. */
+    enum { REQUEST_AS_TYPE = EVENT_TYPE_COUNT };
+    static const enum check checks[] = {
+        [MISFIT_MISSING] = CHECK_REQUEST_MALFORMED,
+        [MISFIT_WRONG_VALUE] = CHECK_REQUEST_MALFORMED,
+        [MISFIT_OPTIONAL_NULL] = CHECK_REQUEST_OPTIONAL_NULL,
+        [MISFIT_UNKNOWN_PROPERTY] = CHECK_REQUEST_PROPERTY_UNKNOWN,
+        [MISFIT_UNKNOWN_OPTION] = CHECK_REQUEST_UNION_MEMBER_UNKNOWN,
+        [MISFIT_RETIRED_OPTION] = CHECK_REQUEST_RETIRED_SHAPE,
+    };
+    struct context *ctx = context;
+    enum check check = checks[misfit->kind];
+    struct pointer pattern = pointer_pattern(misfit->pointer);
+    struct site site = info_if(may_be_newer(misfit, ctx->request_version), whole_stream());
+    site.pointer = misfit->pointer->text;
+    bool is_once = check == CHECK_REQUEST_MALFORMED || check == CHECK_REQUEST_RETIRED_SHAPE;
+    if (first_in_run(ctx, catalog_checks[check].rule->index, REQUEST_AS_TYPE,
+                     is_once ? NO_SLICE : slice_of(pattern.text))) {
+        report(ctx, check, site, "in the request, %s", misfit_explain(misfit).text);
+    }
+}
+
+void judge_request_shape(struct context *ctx, struct jvalue input) {
+    schema_check(request_schema, input, ctx->request_prefix, report_request_misfit, ctx);
 }

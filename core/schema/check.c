@@ -61,12 +61,7 @@ bool names_match_loosely(struct slice name, const char *known) {
 /* The index of `string` among the schema's values, or their count. */
 static size_t find_value(const struct schema *schema, struct jvalue string) {
     struct jprefix storage;
-    struct slice text = jvalue_prefix(string, &storage);
-    size_t i = 0;
-    while (i < schema->count && !slice_is(text, schema->values[i])) {
-        i++;
-    }
-    return i;
+    return slice_find(jvalue_prefix(string, &storage), schema->values, schema->count);
 }
 
 static size_t find_member(const struct schema *schema, struct slice key) {

@@ -1,6 +1,8 @@
 /* Build step: checks catalog.json and turns it into catalog_table.h and catalog_table.c. */
+#include <ctype.h>
 #include <err.h>
 #include <jansson.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -97,10 +99,113 @@ static void write_rule(FILE *out, const json_t *rule) {
     fputs("        },\n    },\n", out);
 }
 
-static void write_header(FILE *out, const json_t *rules) {
+/* "run-order" gives NEED_RUN_ORDER. */
+static void write_need(FILE *out, const char *word) {
+    fputs("NEED_", out);
+    for (; *word; word++) {
+        fputc(*word == '-' ? '_' : toupper(*word), out);
+    }
+}
+
+static void write_input_types(FILE *out, json_t *needs) {
+    const char *word;
+    json_t *meaning;
+    int bit = 0;
+    fputs("enum need {\n    NEED_BODY = 1 << 0, /* Every rule has this need. */\n", out);
+    json_object_foreach(needs, word, meaning) {
+        fputs("    ", out);
+        write_need(out, word);
+        fprintf(out, " = 1 << %d, /* %s */\n", ++bit, text_at(needs, word));
+    }
+    fputs("};\n\n"
+          "#define EVENT_BIT(type) ((uint64_t)1 << (type))\n"
+          "#define ANY_EVENT UINT64_MAX\n\n"
+          "struct rule_inputs {\n"
+          "    unsigned needs;  /* without one of these, the rule cannot be judged */\n"
+          "    unsigned uses;   /* without one of these, it may miss something */\n"
+          "    uint64_t events; /* the same, for an unread event of one of these types */\n"
+          "};\n\n",
+          out);
+}
+
+/* NULL past the end of the list, and if the rule has no such list. */
+static const char *word_at(const json_t *rule, const char *key, size_t index) {
+    const json_t *list = json_object_get(rule, key);
+    const json_t *item = json_array_get(list, index);
+    if ((list && !json_is_array(list)) || (item && !json_is_string(item))) {
+        errx(EXIT_FAILURE, "rule %s: \"%s\" must be a list of words", text_at(rule, "id"), key);
+    }
+    return json_string_value(item);
+}
+
+static bool lists(const json_t *rule, const char *key, const char *wanted) {
+    const char *word;
+    for (size_t i = 0; (word = word_at(rule, key, i)); i++) {
+        if (strcmp(word, wanted) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void write_needs(FILE *out, const json_t *rule, const char *key, const json_t *known) {
+    const char *word;
+    for (size_t i = 0; (word = word_at(rule, key, i)); i++) {
+        if (!json_object_get(known, word)) {
+            errx(EXIT_FAILURE, "rule %s: \"%s\" is not among the catalog's needs",
+                 text_at(rule, "id"), word);
+        }
+        fputs(" | ", out);
+        write_need(out, word);
+    }
+}
+
+/* Catches the omissions that the rest of a rule's entry gives away. */
+static void check_inputs(const json_t *rule) {
+    const char *id = text_at(rule, "id");
+    if (!json_object_get(rule, "needs")) {
+        errx(EXIT_FAILURE, "rule %s must list its \"needs\", even if it has none", id);
+    }
+    if (lists(rule, "needs", "surfaces") != (strcmp(text_at(rule, "category"), "a2ui") == 0)) {
+        errx(EXIT_FAILURE, "rule %s: A2UI rules, and no others, need \"surfaces\"", id);
+    }
+    bool reads_request = lists(rule, "needs", "request") || lists(rule, "uses", "request") ||
+                         lists(rule, "needs", "previous-exchange");
+    size_t index;
+    json_t *check;
+    json_array_foreach(json_object_get(rule, "checks"), index, check) {
+        if (!reads_request && strcmp(text_at(check, "blames"), "client") == 0) {
+            errx(EXIT_FAILURE, "rule %s blames the client, so it needs or uses \"request\"", id);
+        }
+    }
+}
+
+/* A misspelt event type is left for the compiler to refuse. */
+static void write_inputs(FILE *out, const json_t *rule, const json_t *known) {
+    check_inputs(rule);
+    fprintf(out, "    [RULE_%s] = {NEED_BODY", text_at(rule, "id"));
+    write_needs(out, rule, "needs", known);
+    fputs(", 0", out);
+    write_needs(out, rule, "uses", known);
+    fputs(", 0", out);
+    const char *type;
+    for (size_t i = 0; (type = word_at(rule, "events", i)); i++) {
+        if (strcmp(type, "*") == 0) {
+            fputs(" | ANY_EVENT", out);
+        } else {
+            fprintf(out, " | EVENT_BIT(EVENT_%s)", type);
+        }
+    }
+    fputs("},\n", out);
+}
+
+static void write_header(FILE *out, const json_t *catalog) {
+    const json_t *rules = json_object_get(catalog, "rules");
     size_t index;
     json_t *rule;
-    fputs("#pragma once\n\n#include \"agui/validate.h\"\n\nenum check {\n", out);
+    fputs("#pragma once\n\n#include \"agui/validate.h\"\n#include \"event_schemas.h\"\n\n", out);
+    write_input_types(out, json_object_get(catalog, "needs"));
+    fputs("enum check {\n", out);
     json_array_foreach(rules, index, rule) {
         write_check_names(out, rule, "    ", ",\n");
     }
@@ -110,11 +215,13 @@ static void write_header(FILE *out, const json_t *rules) {
     }
     fputs("    RULE_COUNT\n};\n\n"
           "extern const agui_check catalog_checks[CHECK_COUNT];\n"
-          "extern const agui_rule catalog_rules[RULE_COUNT];\n",
+          "extern const agui_rule catalog_rules[RULE_COUNT];\n"
+          "extern const struct rule_inputs catalog_inputs[RULE_COUNT];\n",
           out);
 }
 
-static void write_source(FILE *out, const json_t *rules) {
+static void write_source(FILE *out, const json_t *catalog) {
+    const json_t *rules = json_object_get(catalog, "rules");
     size_t index;
     json_t *rule;
     fputs("#include \"catalog_table.h\"\n\nconst agui_check catalog_checks[CHECK_COUNT] = {\n",
@@ -130,17 +237,21 @@ static void write_source(FILE *out, const json_t *rules) {
     json_array_foreach(rules, index, rule) {
         write_rule(out, rule);
     }
+    fputs("};\n\nconst struct rule_inputs catalog_inputs[RULE_COUNT] = {\n", out);
+    json_array_foreach(rules, index, rule) {
+        write_inputs(out, rule, json_object_get(catalog, "needs"));
+    }
     fputs("};\n", out);
 }
 
 static void write_file(const char *path, void (*write)(FILE *, const json_t *),
-                       const json_t *rules) {
+                       const json_t *catalog) {
     FILE *out = fopen(path, "w");
     if (!out) {
         err(EXIT_FAILURE, "%s", path);
     }
     fputs(banner, out);
-    write(out, rules);
+    write(out, catalog);
     if (fclose(out) != 0) {
         err(EXIT_FAILURE, "%s", path);
     }
@@ -159,8 +270,8 @@ int main(int argc, char **argv) {
     if (json_array_size(rules) == 0) {
         errx(EXIT_FAILURE, "%s: \"rules\" must list the rules", argv[1]);
     }
-    write_file(argv[2], write_header, rules);
-    write_file(argv[3], write_source, rules);
+    write_file(argv[2], write_header, catalog);
+    write_file(argv[3], write_source, catalog);
     json_decref(catalog);
     return EXIT_SUCCESS;
 }

@@ -153,12 +153,15 @@ export function generate() {
   const maxFieldNumber = Math.max(...messages.map(({ fields }) => fields.length));
 
   const header = [
-    `${BANNER}\n#pragma once\n`,
+    `${BANNER}\n#pragma once\n\n#include "core/decode/protobuf_schema.h"\n`,
     block("enum pb_message_id", [undefined, ...names].map(constantFor)),
     `enum { PB_MAX_FIELD_NUMBER = ${maxFieldNumber}, PB_PATCH_OP_COUNT = ${ops.length} };\n`,
+    "extern const struct pb_message PB_MESSAGES[];",
+    "extern const struct pb_event_type PB_EVENT_TYPES[]; /* in the order of the arms */",
+    "extern const char *const PB_PATCH_OPS[PB_PATCH_OP_COUNT];\n",
   ];
   const tables = [
-    `${BANNER}\n#include "core/base/slice.h"\n#include "core/decode/protobuf_schema.h"\n`,
+    `${BANNER}\n#include "core/decode/protobuf_tables.h"\n\n#include "core/base/slice.h"\n`,
     "/* clang-format off */\n#define FIELDS(array) array, COUNT_OF(array)\n",
     ...messages.map(fieldTable),
     block(

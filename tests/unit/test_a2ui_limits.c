@@ -1,5 +1,6 @@
 /* A2UI at its extremes: deep graphs on a small stack, long lists, and every memory limit. */
 #include "core/a2ui/replay.h"
+#include "core/exchange/exchange.h"
 #include "support/suite.h"
 
 #include <pthread.h>
@@ -139,7 +140,7 @@ START_TEST(edits_past_the_replay_credit_are_judged_when_the_run_ends)
              i, i + 1);
     }
     send(&trial, DELTA("add", "-", CREATE));
-    ck_assert_int_lt(trial.validator->a2ui->replay_credit_bytes, 0);
+    ck_assert_int_lt(trial.validator->groups.a2ui.state->replay_credit_bytes, 0);
     send(&trial, RUN("FINISHED"));
     ck_assert_uint_eq(trial_end(&trial), 2);
     ck_assert_uint_eq(trial.findings[RULE_DUPLICATE_SURFACE], 1);
@@ -204,7 +205,7 @@ START_TEST(a_list_that_patches_empty_stays_charged_and_can_fill_again)
             send(&trial,
                  ACTIVITY("DELTA", "'patch':[{'op':'remove','path':'/a2ui_operations/0'}]"));
         }
-        emptied_bytes[round] = trial.validator->a2ui->used_bytes;
+        emptied_bytes[round] = trial.validator->groups.a2ui.state->used_bytes;
     }
     ck_assert_uint_ge(emptied_bytes[0], MESSAGES * sizeof(struct origin));
     ck_assert_uint_eq(emptied_bytes[1], emptied_bytes[0]);
@@ -259,7 +260,7 @@ START_TEST(a_stream_without_a2ui_allocates_nothing_for_it)
     send(&trial, "{'type':'TOOL_CALL_RESULT','toolCallId':'c','messageId':'m','content':'{}'}");
     send(&trial, "{'type':'ACTIVITY_SNAPSHOT','messageId':'a','activityType':'x','content':{}}");
     send(&trial, RUN("FINISHED"));
-    ck_assert_ptr_null(trial.validator->a2ui);
+    ck_assert_ptr_null(trial.validator->groups.a2ui.state);
     ck_assert_uint_eq(trial_end(&trial), 0);
 }
 END_TEST

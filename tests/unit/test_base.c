@@ -2,7 +2,7 @@
 #include "core/base/show.h"
 #include "core/base/table.h"
 #include "core/json/pointer.h"
-#include "core/threads.h"
+#include "core/thread_memory/thread_memory.h"
 #include "support/suite.h"
 
 static const unsigned char key[16] = "a key for tests";
@@ -82,12 +82,12 @@ END_TEST
 
 /* Plays an exchange that leaves notes, and returns whether it found some. */
 static bool visit(agui_threads *threads, fingerprint thread, agui_time now) {
-    struct thread_notes notes = thread_notes_empty();
+    struct thread_notes notes = {0};
     struct turn turn = {0};
-    threads_take(threads, &turn, thread, now, &notes);
+    thread_memory_take(threads, &turn, thread, now, &notes);
     bool remembered = notes.remembered;
     notes_add(&notes.interrupts, (struct thread_note){1, 0});
-    threads_put(threads, &turn, now, &notes);
+    thread_memory_put(threads, &turn, now, &notes);
     thread_notes_fini(&notes);
     return remembered;
 }
@@ -109,15 +109,15 @@ END_TEST
 START_TEST(an_exchange_that_was_overtaken_leaves_no_notes)
 {
     agui_threads *threads = agui_threads_new(2, 100, key);
-    struct thread_notes slow = thread_notes_empty();
+    struct thread_notes slow = {0};
     struct turn slow_turn = {0};
-    threads_take(threads, &slow_turn, 1, 0, &slow);
+    thread_memory_take(threads, &slow_turn, 1, 0, &slow);
     ck_assert(!visit(threads, 1, 1));
     slow.last_run_interrupted = true;
-    threads_put(threads, &slow_turn, 2, &slow);
+    thread_memory_put(threads, &slow_turn, 2, &slow);
 
-    struct thread_notes next = thread_notes_empty();
-    threads_take(threads, &(struct turn){0}, 1, 3, &next);
+    struct thread_notes next = {0};
+    thread_memory_take(threads, &(struct turn){0}, 1, 3, &next);
     ck_assert(next.remembered && !next.last_run_interrupted);
     thread_notes_fini(&next);
     agui_threads_free(threads);

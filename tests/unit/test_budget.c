@@ -1,6 +1,6 @@
 /* The memory budget that validators share. */
 #include "core/base/slice.h"
-#include "core/validator.h"
+#include "core/exchange/exchange.h"
 #include "support/scenario.h"
 #include "support/suite.h"
 

@@ -78,7 +78,7 @@ static bool collect(void *context, struct slice bytes) {
 static enum decompress_status decode(const char *coding, size_t ratio, struct slice wire,
                                      size_t piece_bytes, struct buffer *decoded) {
     struct decompressor *decompressor;
-    enum decompress_status status = decompressor_new(slice_of(coding), ratio, &decompressor);
+    enum decompress_status status = decompressor_new(slice_of(coding), ratio, NULL, &decompressor);
     while (wire.size && status == DECOMPRESS_OK) {
         struct slice piece = {wire.data, wire.size < piece_bytes ? wire.size : piece_bytes};
         status = decompressor_feed(decompressor, piece, collect, decoded);
@@ -258,7 +258,7 @@ START_TEST(some_headers_make_no_decompressor)
 {
     struct decompressor *decompressor;
     struct slice header = slice_of(WITHOUT_DECOMPRESSOR[_i].header);
-    ck_assert_int_eq(decompressor_new(header, RATIO, &decompressor),
+    ck_assert_int_eq(decompressor_new(header, RATIO, NULL, &decompressor),
                      WITHOUT_DECOMPRESSOR[_i].status);
     ck_assert_ptr_null(decompressor);
 }

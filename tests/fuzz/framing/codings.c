@@ -17,7 +17,7 @@ static enum decompress_status decode(struct slice coding, struct slice body, str
                                      struct buffer *decoded) {
     size_t allowed = DECOMPRESS_FREE_BYTES + MAX_RATIO * body.size;
     struct decompressor *decompressor = NULL;
-    enum decompress_status status = decompressor_new(coding, MAX_RATIO, &decompressor);
+    enum decompress_status status = decompressor_new(coding, MAX_RATIO, NULL, &decompressor);
     while (decompressor && status == DECOMPRESS_OK && body.size) {
         struct slice piece = cutter_take(&cutter, &body);
         status = decompressor_feed(decompressor, piece, keep, decoded);

@@ -1,6 +1,6 @@
 /* Turns a scenario into calls of the validator, and what comes back into a report. */
 #include "core/base/slice.h"
-#include "core/validator.h"
+#include "core/exchange/exchange.h"
 #include "support/scenario_stream.h"
 
 #include <check.h>

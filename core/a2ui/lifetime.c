@@ -1,0 +1,40 @@
+/* The end of the A2UI state: what a run leaves to be judged, and freeing it all. */
+#include "core/a2ui/carriers.h"
+
+#include <stdlib.h>
+
+static void run_drop(struct a2ui *a2ui) {
+    attempts_free(a2ui);
+    table_fini(&a2ui->run.reported, NULL);
+    a2ui_refund(a2ui, &a2ui->run.bytes, a2ui->run.bytes);
+    replay_free(a2ui->bare);
+    a2ui->bare = NULL;
+}
+
+void a2ui_free(struct a2ui_rules *rules) {
+    struct a2ui *a2ui = rules->state;
+    if (a2ui) {
+        run_drop(a2ui);
+        activities_free(a2ui);
+        table_fini(&a2ui->surfaces, NULL);
+        table_fini(&a2ui->declared.names, NULL);
+        account_give(&rules->ctx->account, a2ui->used_bytes);
+        free(a2ui);
+        rules->state = NULL;
+    }
+}
+
+void a2ui_on_end(struct a2ui_rules *rules, enum a2ui_end end) {
+    struct a2ui *a2ui = rules->state;
+    if (a2ui && a2ui_applies(rules->ctx)) {
+        if (a2ui->bare) {
+            replays_judge_end(a2ui->bare);
+        }
+        activities_end(a2ui, end == A2UI_FINISHED);
+        attempts_release(a2ui, end == A2UI_ABANDONED);
+        run_drop(a2ui);
+        a2ui_begin_run(a2ui);
+        a2ui->judged_from = rules->ctx->place.index;
+    }
+    a2ui_settle(rules);
+}

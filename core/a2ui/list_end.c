@@ -1,0 +1,127 @@
+/* The end of a list: builds each surface's graph, and finds what is missing from it. */
+#include "core/a2ui/graph.h"
+
+struct builder {
+    struct graph *graph;
+    struct hints *hints;
+    bool is_whole; /* what the surface lacks here, the client lacks too */
+    struct component *parent;
+    size_t bytes;
+};
+
+static void report_missing_child(const struct builder *builder, const struct link *link) {
+    const struct definition *definition = builder->parent->definition;
+    const struct spot *spot = &definition->spot;
+    struct slice id = text_of(context_of(spot), link->id);
+    if (fault_is_new(spot, CHECK_CHILD_MISSING, id)) {
+        fault(spot, CHECK_CHILD_MISSING, link_pointer(definition, link).text, id,
+              "its child %s is not on the surface%s; define it, or correct the link", show(id).text,
+              hint_for(builder->hints, spot, id).text);
+    }
+}
+
+static void add_edge(void *context, const struct link *link) {
+    struct builder *builder = context;
+    const struct spot *spot = &builder->parent->definition->spot;
+    if (link->id.kind != J_STRING) {
+        return;
+    }
+    struct component *child = component_find(spot, link->id);
+    if (!child) {
+        if (link->kind != LINK_SOFT && builder->is_whole) {
+            report_missing_child(builder, link);
+        }
+        return;
+    }
+    if (link->kind == LINK_SOFT &&
+        (child == builder->parent || child->node.last_parent == builder->parent)) {
+        return;
+    }
+    child->node.last_parent = builder->parent;
+    child->node.marks |= MARK_HAS_PARENT;
+    struct edge edge = {child, *link};
+    a2ui_append(spot->replay->a2ui, &builder->bytes, &builder->graph->edges,
+                (struct slice){(const char *)&edge, sizeof edge});
+}
+
+static void build(struct builder *builder) {
+    const struct buffer *edges = &builder->graph->edges;
+    FOR_EACH_COMPONENT(component, builder->graph->contents) {
+        builder->parent = component;
+        component->node.first_edge = edges->size / sizeof(struct edge);
+        links_visit_all(component->definition, add_edge, builder);
+        component->node.end_edge = edges->size / sizeof(struct edge);
+    }
+}
+
+static struct component *root_of(const struct a2ui *a2ui, const struct contents *contents) {
+    struct entry probe = probe_of(a2ui, SLICE("root"));
+    struct component *root = contents->named_root || contents->implicit
+                                 ? contents->named_root
+                                 : table_find(&contents->components, &probe);
+    return root && root->definition ? root : NULL;
+}
+
+static void report_missing_root(const struct contents *contents) {
+    const struct spot *spot = &contents->last_batch;
+    if (contents->implicit && !contents->named_root) {
+        fault(spot, CHECK_ROOT_MISSING, "/components", NO_SLICE,
+              "no beginRendering names its root, so nothing is drawn; send one");
+        return;
+    }
+    struct name_list tops = {0};
+    FOR_EACH_COMPONENT(component, contents) {
+        if (!(component->node.marks & MARK_HAS_PARENT) &&
+            !name_list_add(&tops, ", ", component->entry.key)) {
+            break;
+        }
+    }
+    fault(spot, CHECK_ROOT_MISSING, "/components", NO_SLICE,
+          "no component has the id %s, so nothing is drawn; give it to the top one%s%s%s",
+          show(contents->named_root ? contents->named_root->entry.key : SLICE("root")).text,
+          tops.count ? " (nothing links to " : "", tops.text, tops.count ? ")" : "");
+}
+
+static bool is_whole(const struct replay *replay, const struct surface *surface) {
+    const struct contents *contents = &surface->contents;
+    if (replay->carrier == CARRIER_BARE) {
+        return !contents->inherited;
+    }
+    /* The middleware's mirror of a result files a broken message under another activity. */
+    const struct surface_memory *memory = table_find(&replay->a2ui->surfaces, &surface->entry);
+    bool mirrors_spoiled = replay->carrier == CARRIER_ACTIVITY && memory &&
+                           memory->spoiled_at > replay->a2ui->judged_from;
+    return !contents->inherited && !mirrors_spoiled &&
+           (!contents->implicit || contents->named_root);
+}
+
+static void judge_surface(struct replay *replay, struct surface *surface, struct hints *hints) {
+    struct a2ui *a2ui = replay->a2ui;
+    struct contents *contents = &surface->contents;
+    struct graph graph = {contents, root_of(a2ui, contents), buffer_with_limit(SIZE_MAX)};
+    struct builder builder = {&graph, hints, is_whole(replay, surface), NULL, 0};
+    hints_begin_surface(hints, contents);
+    build(&builder);
+    if (builder.is_whole && !graph.root) {
+        report_missing_root(contents);
+    }
+    judge_cycles(&graph);
+    if (builder.is_whole && graph.root) {
+        judge_reach(&graph);
+    }
+    buffer_fini(&graph.edges);
+    a2ui_refund(a2ui, &builder.bytes, builder.bytes);
+}
+
+void replays_judge_end(struct replay *first) {
+    struct hints hints = {.lists = first};
+    for (struct replay *replay = first; replay; replay = replay->ends_with) {
+        for (struct surface *surface = STAILQ_FIRST(&replay->in_order);
+             surface && a2ui_applies(replay->a2ui->ctx); surface = STAILQ_NEXT(surface, link)) {
+            if (surface->contents.count) {
+                judge_surface(replay, surface, &hints);
+            }
+        }
+    }
+    hints_fini(&hints);
+}

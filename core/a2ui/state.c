@@ -1,0 +1,113 @@
+#include "core/a2ui/state.h"
+
+#include <stdlib.h>
+
+void a2ui_begin_run(struct a2ui *a2ui) {
+    a2ui->run = (struct a2ui_run){0};
+    STAILQ_INIT(&a2ui->run.attempts);
+    STAILQ_INIT(&a2ui->run.activities);
+}
+
+struct a2ui *a2ui_get(struct a2ui_rules *rules) {
+    if (!a2ui_applies(rules->ctx)) {
+        return NULL;
+    }
+    if (!rules->state) {
+        rules->state = calloc(1, sizeof *rules->state);
+        if (!rules->state) {
+            skip_from_here(rules->ctx, SKIP_NO_MEMORY, NEED_SURFACES);
+            return NULL;
+        }
+        rules->state->ctx = rules->ctx;
+        rules->state->may_have_earlier_turns = rules->may_have_earlier_turns;
+        a2ui_begin_run(rules->state);
+    }
+    return rules->state;
+}
+
+void a2ui_on_missed_list(struct a2ui_rules *rules, enum skip_reason reason) {
+    struct a2ui *a2ui = a2ui_get(rules);
+    if (a2ui) {
+        a2ui->missed_a_list = true;
+        skip_part_of(rules->ctx, reason, NEED_SURFACES);
+    }
+}
+
+struct jvalue a2ui_parse_string(struct a2ui_rules *rules, struct jvalue string,
+                                struct buffer *storage) {
+    struct slice text = jvalue_text(string, storage);
+    if (!text.data) {
+        if (storage->status != BUFFER_OK) {
+            a2ui_on_missed_list(rules, SKIP_NO_MEMORY);
+        }
+        return NO_JVALUE;
+    }
+    struct scan_result scan = scan_json(text, limit_of(rules->ctx, AGUI_LIMIT_NESTING));
+    if (scan.status == SCAN_TOO_DEEP) {
+        a2ui_on_missed_list(rules, SKIP_NESTING);
+    }
+    return scan.value;
+}
+
+bool a2ui_charge(struct a2ui *a2ui, size_t *tally, size_t bytes) {
+    if (is_lost(a2ui->ctx, NEED_SURFACES)) {
+        return false;
+    }
+    if (bytes > limit_of(a2ui->ctx, AGUI_LIMIT_A2UI_BYTES) - a2ui->used_bytes) {
+        skip_from_here(a2ui->ctx, SKIP_A2UI_SIZE, NEED_SURFACES);
+        return false;
+    }
+    if (!account_take(&a2ui->ctx->account, bytes)) {
+        skip_from_here(a2ui->ctx, SKIP_NO_MEMORY, NEED_SURFACES);
+        return false;
+    }
+    a2ui->used_bytes += bytes;
+    *tally += bytes;
+    return true;
+}
+
+void a2ui_refund(struct a2ui *a2ui, size_t *tally, size_t bytes) {
+    account_give(&a2ui->ctx->account, bytes);
+    a2ui->used_bytes -= bytes;
+    *tally -= bytes;
+}
+
+static void *unless_out_of_memory(struct a2ui *a2ui, void *block) {
+    if (!block) {
+        skip_from_here(a2ui->ctx, SKIP_NO_MEMORY, NEED_SURFACES);
+    }
+    return block;
+}
+
+void *a2ui_allocate(struct a2ui *a2ui, size_t *tally, size_t bytes) {
+    return a2ui_charge(a2ui, tally, bytes) ? unless_out_of_memory(a2ui, calloc(1, bytes)) : NULL;
+}
+
+bool a2ui_append(struct a2ui *a2ui, size_t *tally, struct buffer *buffer, struct slice bytes) {
+    /* A buffer grows by doubling. */
+    return a2ui_charge(a2ui, tally, 2 * bytes.size) &&
+           unless_out_of_memory(a2ui, buffer_append(buffer, bytes) ? buffer : NULL);
+}
+
+void *a2ui_record(struct a2ui *a2ui, size_t *tally, struct table *table, struct entry probe,
+                  size_t record_size) {
+    void *record = table_find(table, &probe);
+    if (record || !a2ui_charge(a2ui, tally, table_record_bytes(&probe, record_size))) {
+        return record;
+    }
+    return unless_out_of_memory(a2ui, table_add(table, &probe, record_size));
+}
+
+struct surface_memory *memory_get(struct a2ui *a2ui, const struct entry *id) {
+    return a2ui_record(a2ui, &a2ui->bytes, &a2ui->surfaces, *id, sizeof(struct surface_memory));
+}
+
+void memory_set(struct a2ui *a2ui, const struct entry *id, enum surface_state state,
+                uint64_t source) {
+    struct surface_memory *memory = memory_get(a2ui, id);
+    if (memory) {
+        bool is_sole = memory->state == SURFACE_UNSEEN || memory->sole_source == source;
+        memory->sole_source = is_sole ? source : 0;
+        memory->state = state;
+    }
+}

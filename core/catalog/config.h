@@ -1,0 +1,29 @@
+/* The inside of agui_config. */
+#pragma once
+
+#include "catalog_table.h"
+#include "core/base/hash.h"
+
+/* The --profile setting. With PROFILE_AUTO, each side is held to the version that it declares. */
+enum profile_setting { PROFILE_AUTO, PROFILE_0X, PROFILE_1_0 };
+
+enum { LIMIT_COUNT = AGUI_LIMIT_A2UI_BYTES + 1 };
+
+struct override {
+    bool set;
+    agui_severity severity;
+};
+
+struct agui_config {
+    enum profile_setting profile;
+    agui_time keepalive_window;
+    unsigned declared_features; /* a bit per enum feature */
+    struct hash_key hash_key;
+    size_t limits[LIMIT_COUNT];
+    struct override overrides[RULE_COUNT];
+};
+
+/* Whether the profile has the rule at all. No override brings a newer rule into 0.x. */
+static inline bool config_has_rule(const agui_config *config, const agui_rule *rule) {
+    return config->profile != PROFILE_0X || rule->spec_url_0x;
+}

@@ -1,0 +1,67 @@
+/* Hands the request, each payload and the stream's end to the groups of rules, in a fixed order.
+ * Only this folder knows all of the groups. Arguments are borrowed for the call. */
+#pragma once
+
+#include "core/rules/chunks.h"
+#include "core/rules/history.h"
+#include "core/rules/hygiene.h"
+#include "core/rules/state.h"
+#include "core/rules/steps.h"
+#include "core/rules/timing.h"
+#include "core/rules/transport.h"
+
+/* The state of every group. It must not move, since groups point at those that they build on. */
+struct groups {
+    struct context *ctx;
+    const struct framer *framer;
+    struct ids ids;
+    struct hygiene hygiene;
+    struct runs runs;
+    struct timing timing;
+    struct a2ui_rules a2ui;
+    struct subagents subagents;
+    struct steps steps;
+    struct calls calls;
+    struct content content;
+    struct items items;
+    struct chunks chunks;
+    struct shared_state state;
+    struct activities activities;
+    struct thread_rules thread;
+    struct history history;
+};
+
+/* groups.c. `ctx` and `framer` are borrowed until groups_fini(). */
+void groups_init(struct groups *groups, struct context *ctx, const struct framer *framer);
+void groups_fini(struct groups *groups);
+/* Forgets what belongs to the current run, whose chunk streams must have been closed. */
+void groups_reset(struct groups *groups);
+void groups_forget_ids(struct groups *groups);
+
+/* request.c */
+void judge_request(struct groups *groups, const struct request_head *head, struct jvalue body);
+/* The thread that a request names, going by its start alone. 0 if that does not tell. */
+fingerprint request_peek_thread(struct context *ctx, struct slice start);
+
+/* lifecycle.c */
+/* Takes ids and version from a RUN_STARTED, ahead of the findings on it. */
+void announce_run(struct groups *groups, const struct event *event);
+/* For an event that finds no run open. Returns whether it goes on to the other rules. */
+bool admit_outside_run(struct groups *groups, const struct event *event);
+void on_run_started(struct groups *groups, const struct event *event);
+void on_run_finished(struct groups *groups, const struct event *event);
+void on_run_error(struct groups *groups, const struct event *event);
+
+/* payload.c */
+void judge_payload(struct groups *groups, struct event *event, struct slice text);
+/* The same, for an event that differs from the one just judged only in its delta and timestamp.
+ * `*item` is a cache for a row of such events, which the caller sets to NULL before the first. */
+void judge_repeat(struct groups *groups, struct event *event, struct slice text,
+                  struct item **item);
+/* For an event that a limit keeps us from reading. `type` may be unknown. */
+void pass_over_event(struct groups *groups, enum event_type type, enum skip_reason reason);
+/* A payload never reached the client as an event, and may have been meant to change anything. */
+void note_lost_payload(struct groups *groups);
+
+/* ending.c. Returns whether the stream was cut short. */
+bool judge_ending(struct groups *groups, agui_ending ending, enum frame_tail tail);

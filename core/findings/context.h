@@ -1,0 +1,108 @@
+/* What every rule is given: where the stream stands, the limits, and the memory account. It also
+ * holds the state behind findings.h and skips.h. The validator owns it, and it outlives all rules.
+ */
+#pragma once
+
+#include "core/base/table.h"
+#include "core/catalog/config.h"
+#include "core/json/tree.h"
+
+#include <sys/queue.h>
+
+#define NO_EVENT ((int64_t)-1)
+
+/* How far the exchange has been recognised. */
+enum stage {
+    STAGE_REQUEST,    /* no response head yet, or one that waits for the request's end */
+    STAGE_UNDECIDED,  /* the first payload will tell what this is */
+    STAGE_ERROR_BODY, /* only looking whether an error response holds events */
+    STAGE_EVENTS,
+    STAGE_A2UI, /* bare A2UI messages, to which no AG-UI rule applies */
+    STAGE_IGNORING,
+};
+
+/* An event's position. `type` must be static if the finding may be held. */
+struct place {
+    int64_t index;
+    int64_t line;
+    const char *type;
+};
+
+struct moment {
+    agui_time at;
+    agui_time proxy_delay; /* the total so far of the time in which the caller could not read */
+};
+
+/* What a side's protocolVersion means for the findings that blame it. */
+struct version {
+    agui_column profile;
+    bool declared;
+    bool beyond_us; /* newer or unreadable, so what we do not know may be legal */
+};
+
+/* By how many of threadId, runId and messages it has: under two, some, or all and well typed. */
+enum request_kind { REQUEST_UNKNOWN, REQUEST_RUN_LIKE, REQUEST_RUN };
+
+/* Findings that wait until it is clear whether they apply. */
+struct held_findings {
+    STAILQ_HEAD(, held_finding) list;
+    size_t count;
+    size_t bytes;
+    struct held_finding *last_single; /* those after it are tallies, by rule and severity */
+};
+
+struct findings {
+    uint64_t undelivered[AGUI_SEVERITY_ERROR + 1]; /* by severity: counted past the limit */
+    struct held_findings about_request;            /* until the exchange is recognised */
+    struct held_findings doubted;                  /* until the run proves to be the last */
+    agui_unreported_callback on_unreported;        /* or NULL */
+    struct table seen_in_run;                      /* see first_in_run() */
+    size_t seen_bytes;
+    uint8_t raised[CHECK_COUNT / 8 + 1]; /* a bit per check; see was_raised() */
+    bool client_broke;                   /* some finding would have failed the official client */
+};
+
+struct skips {
+    unsigned noted;              /* a bit per reason that the caller has been told */
+    unsigned lost;               /* the needs, of enum need, that are gone for good */
+    uint8_t reasons[RULE_COUNT]; /* for a rule that missed something, its first reason plus 1 */
+};
+
+struct context {
+    const agui_config *config;
+    const agui_callbacks *callbacks;
+    void *user;
+    agui_source source;
+    enum stage stage;
+    struct place place; /* of the event being judged */
+    struct moment now;
+    uint64_t run_serial;     /* of the current run, from 1 */
+    int64_t payload_lost_at; /* the event count when a payload last failed to be an event, or 0 */
+    bool run_may_be_history; /* it is not the run that the request asked for */
+    unsigned features;       /* a bit per enum feature that the stream has used */
+    struct version version;  /* the agent's */
+    struct version request_version;
+    const char *request_prefix; /* of pointers into the request */
+    agui_summary summary;
+    enum request_kind request_kind;
+    struct skips skips;
+    struct hash_key hash_key;
+    struct buffer scratch; /* see text_of() */
+    struct account account;
+    struct tree_budget trees;
+    struct findings findings;
+};
+
+static inline size_t limit_of(const struct context *ctx, agui_limit limit) {
+    return ctx->config->limits[limit];
+}
+
+/* For text whose size some limit has bounded already. */
+static inline struct buffer scratch_buffer(struct context *ctx) {
+    return buffer_on_account(&ctx->account, SIZE_MAX);
+}
+
+/* Whether the stream is judged against the request. A replay is not, as it starts from nothing. */
+static inline bool request_informs(const struct context *ctx) {
+    return ctx->request_kind != REQUEST_UNKNOWN && !ctx->summary.replay;
+}

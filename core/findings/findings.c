@@ -1,0 +1,178 @@
+#include "core/findings/findings.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MESSAGE_CAPACITY = 1024, MAX_HELD = 1024, MAX_SEEN_KEYS = 4096 };
+
+struct held_finding {
+    STAILQ_ENTRY(held_finding) link;
+    agui_finding finding;
+    uint64_t tally; /* past MAX_HELD: how many like it there were, which are only counted */
+    char strings[]; /* the message, then the pointer */
+};
+
+static void drop_held(struct context *ctx, struct held_findings *held) {
+    for (struct held_finding *next, *at = STAILQ_FIRST(&held->list); at; at = next) {
+        next = STAILQ_NEXT(at, link);
+        free(at);
+    }
+    STAILQ_INIT(&held->list);
+    held->count = 0;
+    account_adjust(&ctx->account, &held->bytes, 0);
+}
+
+void findings_init(struct context *ctx) {
+    STAILQ_INIT(&ctx->findings.about_request.list);
+    STAILQ_INIT(&ctx->findings.doubted.list);
+}
+
+void findings_begin_run(struct context *ctx) {
+    drop_held(ctx, &ctx->findings.doubted);
+    table_fini(&ctx->findings.seen_in_run, NULL);
+    account_adjust(&ctx->account, &ctx->findings.seen_bytes, 0);
+}
+
+void findings_fini(struct context *ctx) {
+    drop_held(ctx, &ctx->findings.about_request);
+    findings_begin_run(ctx);
+}
+
+static void deliver(struct context *ctx, agui_finding *finding, uint64_t tally) {
+    uint64_t count = tally ? tally : 1;
+    ctx->findings.client_broke |= finding->breaks_client;
+    ctx->summary.errors += finding->severity == AGUI_SEVERITY_ERROR ? count : 0;
+    ctx->summary.warnings += finding->severity == AGUI_SEVERITY_WARNING ? count : 0;
+    ctx->summary.info += finding->severity == AGUI_SEVERITY_INFO ? count : 0;
+    if (tally || count_findings(ctx) > limit_of(ctx, AGUI_LIMIT_FINDINGS)) {
+        ctx->findings.undelivered[finding->severity] += count;
+        if (ctx->findings.on_unreported) {
+            ctx->findings.on_unreported(ctx->user, finding->rule, finding->severity, count);
+        }
+        skip_rule(ctx, SKIP_FINDINGS, finding->rule->index);
+    } else if (ctx->callbacks->on_finding) {
+        finding->thread_id = ctx->summary.thread_id;
+        finding->run_id = ctx->summary.run_id;
+        ctx->callbacks->on_finding(ctx->user, finding);
+    }
+}
+
+static void hold(struct context *ctx, struct held_findings *held, const agui_finding *finding) {
+    bool is_full = held->count >= MAX_HELD;
+    if (is_full) {
+        skip_rule(ctx, SKIP_FINDINGS, finding->rule->index);
+        for (struct held_finding *at = held->last_single; (at = STAILQ_NEXT(at, link));) {
+            if (at->finding.rule == finding->rule && at->finding.severity == finding->severity) {
+                at->finding.breaks_client |= finding->breaks_client;
+                at->tally++;
+                return;
+            }
+        }
+    }
+    const char *pointer = finding->pointer ? finding->pointer : "";
+    size_t message_size = strlen(finding->message) + 1;
+    size_t pointer_size = strlen(pointer) + 1;
+    size_t size = sizeof(struct held_finding) + message_size + pointer_size;
+    bool is_granted =
+        account_adjust(&ctx->account, &held->bytes, held->bytes + size + BLOCK_OVERHEAD_BYTES);
+    struct held_finding *copy = is_granted ? malloc(size) : NULL;
+    if (!copy) {
+        skip_rule(ctx, SKIP_NO_MEMORY, finding->rule->index);
+        return;
+    }
+    copy->finding = *finding;
+    copy->tally = is_full;
+    copy->finding.message = memcpy(copy->strings, finding->message, message_size);
+    memcpy(copy->strings + message_size, pointer, pointer_size);
+    copy->finding.pointer = finding->pointer ? copy->strings + message_size : NULL;
+    STAILQ_INSERT_TAIL(&held->list, copy, link);
+    held->last_single = is_full ? held->last_single : copy;
+    held->count++;
+}
+
+void findings_release(struct context *ctx, struct held_findings *held) {
+    for (struct held_finding *at = STAILQ_FIRST(&held->list); at; at = STAILQ_NEXT(at, link)) {
+        deliver(ctx, &at->finding, at->tally);
+    }
+    drop_held(ctx, held);
+}
+
+static agui_severity severity_of(const struct context *ctx, const agui_check *check,
+                                 agui_column profile, bool info_at_most) {
+    size_t rule = check->rule->index;
+    /* A profile is a version of AG-UI, and says nothing of a stream that has none. */
+    bool applies = ctx->stage == STAGE_A2UI || config_has_rule(ctx->config, check->rule);
+    if (!applies || rule_is_stopped(ctx, rule)) {
+        return AGUI_SEVERITY_OFF;
+    }
+    if (ctx->config->overrides[rule].set) {
+        return ctx->config->overrides[rule].severity;
+    }
+    agui_severity severity = check->severity[profile];
+    return info_at_most && severity > AGUI_SEVERITY_INFO ? AGUI_SEVERITY_INFO : severity;
+}
+
+bool report(struct context *ctx, enum check check, struct site site, const char *format, ...) {
+    if (site.is_once && was_raised(ctx, check)) {
+        return false;
+    }
+    ctx->findings.raised[check / 8] |= 1U << check % 8;
+    const agui_check *broken = &catalog_checks[check];
+    bool blames_client = broken->blames == AGUI_BLAME_CLIENT;
+    agui_column profile = blames_client ? ctx->request_version.profile : ctx->version.profile;
+    agui_severity severity = severity_of(ctx, broken, profile, site.info_at_most);
+    if (severity == AGUI_SEVERITY_OFF) {
+        return false;
+    }
+    char formatted[2 * MESSAGE_CAPACITY];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(formatted, sizeof formatted, format, arguments);
+    va_end(arguments);
+    char message[MESSAGE_CAPACITY];
+    copy_as_utf8(message, sizeof message, slice_of(formatted));
+
+    const struct place *place = site.place ? site.place : &ctx->place;
+    struct pointer pointer;
+    if (site.is_in_request) {
+        pointer = pointer_format("%s%s", ctx->request_prefix, site.pointer);
+    }
+    agui_finding finding = {
+        .rule = broken->rule,
+        .severity = severity,
+        .message = message,
+        .event_index = place->index,
+        .event_type = site.omits_type ? NULL : place->type,
+        .pointer = site.is_in_request ? pointer.text : site.pointer,
+        .related_event_index = site.related,
+        .spec_url = profile == AGUI_COLUMN_0X ? broken->rule->spec_url_0x : broken->spec_url,
+        .blames = broken->blames,
+        .breaks_client = broken->breaks_client && !site.client_ignores,
+        .column = profile,
+        .line = place->line,
+    };
+    if (blames_client && ctx->stage != STAGE_EVENTS) {
+        hold(ctx, &ctx->findings.about_request, &finding);
+    } else if (site.rests_on_request && ctx->run_may_be_history) {
+        hold(ctx, &ctx->findings.doubted, &finding);
+    } else {
+        deliver(ctx, &finding, 0);
+    }
+    return true;
+}
+
+bool first_in_run(struct context *ctx, enum rule rule, unsigned type, struct slice subject) {
+    struct table *seen = &ctx->findings.seen_in_run;
+    struct entry probe = table_probe(&ctx->hash_key, (uint64_t)rule << 32 | type, subject);
+    if (table_find(seen, &probe)) {
+        return false;
+    }
+    /* A key that cannot be kept only means that its finding may repeat. */
+    size_t *bytes = &ctx->findings.seen_bytes;
+    if (seen->count < MAX_SEEN_KEYS &&
+        account_adjust(&ctx->account, bytes, *bytes + table_record_bytes(&probe, sizeof probe))) {
+        table_add(seen, &probe, sizeof probe);
+    }
+    return true;
+}

@@ -1,0 +1,92 @@
+/* Turns a broken check into a finding: severity, holding back, counting and delivery. */
+#pragma once
+
+#include "core/findings/text.h"
+#include "core/json/pointer.h"
+
+/* Where a finding points, and how firmly it stands. Its pointers are borrowed for the call. */
+struct site {
+    const struct place *place; /* NULL for the event being judged */
+    const char *pointer;
+    int64_t related;
+    bool omits_type;
+    bool is_in_request;
+    bool is_once;
+    bool info_at_most;
+    bool client_ignores;   /* the official client drops this part before it could fail on it */
+    bool rests_on_request; /* void, should the run turn out to be replayed history */
+};
+
+static inline struct site site_at(const struct place *place, const char *pointer) {
+    return (struct site){.place = place, .pointer = pointer, .related = NO_EVENT};
+}
+
+/* The event being judged. */
+static inline struct site here(const char *pointer) {
+    return site_at(NULL, pointer);
+}
+
+static inline struct site whole_stream(void) {
+    static const struct place no_event = {.index = NO_EVENT};
+    return site_at(&no_event, NULL);
+}
+
+/* `pointer` starts at the run's input, even if the request wraps that in an envelope. */
+static inline struct site in_request(const char *pointer) {
+    struct site site = whole_stream();
+    site.pointer = pointer;
+    site.is_in_request = true;
+    return site;
+}
+
+static inline struct site related_to(int64_t index, struct site site) {
+    site.related = index;
+    return site;
+}
+
+/* For a finding about an item, where the type of the event that reveals it would mislead. */
+static inline struct site untyped(struct site site) {
+    site.omits_type = true;
+    return site;
+}
+
+/* For a check that is reported once per exchange. */
+static inline struct site once(struct site site) {
+    site.is_once = true;
+    return site;
+}
+
+static inline struct site resting_on_request(struct site site) {
+    site.rests_on_request = true;
+    return site;
+}
+
+static inline struct site info_if(bool lenient, struct site site) {
+    site.info_at_most = lenient;
+    return site;
+}
+
+void findings_init(struct context *ctx);
+void findings_fini(struct context *ctx);
+
+/* Returns whether the check has a severity here. Pass text from a peer through show(). */
+bool report(struct context *ctx, enum check check, struct site site, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+
+/* Whether report() has had the check in this exchange, even if it was off. */
+static inline bool was_raised(const struct context *ctx, enum check check) {
+    return ctx->findings.raised[check / 8] >> check % 8 & 1;
+}
+
+static inline uint64_t count_findings(const struct context *ctx) {
+    return ctx->summary.errors + ctx->summary.warnings + ctx->summary.info;
+}
+
+/* True the first time in a run for this rule, event type and subject. */
+bool first_in_run(struct context *ctx, enum rule rule, unsigned type, struct slice subject);
+
+/* Begins a new run for first_in_run(), and drops the findings that doubted the last one. */
+void findings_begin_run(struct context *ctx);
+
+/* Delivers what was held, and empties the list. */
+void findings_release(struct context *ctx, struct held_findings *held);

@@ -1,0 +1,105 @@
+/* What a report holds, and its formats. */
+#pragma once
+
+#include "catalog_table.h"
+#include "core/catalog/feature_matrix.h"
+#include "core/json/build.h"
+#include "core/report/writer.h"
+
+#include <agui/validate.h>
+#include <pthread.h>
+
+#define TOOL_NAME "agui-proxy"
+
+enum { SEVERITY_COUNT = AGUI_SEVERITY_ERROR + 1, GROUP_SAMPLES = 3, MAX_NOTES = 200 };
+
+struct diagnostic {
+    agui_finding finding;
+    const char *origin; /* or NULL */
+    struct diagnostic *next;
+    char strings[];
+};
+
+/* The findings of one rule, listed or not. */
+struct group {
+    const struct diagnostic *first; /* NULL until the rule fires */
+    uint64_t count;
+    uint64_t count_at_events;
+    int64_t first_events[GROUP_SAMPLES];
+};
+
+struct notes {
+    char *texts[MAX_NOTES];
+    size_t count;
+    uint64_t omitted;
+};
+
+struct skipped_rule {
+    const agui_rule *rule;
+    char *reason;
+};
+
+/* Nothing that it points at changes or is freed before the report is, but for the `next` of the
+ * last diagnostic. So a copy, made under the lock, can be rendered without the lock. */
+struct contents {
+    char *target; /* as given, so not always UTF-8; or NULL */
+    struct diagnostic *first;
+    struct diagnostic *last;
+    uint64_t listed[SEVERITY_COUNT];
+    uint64_t totals[SEVERITY_COUNT];
+    uint64_t events;
+    struct group groups[RULE_COUNT];
+    enum feature_use features[FEATURE_COUNT];
+    struct skipped_rule skipped[RULE_COUNT];
+    size_t skipped_count;
+    struct notes unchecked;
+    struct notes internal_errors;
+    bool lacked_memory;
+};
+
+struct agui_report {
+    pthread_mutex_t lock;
+    size_t max_listed;
+    bool is_skipped[RULE_COUNT];
+    struct contents contents;
+};
+
+static inline const struct diagnostic *diagnostic_after(const struct contents *contents,
+                                                        const struct diagnostic *diagnostic) {
+    return diagnostic == contents->last ? NULL : diagnostic->next;
+}
+
+static inline uint64_t sum_of_severities(const uint64_t counts[SEVERITY_COUNT]) {
+    return counts[AGUI_SEVERITY_ERROR] + counts[AGUI_SEVERITY_WARNING] + counts[AGUI_SEVERITY_INFO];
+}
+
+static inline uint64_t unlisted_count(const struct contents *contents) {
+    return sum_of_severities(contents->totals) - sum_of_severities(contents->listed);
+}
+
+/* These two expect the caller to hold the lock, or to be alone with the report. */
+void report_skip_rule(agui_report *report, const agui_rule *rule, const char *reason);
+void report_note(agui_report *report, struct notes *notes, const char *text, const char *origin);
+
+void write_finding_text(struct writer *out, const agui_finding *finding, const char *origin);
+void write_finding_json(struct writer *out, const agui_finding *finding, const char *origin);
+
+void write_text(struct writer *out, const struct contents *contents);
+void write_grouped(struct writer *out, const struct contents *contents);
+void write_summary(struct writer *out, const struct contents *contents);
+void write_json(struct writer *out, const struct contents *contents);
+void write_sarif(struct writer *out, const struct contents *contents);
+void write_junit(struct writer *out, const struct contents *contents);
+
+/* Writes one item of a report's list of findings, as put_json() would. */
+typedef void diagnostic_writer(struct writer *out, const struct diagnostic *diagnostic,
+                               json_t *context);
+
+/* Steals `document` and writes it, with the listed findings in the empty array that `opening`
+ * begins. They are written one by one, as a tree takes several times the room of its text. */
+void put_json_with_findings(struct writer *out, json_t *document, const char *opening,
+                            const struct contents *contents, diagnostic_writer *write,
+                            json_t *context);
+
+/* The report's `summary`, as a new reference. */
+json_t *totals_to_json(const struct contents *contents);

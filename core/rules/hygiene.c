@@ -1,0 +1,43 @@
+#include "core/rules/hygiene.h"
+
+#include "core/catalog/feature_matrix.h"
+
+void on_raw(struct context *ctx, const struct event *event) {
+    struct jvalue type = jvalue_get(event_field(event, FIELD_EVENT), "type");
+    enum event_type wrapped = event_type_named(JVALUE_PREFIX(type));
+    if (wrapped) {
+        report(ctx, CHECK_RAW_WRAPS_EVENT, here("/event/type"),
+               "RAW wraps a %s, which clients do not unwrap; send that event itself",
+               event_type_name(wrapped));
+    }
+}
+
+void on_custom(struct context *ctx, const struct event *event) {
+    struct slice name = text_of(ctx, event_field(event, FIELD_NAME));
+    if (!name.data || memchr(name.data, '.', name.size) || memchr(name.data, ':', name.size) ||
+        memchr(name.data, '/', name.size)) {
+        return;
+    }
+    if (slice_is(name, "PredictState")) {
+        ctx->features |= FEATURE_BIT(FEATURE_PREDICTIVE_STATE);
+    }
+    if (first_in_run(ctx, RULE_AGUI903, event->type, name)) {
+        report(
+            ctx, CHECK_CUSTOM_NAME_BARE, here("/name"),
+            "the CUSTOM name %s may clash with another's; give it a prefix, as in 'acme.progress'",
+            show(name).text);
+    }
+}
+
+void judge_omissions(struct hygiene *hygiene, bool agent_had_its_chance) {
+    if (hygiene->has_typed_event && !hygiene->has_timestamp) {
+        report(hygiene->ctx, CHECK_NO_TIMESTAMPS, whole_stream(),
+               "no event has a timestamp; add one in epoch milliseconds to make delays traceable");
+    }
+    unsigned unused = hygiene->ctx->config->declared_features & ~hygiene->ctx->features;
+    if (agent_had_its_chance && (unused & FEATURE_BIT(FEATURE_SHARED_STATE))) {
+        report(hygiene->ctx, CHECK_SHARED_STATE_UNUSED, whole_stream(),
+               "the feature shared-state is declared, but no state event came; send a "
+               "STATE_SNAPSHOT, or drop the declaration");
+    }
+}

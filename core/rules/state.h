@@ -1,0 +1,20 @@
+/* The shared state: a copy is kept, to see whether each delta applies to it. */
+#pragma once
+
+#include "core/rules/patches.h"
+
+enum state_knowledge { STATE_NEVER_SET, STATE_FROM_REQUEST, STATE_FROM_STREAM, STATE_LOST };
+
+struct shared_state {
+    struct context *ctx;
+    struct document document; /* owned; state_lose() frees it */
+    enum state_knowledge knowledge;
+    bool has_deltas; /* since the run's start or the last snapshot */
+};
+
+/* Copies `value`. */
+void state_adopt(struct shared_state *state, struct jvalue value, enum state_knowledge knowledge);
+/* Deltas go unapplied until the next snapshot. */
+void state_lose(struct shared_state *state);
+void on_state_snapshot(struct shared_state *state, const struct event *event);
+void on_state_delta(struct shared_state *state, const struct event *event);

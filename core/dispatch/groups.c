@@ -41,7 +41,7 @@ void groups_reset(struct groups *groups) {
 
 void groups_forget_ids(struct groups *groups) {
     activities_clear(&groups->activities);
-    ids_clear(&groups->ids, record_release);
+    ids_clear(&groups->ids, entity_release);
 }
 
 void groups_fini(struct groups *groups) {

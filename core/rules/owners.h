@@ -1,7 +1,7 @@
 /* Subagents, and which of them a message or call belongs to. */
 #pragma once
 
-#include "core/rules/records.h"
+#include "core/rules/entities.h"
 
 struct subagents {
     struct context *ctx;

@@ -1,7 +1,7 @@
 /* The rules that compare a request with what the thread's previous exchange left in memory. */
 #pragma once
 
-#include "core/rules/records.h"
+#include "core/rules/entities.h"
 #include "core/thread_memory/thread_memory.h"
 
 struct thread_rules {

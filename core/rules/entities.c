@@ -1,4 +1,4 @@
-#include "core/rules/records.h"
+#include "core/rules/entities.h"
 
 const struct item_kind item_kinds[ITEM_KINDS] = {
     [SPACE_TEXT] = {.noun = "text message",
@@ -100,7 +100,7 @@ struct item *item_find(struct ids *ids, enum id_space kind, struct jvalue id) {
     return in_this_run(ids->ctx, ids_find(ids, kind, id));
 }
 
-void record_release(struct entry *record) {
+void entity_release(struct entry *record) {
     if (record->space < ITEM_KINDS) {
         buffer_fini(&((struct item *)record)->text);
     }

@@ -158,4 +158,4 @@ struct message *message_get(struct ids *ids, struct jvalue id);
 struct item *item_get(struct ids *ids, enum id_space kind, struct jvalue id);
 struct item *item_find(struct ids *ids, enum id_space kind, struct jvalue id);
 /* For ids_clear(). */
-void record_release(struct entry *record);
+void entity_release(struct entry *record);

@@ -57,7 +57,7 @@ void a2ui_on_end(struct a2ui_rules *rules, enum a2ui_end end);
 void a2ui_free(struct a2ui_rules *rules);
 
 /* Gives all memory back if a limit has been passed. Call it after each event, and the request. */
-static inline void a2ui_settle(struct a2ui_rules *rules) {
+static inline void a2ui_free_if_stopped(struct a2ui_rules *rules) {
     if (rules->state && is_lost(rules->ctx, NEED_SURFACES)) {
         a2ui_free(rules);
     }

@@ -1,4 +1,4 @@
-/* The carrier in activities. A snapshot is replayed from its own text, and a delta that only
+/* A2UI that activities carry. A snapshot is replayed from its own text, and a delta that only
  * appends from the messages that it adds. Any other delta means replaying the patched list, which
  * for every delta would take quadratic time. So those replays are paid for with credit that the
  * peer's bytes earn, and without credit they wait for the end of the run. */
@@ -8,7 +8,7 @@
 
 enum { FREE_CREDIT_BYTES = 1 << 20, CREDIT_PER_BYTE = 4 };
 
-/* The second is that of middleware 0.0.2. */
+/* Version 0.0.2 of the A2UI middleware uses the second. */
 static const struct list_key list_keys[] = {{OPERATIONS_KEY, "/content/" OPERATIONS_KEY},
                                             {"operations", "/content/operations"}};
 
@@ -20,14 +20,14 @@ struct surface_activity {
     fingerprint text; /* of the list, until a delta changes it */
     int64_t set_at;
     struct origins origins;
-    struct replay *replay;   /* NULL unless it is up to date */
-    struct document *behind; /* the patched content, while a replay is owed; borrowed */
+    struct replay *replay;    /* NULL unless it is up to date */
+    struct document *patched; /* the patched content, while a replay is owed; borrowed */
 };
 
 static void drop_replay(struct surface_activity *activity) {
     replay_free(activity->replay);
     activity->replay = NULL;
-    activity->behind = NULL;
+    activity->patched = NULL;
 }
 
 static void stop_judging(struct a2ui *a2ui, struct surface_activity *activity) {
@@ -147,13 +147,13 @@ static struct jnode patched_list(struct a2ui *a2ui, struct document *content,
     return list;
 }
 
-static void catch_up(struct a2ui *a2ui, struct surface_activity *activity) {
+static void replay_patched(struct a2ui *a2ui, struct surface_activity *activity) {
     const struct list_key *key = activity->origins.key;
-    struct jnode list = key ? patched_list(a2ui, activity->behind, key) : (struct jnode){0};
+    struct jnode list = key ? patched_list(a2ui, activity->patched, key) : (struct jnode){0};
     struct buffer text =
         buffer_on_account(&a2ui->ctx->account, limit_of(a2ui->ctx, AGUI_LIMIT_A2UI_BYTES));
     if (jnode_exists(list)) {
-        tree_write(&activity->behind->tree, list, &text);
+        tree_write(&activity->patched->tree, list, &text);
     }
     if (text.status != BUFFER_OK) {
         skip_from_here(a2ui->ctx, text.status == BUFFER_FULL ? SKIP_A2UI_SIZE : SKIP_NO_MEMORY,
@@ -161,7 +161,7 @@ static void catch_up(struct a2ui *a2ui, struct surface_activity *activity) {
     } else if (jnode_exists(list)) {
         replay_all(a2ui, activity, scan_json(buffer_slice(&text), SCAN_MAX_DEPTH).value);
     }
-    activity->behind = NULL;
+    activity->patched = NULL;
     a2ui->replay_credit_bytes -= (int64_t)text.size;
     buffer_fini(&text);
 }
@@ -202,9 +202,9 @@ static void take_delta(struct a2ui *a2ui, struct surface_activity *activity, str
     }
     drop_replay(activity);
     enlist(a2ui, activity);
-    activity->behind = content;
+    activity->patched = content;
     if (a2ui->replay_credit_bytes > -FREE_CREDIT_BYTES) {
-        catch_up(a2ui, activity);
+        replay_patched(a2ui, activity);
     }
 }
 
@@ -229,7 +229,7 @@ void a2ui_on_activity_delta(struct a2ui_rules *rules, const struct event *event,
 void a2ui_on_activities_cleared(struct a2ui_rules *rules) {
     struct surface_activity *at = rules->state ? STAILQ_FIRST(&rules->state->run.activities) : NULL;
     for (; at; at = STAILQ_NEXT(at, link)) {
-        at->behind = NULL;
+        at->patched = NULL;
     }
 }
 
@@ -238,8 +238,8 @@ void activities_end(struct a2ui *a2ui, bool finished) {
     struct replay **last = &ending;
     struct surface_activity *first = STAILQ_FIRST(&a2ui->run.activities);
     for (struct surface_activity *at = first; at; at = STAILQ_NEXT(at, link)) {
-        if (at->behind && patches_are_affordable(a2ui)) {
-            catch_up(a2ui, at);
+        if (at->patched && patches_are_affordable(a2ui)) {
+            replay_patched(a2ui, at);
         }
         /* A payload that could not be read may have been the snapshot that completed it. */
         if (at->replay && finished && a2ui->ctx->payload_lost_at <= at->set_at) {

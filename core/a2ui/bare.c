@@ -84,5 +84,5 @@ void a2ui_on_bare_payload(struct a2ui_rules *rules, const struct scan_result *sc
     if (a2ui && a2ui->bare && slice_trim(text).size) {
         take_payload(a2ui->bare, scan, text);
     }
-    a2ui_settle(rules);
+    a2ui_free_if_stopped(rules);
 }

@@ -49,7 +49,8 @@ static struct definition *definition_new(const struct spot *spot, struct jvalue 
     return definition;
 }
 
-/* A carrier keeps what is replaced, to tell a swapped-out placeholder from a forgotten link. */
+/* Inside AG-UI, what is replaced is kept, to tell a swapped-out placeholder from a forgotten link.
+ */
 static void install(struct definition *definition) {
     const struct spot *spot = &definition->spot;
     struct contents *contents = &spot->surface->contents;

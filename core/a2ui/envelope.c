@@ -79,20 +79,15 @@ struct envelope envelope_read(struct jvalue message) {
 }
 
 enum dialect envelope_dialect(const struct envelope *envelope, enum operation operation) {
-    switch (operation) {
-    case OP_SURFACE_UPDATE:
-    case OP_DATA_MODEL_UPDATE:
-    case OP_BEGIN_RENDERING:
+    if (operation == OP_SURFACE_UPDATE || operation == OP_DATA_MODEL_UPDATE ||
+        operation == OP_BEGIN_RENDERING) {
         return DIALECT_0_8;
-    case OP_DELETE_SURFACE:
-        return envelope->named_dialect;
-    case OP_CREATE_SURFACE:
-    case OP_UPDATE_COMPONENTS:
-    case OP_UPDATE_DATA_MODEL:
-        return envelope->named_dialect == DIALECT_1_0 ? DIALECT_1_0 : DIALECT_0_9;
-    default:
-        return DIALECT_1_0;
     }
+    if (operation == OP_DELETE_SURFACE) {
+        return envelope->named_dialect;
+    }
+    bool is_function_call = operation >= OP_CALL_RENDERER_FUNCTION;
+    return is_function_call || envelope->named_dialect == DIALECT_1_0 ? DIALECT_1_0 : DIALECT_0_9;
 }
 
 struct jvalue envelope_surface_id(struct jvalue surface_id, enum dialect dialect) {

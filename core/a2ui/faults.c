@@ -7,7 +7,8 @@
 
 enum { MESSAGE_CAPACITY = 2048, MAX_LISTED_NAMES = 8 };
 
-/* Holds no event or array index, since a mirror regroups the messages that it repeats. */
+/* What makes two faults one. It has no event or array index, since the middleware repeats a tool's
+ * messages in an activity, and regroups them. */
 struct cause {
     uint64_t rule;
     fingerprint surface;
@@ -34,7 +35,7 @@ static struct cause cause_of(const struct spot *spot, enum check check, struct s
                           fingerprint_text(context_of(spot), subject)};
 }
 
-/* What an attempt holds is noted apart from what has been reported. */
+/* Each attempt has its own set of causes, as its faults are not reported until the run ends. */
 static struct entry cause_probe(const struct a2ui *a2ui, const struct cause *cause,
                                 const struct render_attempt *attempt) {
     return table_probe(&a2ui->ctx->hash_key, attempt ? attempt->serial : 0,
@@ -88,9 +89,8 @@ static size_t name_ids(const struct spot *spot, char message[MESSAGE_CAPACITY]) 
     return 0;
 }
 
-static void deliver(struct context *ctx, enum check check, struct site site, const char *message) {
-    site.pointer = site.pointer[0] ? site.pointer : NULL;
-    report(ctx, check, site, "%s", message);
+static struct site site_of(const struct place *place, const struct pointer *pointer) {
+    return site_at(place, pointer->text[0] ? pointer->text : NULL);
 }
 
 static void hold(const struct spot *spot, const struct held_fault *fault, const char *message) {
@@ -123,7 +123,7 @@ void fault(const struct spot *spot, enum check check, const char *tail, struct s
         hold(spot, &(struct held_fault){{NULL}, cause, check, spot->origin.place, pointer},
              message);
     } else {
-        deliver(a2ui->ctx, check, site_at(&spot->origin.place, pointer.text), message);
+        report(a2ui->ctx, check, site_of(&spot->origin.place, &pointer), "%s", message);
     }
 }
 
@@ -131,8 +131,8 @@ void faults_release(struct a2ui *a2ui, const struct render_attempt *attempt, boo
     for (const struct held_fault *held = STAILQ_FIRST(&attempt->faults); held;
          held = STAILQ_NEXT(held, link)) {
         if (note_if_new(a2ui, cause_probe(a2ui, &held->cause, NULL))) {
-            deliver(a2ui->ctx, held->check,
-                    info_if(lowered, site_at(&held->place, held->pointer.text)), held->message);
+            report(a2ui->ctx, held->check, info_if(lowered, site_of(&held->place, &held->pointer)),
+                   "%s", held->message);
         }
     }
 }

@@ -36,5 +36,5 @@ void a2ui_on_end(struct a2ui_rules *rules, enum a2ui_end end) {
         a2ui_begin_run(a2ui);
         a2ui->judged_from = rules->ctx->place.index;
     }
-    a2ui_settle(rules);
+    a2ui_free_if_stopped(rules);
 }

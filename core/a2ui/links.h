@@ -3,6 +3,7 @@
 
 #include "core/a2ui/replay.h"
 
+/* A hard link stands where a catalog expects an id. */
 enum link_kind {
     LINK_PLAIN,
     LINK_TEMPLATE,

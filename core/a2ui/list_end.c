@@ -87,11 +87,11 @@ static bool is_whole(const struct replay *replay, const struct surface *surface)
     if (replay->carrier == CARRIER_BARE) {
         return !contents->inherited;
     }
-    /* The middleware's mirror of a result files a broken message under another activity. */
+    /* When the middleware repeats a result as activities, a broken message goes to another one. */
     const struct surface_memory *memory = table_find(&replay->a2ui->surfaces, &surface->entry);
-    bool mirrors_spoiled = replay->carrier == CARRIER_ACTIVITY && memory &&
-                           memory->spoiled_at > replay->a2ui->judged_from;
-    return !contents->inherited && !mirrors_spoiled &&
+    bool mirrors_partial = replay->carrier == CARRIER_ACTIVITY && memory &&
+                           memory->partial_at > replay->a2ui->judged_from;
+    return !contents->inherited && !mirrors_partial &&
            (!contents->implicit || contents->named_root);
 }
 

@@ -37,7 +37,8 @@ static const char *payload_name(const struct spot *spot) {
     return spot->operation == OP_NONE ? RENDER_TOOL : operation_keys[spot->operation];
 }
 
-/* If it is not, the message is to be skipped. v0.8 is held to no shape, and skipped in silence. */
+/* Whether the member is of that kind. If not, the message is skipped. v0.8 is held to no shape,
+ * so there it draws no finding. */
 static bool has_kind(const struct spot *spot, const struct jvalue found[MEMBERS], size_t member,
                      enum jkind kind) {
     if (found[member].kind == kind) {

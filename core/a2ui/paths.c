@@ -11,20 +11,6 @@ struct correction {
     char text[SHOWN_BYTES + 8];
 };
 
-static bool is_stray_tilde(struct slice path, size_t i) {
-    return path.data[i] == '~' &&
-           (i + 1 == path.size || (path.data[i + 1] != '0' && path.data[i + 1] != '1'));
-}
-
-static bool has_stray_tilde(struct slice path) {
-    for (size_t i = 0; i < path.size; i++) {
-        if (is_stray_tilde(path, i)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool is_absolute(struct slice path) {
     return slice_starts_with(path, SLICE("/"));
 }
@@ -52,7 +38,8 @@ static struct shown show_corrected(struct slice path, bool from_top) {
         } else if (!is_dotted || c != ']') {
             out.text[out.size++] = c;
         }
-        if (is_stray_tilde(path, i)) {
+        if (c == '~' &&
+            pointer_has_stray_tilde((struct slice){path.data + i, 1 + (i + 1 < path.size)})) {
             out.text[out.size++] = '0';
         }
     }
@@ -94,7 +81,7 @@ static struct pointer pointer_to_path(const struct search *search, struct slice 
 static void judge_path(const struct search *search, const char *key, struct jvalue path) {
     const struct spot *spot = &search->definition->spot;
     struct slice text = text_of(context_of(spot), path);
-    bool is_malformed = has_stray_tilde(text);
+    bool is_malformed = pointer_has_stray_tilde(text);
     bool is_faulty = search->check == CHECK_PATH_MALFORMED
                          ? is_malformed
                          : !is_malformed && text.size && !is_absolute(text) && !slice_is(text, ".");

@@ -6,6 +6,7 @@
 
 #define NO_INDEX SIZE_MAX
 
+/* What the list came in. */
 enum carrier { CARRIER_ACTIVITY, CARRIER_RESULT, CARRIER_ARGUMENTS, CARRIER_BARE };
 
 /* Where a message stands: in which event, and at which item of which array in it. */
@@ -63,7 +64,7 @@ struct component {
 /* What a surface has gathered since it was last created. */
 struct contents {
     bool created;   /* by a createSurface of this list */
-    bool inherited; /* we cannot see all of it */
+    bool inherited; /* it may have parts that this list does not show */
     bool unproven;  /* it drew UNKNOWN_SURFACE, so its updates do not make it live */
     bool implicit;  /* a v0.8 message made it */
     enum dialect dialect;

@@ -12,7 +12,7 @@ struct surface_memory {
     enum surface_state state;
     uint64_t sole_source;  /* the one list that has spoken of it; 0 if there were others */
     uint64_t last_attempt; /* the latest render_a2ui call for it */
-    int64_t spoiled_at;    /* the tool result that last created it, if that had a part to skip */
+    int64_t partial_at;    /* the tool result that last created it, if that had a part to skip */
 };
 
 /* One render_a2ui call. Its findings wait for the end of the run, since a retry may follow. */
@@ -56,7 +56,7 @@ struct a2ui {
     int64_t judged_from; /* what earlier events carried is history */
     bool missed_a_list;
     bool may_have_earlier_turns;
-    int64_t replay_credit_bytes; /* see activities.c */
+    int64_t replay_credit_bytes; /* bounds the work of replaying patched lists; see activities.c */
     struct table surfaces;       /* of struct surface_memory */
     struct table activities;
     struct declared_catalog declared;
@@ -76,8 +76,8 @@ struct a2ui *a2ui_get(struct a2ui_rules *rules);
 
 void a2ui_begin_run(struct a2ui *a2ui);
 
-/* A `tally` counts the bytes of things that are freed together. Whatever fails below has ended
- * the judging of A2UI, and has said so. */
+/* A `tally` counts the bytes of things that are freed together, so that they can be refunded at
+ * once. A function below that fails has stopped the A2UI rules and listed them as skipped. */
 bool a2ui_charge(struct a2ui *a2ui, size_t *tally, size_t bytes);
 void a2ui_refund(struct a2ui *a2ui, size_t *tally, size_t bytes);
 /* Zeroed. */

@@ -101,7 +101,7 @@ static struct verdict weigh_history(const struct spot *spot) {
         return (struct verdict){0};
     }
     if (state == SURFACE_DELETED) {
-        /* A list that holds the delete itself is that delete's mirror, or is being sent again. */
+        /* A list that holds the delete itself only repeats the one that deleted the surface. */
         return (struct verdict){CHECK_SURFACE_NOT_LIVE,
                                 list_deletes(spot) ? NULL : "the thread has deleted it"};
     }

@@ -1,4 +1,4 @@
-/* The two carriers in tool calls: any tool's result, and the arguments of render_a2ui. */
+/* A2UI that tool calls carry: in any tool's result, and in the arguments of render_a2ui. */
 #include "core/a2ui/carriers.h"
 
 #include <stdlib.h>
@@ -15,12 +15,12 @@ struct jvalue result_operations(struct a2ui_rules *rules, struct jvalue content,
     return jvalue_if(jvalue_get(result, OPERATIONS_KEY), J_ARRAY);
 }
 
-static void note_spoiled_surfaces(const struct replay *replay) {
+static void note_partial_surfaces(const struct replay *replay) {
     for (const struct surface *surface = STAILQ_FIRST(&replay->in_order); surface;
          surface = STAILQ_NEXT(surface, link)) {
         struct surface_memory *memory = table_find(&replay->a2ui->surfaces, &surface->entry);
         if (memory && surface->contents.created) {
-            memory->spoiled_at = surface->contents.inherited ? replay->a2ui->ctx->place.index : 0;
+            memory->partial_at = surface->contents.inherited ? replay->a2ui->ctx->place.index : 0;
         }
     }
 }
@@ -32,7 +32,7 @@ static void judge_result(struct a2ui *a2ui, struct jvalue messages) {
                         (struct origin){.place = a2ui->ctx->place, .array = "/" OPERATIONS_KEY},
                         messages);
         replays_judge_end(replay);
-        note_spoiled_surfaces(replay);
+        note_partial_surfaces(replay);
         replay_free(replay);
     }
 }
@@ -108,7 +108,8 @@ static bool was_retried(const struct render_attempt *attempt) {
            (attempt->surface && attempt->surface->last_attempt > attempt->serial);
 }
 
-/* The final attempts go first: a fault that one of them repeats is not to be lowered. */
+/* The faults of a retried attempt are lowered to info. Final attempts go first, so that a fault
+ * which one of them repeats keeps its severity. */
 void attempts_release(struct a2ui *a2ui, bool retry_was_possible) {
     for (int lowered = 0; lowered <= 1; lowered++) {
         for (const struct render_attempt *attempt = STAILQ_FIRST(&a2ui->run.attempts); attempt;

@@ -59,7 +59,7 @@ void judge_payload(struct groups *groups, struct event *event, struct slice text
 void judge_repeat(struct groups *groups, struct event *event, struct slice text,
                   struct item **item);
 /* For an event that a limit keeps us from reading. `type` may be unknown. */
-void pass_over_event(struct groups *groups, enum event_type type, enum skip_reason reason);
+void skip_unread_event(struct groups *groups, enum event_type type, enum skip_reason reason);
 /* A payload never reached the client as an event, and may have been meant to change anything. */
 void note_lost_payload(struct groups *groups);
 

@@ -24,7 +24,7 @@ bool admit_outside_run(struct groups *groups, const struct event *event) {
         judge_missing_start(&groups->runs, event);
         return true;
     }
-    judge_straggler(&groups->runs, event);
+    judge_late_event(&groups->runs, event);
     if (event->type == EVENT_RUN_ERROR && groups->runs.current.outcome != AGUI_OUTCOME_RUN_ERROR) {
         on_run_error(groups, event);
     } else if (event->type == EVENT_STATE_SNAPSHOT || event->type == EVENT_STATE_DELTA) {
@@ -73,7 +73,8 @@ static void end_run(struct groups *groups, agui_outcome outcome) {
 
 void on_run_finished(struct groups *groups, const struct event *event) {
     agui_outcome outcome = outcome_named_by(event);
-    judge_closing_ids(&groups->runs, event);
+    judge_closing_id(&groups->runs, event, FIELD_THREAD_ID);
+    judge_closing_id(&groups->runs, event, FIELD_RUN_ID);
     judge_open_items(&groups->items, SPACE_TEXT);
     judge_open_items(&groups->items, SPACE_CALL);
     judge_open_steps(&groups->steps);

@@ -56,8 +56,11 @@ void note_lost_payload(struct groups *groups) {
     state_lose(&groups->state);
 }
 
-void pass_over_event(struct groups *groups, enum event_type type, enum skip_reason reason) {
+void skip_unread_event(struct groups *groups, enum event_type type, enum skip_reason reason) {
     skip_event(groups->ctx, reason, type);
+    if (groups->framer->framing == FRAMING_PROTOBUF) {
+        skip_rule(groups->ctx, reason, RULE_AGUI1507);
+    }
     groups->hygiene.has_timestamp = true;
     groups->ctx->features |= behaviours[type].features;
     bool is_state = type == EVENT_STATE_SNAPSHOT || type == EVENT_STATE_DELTA;
@@ -91,7 +94,7 @@ static void on_item_event(struct groups *groups, const struct event *event,
             groups->content.arguments_lost_at = (int64_t)groups->ctx->summary.events;
         }
     } else if (behaviour->action == ACT_CONTENT) {
-        if (tag || item_heeds(item, event)) {
+        if (tag || item_wants_delta(item, event)) {
             item_continue(&groups->items, item, event, tag);
         }
     } else if (behaviour->action == ACT_START) {
@@ -227,7 +230,7 @@ void judge_payload(struct groups *groups, struct event *event, struct slice text
     }
     if (event->type) {
         judge_event(groups, event);
-        a2ui_settle(&groups->a2ui);
+        a2ui_free_if_stopped(&groups->a2ui);
     }
     time_event(groups, event);
 }
@@ -253,7 +256,7 @@ void judge_repeat(struct groups *groups, struct event *event, struct slice text,
         *item = item_simply_continued(groups, event);
     }
     if (may_be_simple && *item) {
-        if (item_heeds(*item, event)) {
+        if (item_wants_delta(*item, event)) {
             item_continue(&groups->items, *item, event, NULL);
         }
         time_event(groups, event);

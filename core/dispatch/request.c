@@ -3,20 +3,8 @@
 #include "core/rules/shape.h"
 #include "core/rules/version.h"
 
-enum {
-    THREAD_ID,
-    RUN_ID,
-    MESSAGES,
-    VERSION,
-    STATE,
-    TOOLS,
-    RESUME,
-    METHOD,
-    BODY,
-    CONTEXT,
-    PROPS,
-    MEMBERS
-};
+enum { THREAD, RUN, MESSAGES, VERSION, STATE, TOOLS, RESUME, METHOD, BODY, CONTEXT, PROPS };
+enum { MEMBERS = PROPS + 1 };
 static const char *const member_names[MEMBERS] = {
     "threadId", "runId",  "messages", "protocolVersion", "state",         "tools",
     "resume",   "method", "body",     "context",         "forwardedProps"};
@@ -54,7 +42,7 @@ fingerprint request_peek_thread(struct context *ctx, struct slice start) {
     for (int braces = 0; braces < 2 && !thread && buffer_append(&text, SLICE("}")); braces++) {
         struct scan_result scan = scan_json(buffer_slice(&text), limit_of(ctx, AGUI_LIMIT_NESTING));
         unwrap(scan.value, found, &(bool){false});
-        thread = fingerprint_of(ctx, found[THREAD_ID]);
+        thread = fingerprint_of(ctx, found[THREAD]);
     }
     buffer_fini(&text);
     return thread;
@@ -72,27 +60,25 @@ static void inform_groups(struct groups *groups, const struct jvalue found[MEMBE
     groups->a2ui.may_have_earlier_turns =
         groups->history.shows_earlier_turns || !has_list || resumes;
     a2ui_on_request(&groups->a2ui, found[MESSAGES], found[CONTEXT], found[PROPS]);
-    a2ui_settle(&groups->a2ui);
+    a2ui_free_if_stopped(&groups->a2ui);
 }
 
 void judge_request(struct groups *groups, const struct request_head *head, struct jvalue body) {
     struct context *ctx = groups->ctx;
     struct jvalue found[MEMBERS];
     struct jvalue input = unwrap(body, found, &ctx->summary.replay);
-    if (jvalue_exists(found[THREAD_ID]) + jvalue_exists(found[RUN_ID]) +
-            jvalue_exists(found[MESSAGES]) <
+    if (jvalue_exists(found[THREAD]) + jvalue_exists(found[RUN]) + jvalue_exists(found[MESSAGES]) <
         2) {
         return;
     }
-    bool is_run = found[THREAD_ID].kind == J_STRING && found[RUN_ID].kind == J_STRING &&
+    bool is_run = found[THREAD].kind == J_STRING && found[RUN].kind == J_STRING &&
                   found[MESSAGES].kind == J_ARRAY;
-    struct run_ids ids = {fingerprint_of(ctx, found[THREAD_ID]),
-                          fingerprint_of(ctx, found[RUN_ID])};
+    struct run_ids ids = {fingerprint_of(ctx, found[THREAD]), fingerprint_of(ctx, found[RUN])};
     ctx->request_kind = is_run ? REQUEST_RUN : REQUEST_RUN_LIKE;
     ctx->request_prefix = input.start == body.start ? "" : "/body";
     ctx->request_version = version_of(ctx, found[VERSION]);
     groups->runs.requested = ids;
-    runs_set_labels(&groups->runs, found[THREAD_ID], found[RUN_ID]);
+    runs_set_labels(&groups->runs, found[THREAD], found[RUN]);
 
     judge_request_head(ctx, head);
     judge_request_shape(ctx, input);

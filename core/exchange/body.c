@@ -69,13 +69,6 @@ static enum skip_reason why_unread(const struct payload *payload) {
                                             : SKIP_NO_MEMORY;
 }
 
-static void pass_over(agui_validator *v, enum event_type type, enum skip_reason reason) {
-    if (v->body.framer.framing == FRAMING_PROTOBUF) {
-        skip_rule(&v->ctx, reason, RULE_AGUI1507);
-    }
-    pass_over_event(&v->groups, type, reason);
-}
-
 static void take_a2ui(agui_validator *v, const struct event *event, const struct payload *payload) {
     count_event(v, EVENT_UNKNOWN, NULL, payload->line);
     if (event->scan.status == SCAN_TOO_DEEP) {
@@ -110,7 +103,7 @@ static inline void take_event(agui_validator *v, const struct payload *payload,
         take_a2ui(v, event, payload);
     } else if (admit(v, event, payload->line)) {
         if (event->scan.status == SCAN_TOO_DEEP) {
-            pass_over(v, event->type, why_unread(payload));
+            skip_unread_event(&v->groups, event->type, why_unread(payload));
         } else {
             judge_payload(&v->groups, event, payload->text);
         }
@@ -152,7 +145,7 @@ static void take_protobuf(agui_validator *v, const struct payload *frame) {
         return;
     }
     if (status == PROTOBUF_TOO_DEEP) {
-        pass_over(v, EVENT_UNKNOWN, SKIP_NESTING);
+        skip_unread_event(&v->groups, EVENT_UNKNOWN, SKIP_NESTING);
     } else if (status == PROTOBUF_MALFORMED) {
         judge_undecoded_frame(&v->ctx, cause);
         note_lost_payload(&v->groups);
@@ -245,7 +238,7 @@ static bool take_decoded(void *validator, struct slice bytes) {
 }
 
 void body_feed(agui_validator *v, struct slice bytes) {
-    /* There is no telling what a few compressed bytes stand for. */
+    /* A few compressed bytes may decode to any amount of work. */
     if (v->body.decompressor && v->body.deferred.is_allowed) {
         defer_or_lose(v, NULL, bytes);
     } else if (v->body.decompressor) {

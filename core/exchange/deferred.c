@@ -10,7 +10,7 @@ static bool holds_much(const agui_validator *v) {
            v->groups.ids.bytes > QUICK_ID_BYTES;
 }
 
-/* It may have to read much held text, or to replay A2UI. */
+/* It may have to parse a large document, copy parts of one, or replay A2UI. */
 static bool patch_may_be_slow(const agui_validator *v, struct jvalue steps, bool may_be_a2ui) {
     return steps.kind == J_ARRAY &&
            (v->ctx.trees.unread_bytes > QUICK_BYTES || may_be_a2ui || patch_copies(steps));
@@ -22,10 +22,11 @@ bool event_may_be_slow(const agui_validator *v, const struct event *event) {
     }
     if (event->type == EVENT_TEXT_MESSAGE_CONTENT ||
         event->type == EVENT_REASONING_MESSAGE_CONTENT || event->type == EVENT_TOOL_CALL_ARGS) {
-        /* The first of them may close a tool call that chunks opened. */
+        /* A text delta may close a tool call that chunks opened, whose arguments are then scanned.
+         */
         return v->groups.content.held_bytes > QUICK_BYTES && event->type != EVENT_TOOL_CALL_ARGS;
     }
-    /* The type is not asked, since a misspelt one is read as what was meant. */
+    /* This goes by fields and not by type, since a misspelt type is read as what was meant. */
     return holds_much(v) ||
            (event_is_object(event) &&
             (patch_may_be_slow(v, event_field(event, FIELD_DELTA), false) ||

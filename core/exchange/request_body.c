@@ -23,7 +23,7 @@ static fingerprint peek_thread(agui_validator *v) {
 
 /* Any upload may be too large for us. That is worth telling only if it names a thread, or if the
  * response is AG-UI. */
-static void give_up(agui_validator *v, enum skip_reason reason) {
+static void mark_unread(agui_validator *v, enum skip_reason reason) {
     v->request.unread_thread = peek_thread(v);
     v->request.stage = REQUEST_UNREAD;
     v->request.why_unread = reason;
@@ -31,7 +31,7 @@ static void give_up(agui_validator *v, enum skip_reason reason) {
 
 void request_lose(agui_validator *v, enum skip_reason reason) {
     if (v->request.stage == REQUEST_GATHERING) {
-        give_up(v, reason);
+        mark_unread(v, reason);
         request_close(v);
     }
 }
@@ -61,7 +61,7 @@ void agui_validator_request_head(agui_validator *validator, const char *method, 
         slice_of(content_encoding), limit_of(&validator->ctx, AGUI_LIMIT_EXPANSION),
         &validator->ctx.account, &request->decompressor);
     if (status != DECOMPRESS_OK) {
-        give_up(validator, decompress_skip_reason(status));
+        mark_unread(validator, decompress_skip_reason(status));
     }
 }
 
@@ -72,7 +72,7 @@ static bool keep(void *validator, struct slice bytes) {
         !is_blank(bytes.data[0])) {
         v->request.stage = REQUEST_CLOSED;
     } else if (!buffer_append(body, bytes)) {
-        give_up(v, body->status == BUFFER_FULL ? SKIP_REQUEST_SIZE : SKIP_NO_MEMORY);
+        mark_unread(v, body->status == BUFFER_FULL ? SKIP_REQUEST_SIZE : SKIP_NO_MEMORY);
     }
     return v->request.stage == REQUEST_GATHERING;
 }
@@ -84,7 +84,7 @@ void agui_validator_request_body(agui_validator *validator, const void *bytes, s
         enum decompress_status status =
             decompressor_feed(request->decompressor, piece, keep, validator);
         if (status != DECOMPRESS_OK) {
-            give_up(validator, decompress_skip_reason(status));
+            mark_unread(validator, decompress_skip_reason(status));
         }
     } else if (request->stage == REQUEST_GATHERING) {
         keep(validator, piece);
@@ -100,7 +100,7 @@ void request_end(agui_validator *v) {
         struct scan_result scan =
             scan_json(gathered_text(v), limit_of(&v->ctx, AGUI_LIMIT_NESTING));
         if (scan.status == SCAN_TOO_DEEP) {
-            give_up(v, SKIP_NESTING);
+            mark_unread(v, SKIP_NESTING);
         }
         judge_request(&v->groups, &v->request.head, scan.value);
     }

@@ -29,6 +29,7 @@ static void list_unless(struct listing *listing, bool is_met, enum need need, co
     }
 }
 
+/* One line for each need of the catalog that an exchange can lack without any limit. */
 static void list_unmet_needs(struct listing *listing, const agui_validator *v) {
     const struct context *ctx = &v->ctx;
     bool is_live = ctx->source != AGUI_SOURCE_RECORDING;

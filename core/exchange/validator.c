@@ -99,7 +99,7 @@ static bool has_early_head(const agui_validator *v) {
     return v->ctx.stage == STAGE_REQUEST && v->head.known;
 }
 
-static void take_up_early_head(agui_validator *v) {
+static void apply_early_head(agui_validator *v) {
     if (has_early_head(v)) {
         begin_response(v, v->early_encoding.data);
         buffer_fini(&v->early_encoding);
@@ -116,7 +116,7 @@ void agui_validator_request_end(agui_validator *validator, agui_time now) {
         validator->ctx.now.at = now;
         timing_note_request_sent(&validator->groups.timing);
         request_end(validator);
-        take_up_early_head(validator);
+        apply_early_head(validator);
     }
 }
 
@@ -139,7 +139,7 @@ void agui_validator_response_head(agui_validator *validator, int status, const c
 /* The first piece of a body stands in for a head that never came. */
 static bool wants_body(agui_validator *v) {
     if (!v->finished && has_early_head(v)) {
-        take_up_early_head(v);
+        apply_early_head(v);
     } else if (!v->finished && v->ctx.stage == STAGE_REQUEST) {
         timing_note_head(&v->groups.timing, false, v->request.has_ended);
         begin_response(v, NULL);
@@ -160,7 +160,7 @@ void agui_validator_note_gap(agui_validator *validator) {
     agui_validator_catch_up(validator);
     if (validator->ctx.stage == STAGE_REQUEST) {
         request_lose(validator, SKIP_BACKLOG);
-        take_up_early_head(validator);
+        apply_early_head(validator);
     }
     if (validator->ctx.stage != STAGE_REQUEST && !validator->finished) {
         body_lose(validator, SKIP_BACKLOG);
@@ -223,7 +223,7 @@ void agui_validator_finish(agui_validator *validator, agui_ending ending, agui_t
         return;
     }
     agui_validator_catch_up(v);
-    take_up_early_head(v);
+    apply_early_head(v);
     agui_validator_tick(v, now);
     enum frame_tail tail =
         ending == AGUI_ENDING_COMPLETE && wants_body(v) ? body_take_tail(v) : TAIL_NONE;

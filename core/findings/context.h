@@ -1,5 +1,5 @@
 /* What every rule is given: where the stream stands, the limits, and the memory account. It also
- * holds the state behind findings.h and skips.h. The validator owns it, and it outlives all rules.
+ * holds the state patched findings.h and skips.h. The validator owns it, and it outlives all rules.
  */
 #pragma once
 
@@ -37,7 +37,7 @@ struct moment {
 struct version {
     agui_column profile;
     bool declared;
-    bool beyond_us; /* newer or unreadable, so what we do not know may be legal */
+    bool is_unsupported; /* newer or unreadable, so what we do not know may be legal */
 };
 
 /* By how many of threadId, runId and messages it has: under two, some, or all and well typed. */

@@ -40,12 +40,12 @@ const char *skip_detail(enum skip_reason reason) {
     return reasons[reason].detail;
 }
 
-static enum skip_reason as_told(const struct context *ctx, enum skip_reason reason) {
+static enum skip_reason precise_reason(const struct context *ctx, enum skip_reason reason) {
     return reason == SKIP_NO_MEMORY && ctx->account.was_refused ? SKIP_MEMORY_BUDGET : reason;
 }
 
 void skip_note(struct context *ctx, enum skip_reason reason) {
-    reason = as_told(ctx, reason);
+    reason = precise_reason(ctx, reason);
     bool is_new = !(ctx->skips.noted & 1U << reason);
     ctx->skips.noted |= 1U << reason;
     if (is_new && ctx->callbacks->on_skip) {
@@ -55,7 +55,7 @@ void skip_note(struct context *ctx, enum skip_reason reason) {
 
 static void list_rule(struct context *ctx, enum skip_reason reason, enum rule rule) {
     if (!ctx->skips.reasons[rule]) {
-        ctx->skips.reasons[rule] = as_told(ctx, reason) + 1;
+        ctx->skips.reasons[rule] = precise_reason(ctx, reason) + 1;
     }
 }
 
@@ -110,6 +110,6 @@ void skip_from_here(struct context *ctx, enum skip_reason reason, unsigned needs
 void skip_everything(struct context *ctx, enum skip_reason reason) {
     ctx->stage = STAGE_IGNORING;
     ctx->summary.validated = false;
-    ctx->summary.reason = reasons[as_told(ctx, reason)].name;
+    ctx->summary.reason = reasons[precise_reason(ctx, reason)].name;
     skip_from_here(ctx, reason, NEED_BODY | NEED_IDS);
 }

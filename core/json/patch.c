@@ -147,7 +147,7 @@ static void count_as_waste(struct tree *tree, struct jnode node) {
 
 enum { LEAST_WASTE_BYTES = 4 * 1024, MOST_WASTE_PARTS = 3 };
 
-/* A third of the tree is waste, which pays for the work, or else room is running out. */
+/* It is due once a third of the tree is waste, which keeps the work linear, or if room runs out. */
 static bool compact_if_due(struct patcher *patcher) {
     struct tree *tree = patcher->tree;
     bool is_paid_for = tree->waste_bytes >= tree->bytes / MOST_WASTE_PARTS;

@@ -5,14 +5,18 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-bool pointer_is_valid(struct slice text) {
+bool pointer_has_stray_tilde(struct slice text) {
     for (size_t i = 0; i < text.size; i++) {
         if (text.data[i] == '~' &&
             (i + 1 == text.size || (text.data[i + 1] != '0' && text.data[i + 1] != '1'))) {
-            return false;
+            return true;
         }
     }
-    return text.size == 0 || text.data[0] == '/';
+    return false;
+}
+
+bool pointer_is_valid(struct slice text) {
+    return (text.size == 0 || text.data[0] == '/') && !pointer_has_stray_tilde(text);
 }
 
 void pointer_append(struct pointer *pointer, struct slice steps) {

@@ -3,6 +3,8 @@
 
 #include "core/base/slice.h"
 
+/* Whether some '~' is neither "~0" nor "~1". */
+bool pointer_has_stray_tilde(struct slice text);
 bool pointer_is_valid(struct slice text);
 
 enum { POINTER_CAPACITY = 256 };

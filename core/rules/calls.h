@@ -10,12 +10,13 @@ struct calls {
     struct a2ui_rules *a2ui;
     STAILQ_HEAD(, item) in_run;  /* closed ones too, in order of opening */
     const struct item *answered; /* up to this one, no call in the list awaits a result */
-    bool tools_known;            /* all of the frontend's are */
+    bool tools_known;            /* we have the list of the frontend's tools */
     bool history_is_whole;       /* a call that the request lacks was never made */
 };
 
 void tools_add(struct ids *ids, struct jvalue tools, bool for_this_run_only);
 bool call_is_frontend(const struct context *ctx, const struct item *call);
+/* Adds it to the run's calls, unless it is there. */
 void call_enlist(struct calls *calls, struct item *call);
 /* Notes the tool, judges the parent message, and returns the owner that the call gets. */
 struct owner *call_start(struct calls *calls, struct item *call, const struct event *event,

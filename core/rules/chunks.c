@@ -170,7 +170,7 @@ void on_chunk(struct chunks *chunks, enum id_space kind, const struct event *eve
         judge_stream_owner(chunks->ctx, stream->item, tag);
         judge_continuation(chunks->ctx, stream, event);
     }
-    if (stream->item && (stream->owner || item_heeds(stream->item, event)) &&
+    if (stream->item && (stream->owner || item_wants_delta(stream->item, event)) &&
         (opens || stands_for_content(event))) {
         item_continue(chunks->items, stream->item, event, stream->owner);
     }

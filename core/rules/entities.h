@@ -77,7 +77,7 @@ struct message {
     struct claim text_claim;
     struct claim reasoning_claim; /* shared by a span and a message of the same id */
     struct claim activity_claim;
-    struct activity *activity; /* owned; NULL unless a snapshot made one */
+    struct activity *activity; /* NULL unless a snapshot made one; activities.c owns it */
 };
 
 enum call_in_run { CALL_NOT_OPENED, CALL_NEW, CALL_FROM_EARLIER };
@@ -99,7 +99,7 @@ struct item_in_run {
     bool traits_reported;
     bool mixing_reported;
     bool answered;
-    bool excused; /* may count as answered or not */
+    bool excused; /* after a fault in the call, nothing is said of its result */
     bool pending; /* pendingToolCallIds names it */
     enum call_in_run call : 8;
     enum text_state text : 8;

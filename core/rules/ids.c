@@ -27,7 +27,7 @@ static struct entry *add(struct ids *ids, const struct entry *probe, size_t reco
     return record;
 }
 
-/* With a `record_size` of 0 it only looks. */
+/* With a `record_size` of 0 it adds nothing. */
 void *ids_get(struct ids *ids, uint64_t space, struct jvalue id, size_t record_size, bool *is_new) {
     if (id.kind != J_STRING || is_lost(ids->ctx, NEED_IDS)) {
         return NULL;

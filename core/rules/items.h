@@ -22,7 +22,7 @@ void item_open_silently(struct items *items, struct item *item, struct owner *ta
 void item_continue(struct items *items, struct item *item, const struct event *event,
                    struct owner *tag);
 /* Whether item_continue() has anything to do for an untagged event. For most tokens it has not. */
-static inline bool item_heeds(const struct item *item, const struct event *event) {
+static inline bool item_wants_delta(const struct item *item, const struct event *event) {
     return !item->run.open || item->entry.space == SPACE_CALL || item->history.size ||
            !jvalue_is_nonempty_string(event_field(event, FIELD_DELTA));
 }

@@ -36,7 +36,7 @@ bool repeats_open_run(struct runs *runs, const struct event *event) {
                    runs->current.ids.run);
 }
 
-void judge_straggler(struct runs *runs, const struct event *event) {
+void judge_late_event(struct runs *runs, const struct event *event) {
     struct run *run = &runs->current;
     struct site site = related_to(run->ended_at, here(NULL));
     bool failed = run->outcome == AGUI_OUTCOME_RUN_ERROR;
@@ -51,13 +51,13 @@ void judge_straggler(struct runs *runs, const struct event *event) {
         }
         run->second_terminal_reported = true;
     } else {
-        if (!run->straggler_reported) {
+        if (!run->late_event_reported) {
             report(runs->ctx, CHECK_EVENT_AFTER_TERMINAL, site,
                    "%s follows the run's %s; send the terminal event last, or begin a new run with "
                    "RUN_STARTED",
                    runs->ctx->place.type, failed ? "RUN_ERROR" : "RUN_FINISHED");
         }
-        run->straggler_reported = true;
+        run->late_event_reported = true;
     }
 }
 
@@ -126,23 +126,18 @@ void run_start(struct runs *runs, const struct event *event) {
     }
 }
 
-static void judge_closing_id(struct runs *runs, const struct event *event, enum field field,
-                             fingerprint started, fingerprint displaced) {
-    struct jvalue id = event_field(event, field);
-    fingerprint sent = fingerprint_of(runs->ctx, id);
+void judge_closing_id(struct runs *runs, const struct event *event, enum field field) {
+    const struct run *run = &runs->current;
+    fingerprint started = field == FIELD_RUN_ID ? run->ids.run : run->ids.thread;
+    fingerprint displaced =
+        field == FIELD_RUN_ID ? run->displaced_ids.run : run->displaced_ids.thread;
+    fingerprint sent = fingerprint_of(runs->ctx, event_field(event, field));
     if (differ(sent, started) && sent != displaced) {
         struct pointer pointer = pointer_format("/%s", field_names[field].text);
-        report(runs->ctx, CHECK_RUN_IDS_DIFFER,
-               related_to(runs->current.started_at, here(pointer.text)),
+        report(runs->ctx, CHECK_RUN_IDS_DIFFER, related_to(run->started_at, here(pointer.text)),
                "RUN_FINISHED has %s %s, unlike its RUN_STARTED; repeat the run's own ids",
-               field_names[field].text, jvalue_show(id).text);
+               field_names[field].text, jvalue_show(event_field(event, field)).text);
     }
-}
-
-void judge_closing_ids(struct runs *runs, const struct event *event) {
-    const struct run *run = &runs->current;
-    judge_closing_id(runs, event, FIELD_THREAD_ID, run->ids.thread, run->displaced_ids.thread);
-    judge_closing_id(runs, event, FIELD_RUN_ID, run->ids.run, run->displaced_ids.run);
 }
 
 void judge_requested_run(struct runs *runs) {

@@ -17,7 +17,7 @@ enum { LABEL_CAPACITY = 160 };
 struct run {
     enum run_phase phase;
     bool implicit; /* it had no RUN_STARTED */
-    bool straggler_reported;
+    bool late_event_reported;
     bool second_terminal_reported;
     agui_outcome outcome;
     int64_t started_at;
@@ -38,6 +38,7 @@ struct runs {
     char run_label[LABEL_CAPACITY];
 };
 
+/* Whether events came before any RUN_STARTED, which may yet follow. */
 static inline bool run_awaits_its_start(const struct run *run) {
     return run->phase == RUN_OPEN && run->implicit;
 }
@@ -48,11 +49,11 @@ bool repeats_open_run(struct runs *runs, const struct event *event);
 /* For a first event that is no RUN_STARTED. It opens a run all the same. */
 void judge_missing_start(struct runs *runs, const struct event *event);
 /* For an event after the terminal one. */
-void judge_straggler(struct runs *runs, const struct event *event);
+void judge_late_event(struct runs *runs, const struct event *event);
 /* Returns false for a RUN_STARTED that only repeats the open run's. */
 bool judge_start_order(struct runs *runs, const struct event *event);
 void run_start(struct runs *runs, const struct event *event);
-void judge_closing_ids(struct runs *runs, const struct event *event);
+void judge_closing_id(struct runs *runs, const struct event *event, enum field field);
 void run_end(struct runs *runs, agui_outcome outcome);
 
 /* For the end of the stream. `left_open` is empty, or a clause that names what was open. */

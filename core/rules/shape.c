@@ -38,7 +38,7 @@ enum event_type judge_unknown_type(struct context *ctx, const struct event *even
             return known;
         }
     }
-    site = info_if(ctx->version.beyond_us, site);
+    site = info_if(ctx->version.is_unsupported, site);
     if (slice_is(name, "META")) {
         report(ctx, CHECK_TYPE_DRAFT, site,
                "META is only a draft, and clients drop it; send a CUSTOM event instead");
@@ -99,7 +99,7 @@ static struct misfit as_the_client_sees(bool is_retired, struct misfit misfit) {
 
 /* What we do not know may be legal in a version that we do not know. */
 static bool may_be_newer(const struct misfit *misfit, struct version version) {
-    return version.beyond_us &&
+    return version.is_unsupported &&
            (misfit->kind == MISFIT_UNKNOWN_PROPERTY || misfit->kind == MISFIT_UNKNOWN_OPTION);
 }
 

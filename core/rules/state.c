@@ -29,7 +29,8 @@ static bool judge_operations(struct context *ctx, struct jvalue steps) {
     struct patch_flaws flaws = patch_find_flaws(steps);
     if (jvalue_exists(flaws.unknown_op)) {
         struct pointer pointer = pointer_format("/delta/%zu/op", flaws.unknown_index);
-        report(ctx, CHECK_PATCH_OP_UNKNOWN, info_if(ctx->version.beyond_us, here(pointer.text)),
+        report(ctx, CHECK_PATCH_OP_UNKNOWN,
+               info_if(ctx->version.is_unsupported, here(pointer.text)),
                "clients drop the operation %s; use add, remove, replace, move, copy or test",
                jvalue_show(flaws.unknown_op).text);
     }

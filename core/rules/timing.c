@@ -115,7 +115,7 @@ void timing_judge_silence(struct timing *timing) {
     }
     if (timing->run->phase == RUN_CLOSED &&
         agent_time_since(timing->ctx, timing->run->end_time) > window &&
-        timing->ctx->stage == STAGE_EVENTS && !timing->run->straggler_reported &&
+        timing->ctx->stage == STAGE_EVENTS && !timing->run->late_event_reported &&
         !timing->ctx->summary.replay) {
         report(timing->ctx, CHECK_BODY_LEFT_OPEN,
                once(related_to(timing->run->ended_at, whole_stream())),

@@ -99,7 +99,7 @@ void judge_undecoded_frame(struct context *ctx, const char *cause) {
         report(ctx, CHECK_PROTOBUF_MALFORMED, here(NULL),
                "the protobuf frame is no Event: %s; encode events with an official encoder", cause);
     } else {
-        report(ctx, CHECK_TYPE_UNKNOWN, info_if(ctx->version.beyond_us, here(NULL)),
+        report(ctx, CHECK_TYPE_UNKNOWN, info_if(ctx->version.is_unsupported, here(NULL)),
                "the protobuf frame holds no event type that clients know, so they drop it; send a "
                "CUSTOM event instead");
     }

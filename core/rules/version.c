@@ -56,7 +56,7 @@ static void report_silent_request(struct context *ctx) {
 }
 
 void judge_request_version(struct context *ctx, struct jvalue declared) {
-    if (ctx->request_version.beyond_us) {
+    if (ctx->request_version.is_unsupported) {
         report_odd_version(ctx, declared, in_request("/protocolVersion"),
                            CHECK_REQUEST_VERSION_MALFORMED, CHECK_REQUEST_VERSION_NEWER);
     } else if (!ctx->request_version.declared && ctx->config->profile == PROFILE_1_0) {
@@ -76,7 +76,7 @@ void judge_run_version(struct context *ctx, struct jvalue declared) {
     } else if (client_is_silent) {
         report_silent_request(ctx);
     }
-    if (ctx->version.beyond_us && !was_raised(ctx, CHECK_VERSION_MALFORMED) &&
+    if (ctx->version.is_unsupported && !was_raised(ctx, CHECK_VERSION_MALFORMED) &&
         !was_raised(ctx, CHECK_VERSION_NEWER)) {
         report_odd_version(ctx, declared, here("/protocolVersion"), CHECK_VERSION_MALFORMED,
                            CHECK_VERSION_NEWER);

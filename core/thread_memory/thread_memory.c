@@ -6,7 +6,7 @@
 
 enum {
     MAX_BUCKETS = 1 << 20,
-    /* Agents that share a slot share their doubts, which can only hide a finding. */
+    /* Agents whose names share a slot are doubted together, which can only hide a finding. */
     AGENT_SLOTS = 251,
     /* With more turns than this lagging, any thread is taken to have one among them. */
     MAX_LAGGING_SEARCHED = 1024,
@@ -149,7 +149,7 @@ static void set_lagging(agui_threads *memory, struct turn *turn, bool is_lagging
     turn->is_lagging = is_lagging;
 }
 
-/* The thread's fingerprint is keyed, so no peer can make two pairs agree. */
+/* One id for agent and thread. The latter's fingerprint is keyed, so no peer can cause a clash. */
 static fingerprint on_agent(const struct turn *turn, fingerprint thread) {
     return thread ? thread ^ turn->agent : 0;
 }

@@ -1,4 +1,6 @@
-/* The inside of agui_threads. Each function takes the lock itself. */
+/* The inside of agui_threads: what each exchange of a conversation thread leaves for the next. An
+ * exchange is a turn, and it lags while it waits to be judged. Each function takes the lock itself.
+ */
 #pragma once
 
 #include "core/base/buffer.h"
@@ -87,5 +89,5 @@ void thread_memory_put(agui_threads *memory, const struct turn *turn, agui_time 
 /* The turn went unread, so on any thread of its agent the notes may be out of date. */
 void thread_memory_doubt_agent(agui_threads *memory, const struct turn *turn);
 
-/* A second call does nothing. */
+/* No later turn need wait for this one. A second call does nothing, nor does a NULL memory. */
 void thread_memory_end_turn(agui_threads *memory, struct turn *turn);

@@ -79,7 +79,7 @@ static const struct {
     {STARTED, MEDIUM, true}, {ADD, MEDIUM, false}, {ACTIVITY_DELTA, 10, false},
 };
 
-START_TEST(only_what_may_be_slow_is_put_off)
+START_TEST(only_what_may_be_slow_is_deferred)
 {
     struct run run;
     run_begin(&run, NULL);
@@ -104,7 +104,7 @@ START_TEST(only_what_may_be_slow_is_put_off)
 }
 END_TEST
 
-START_TEST(a_flood_of_findings_in_one_read_is_put_off)
+START_TEST(a_flood_of_findings_in_one_read_is_deferred)
 {
     struct run run;
     run_begin(&run, NULL);
@@ -149,10 +149,10 @@ START_TEST(the_findings_are_the_same_at_any_split)
     run_begin(&whole, encoding);
     run_begin(&split, encoding);
     agui_validator_feed(whole.validator, body.data, body.size, 0);
-    size_t put_off = 0;
+    size_t deferred = 0;
     for (struct slice rest = buffer_slice(&body); rest.size;) {
         size_t size = (size_t)7 << _i < rest.size ? (size_t)7 << _i : rest.size;
-        put_off += !feed_quickly(&split, (struct slice){rest.data, size});
+        deferred += !feed_quickly(&split, (struct slice){rest.data, size});
         if (_i % 2) {
             agui_validator_catch_up(split.validator);
         }
@@ -160,7 +160,7 @@ START_TEST(the_findings_are_the_same_at_any_split)
     }
     agui_validator_finish(whole.validator, AGUI_ENDING_BROKEN, 0);
     agui_validator_finish(split.validator, AGUI_ENDING_BROKEN, 0);
-    ck_assert_uint_gt(put_off, 0);
+    ck_assert_uint_gt(deferred, 0);
     ck_assert_uint_eq(agui_validator_summary(split.validator)->events, 17);
     ck_assert_uint_ge(agui_validator_summary(split.validator)->errors, 4);
     ck_assert(slice_equal(buffer_slice(&whole.findings), buffer_slice(&split.findings)));
@@ -185,8 +185,8 @@ START_TEST(after_a_gap_nothing_is_held_against_the_agent)
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, only_what_may_be_slow_is_put_off, 0, COUNT_OF(cases));
+    tcase_add_loop_test(tests, only_what_may_be_slow_is_deferred, 0, COUNT_OF(cases));
     tcase_add_loop_test(tests, the_findings_are_the_same_at_any_split, 0, 19);
-    tcase_add_test(tests, a_flood_of_findings_in_one_read_is_put_off);
+    tcase_add_test(tests, a_flood_of_findings_in_one_read_is_deferred);
     tcase_add_test(tests, after_a_gap_nothing_is_held_against_the_agent);
 }

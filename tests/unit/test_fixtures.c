@@ -41,17 +41,17 @@ static bool expects_rule(const json_t *scenario, const agui_rule *rule) {
 
 /* Findings do not name their check, so this compares all that a check decides. */
 static bool fits_check(const json_t *finding, const agui_check *check) {
-    agui_column column = AGUI_COLUMN_0X;
-    while (strcmp(agui_column_name(column), scenario_text(finding, "column", "")) != 0) {
-        column++;
+    agui_column profile = AGUI_COLUMN_0X;
+    while (strcmp(agui_column_name(profile), scenario_text(finding, "profile", "")) != 0) {
+        profile++;
     }
     json_t *expected = json_deep_copy(finding);
     json_object_update_new(
         expected,
         json_pack("{ss ss ss sb ss}", "rule", check->rule->id, "severity",
-                  agui_severity_name(check->severity[column]), "blames",
+                  agui_severity_name(check->severity[profile]), "blames",
                   agui_blame_name(check->blames), "breaksClient", check->breaks_client, "specUrl",
-                  column == AGUI_COLUMN_0X ? check->rule->spec_url_0x : check->spec_url));
+                  profile == AGUI_COLUMN_0X ? check->rule->spec_url_0x : check->spec_url));
     bool fits = json_equal(expected, finding);
     json_decref(expected);
     return fits;

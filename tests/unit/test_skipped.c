@@ -44,7 +44,8 @@ static json_t *play_under(const json_t *scenario, const char *profile, const cha
     return report;
 }
 
-/* Returns whether the limit changed anything. */
+/* Fails unless each rule that fires with no limit fires or is listed. Returns whether the limit
+ * changed anything. */
 static bool check_under(const json_t *scenario, const char *profile, const char *limit,
                         size_t value, const json_t *unlimited) {
     json_t *report = play_under(scenario, profile, limit, value);
@@ -101,7 +102,7 @@ START_TEST(a_rule_fires_or_is_listed_under_every_limit)
 }
 END_TEST
 
-/* The rules that a limit adds to the list, each followed by a space. */
+/* Plays a run with that one event. `expected` is the rules that the limit adds to the list. */
 static void assert_adds(const char *event, const char *limit, size_t value, const char *expected) {
     json_t *scenario = json_pack("{s[{ss ss ss} o {ss ss ss}]}", "stream", "type", "RUN_STARTED",
                                  "threadId", "t1", "runId", "r1", json_loads(event, 0, NULL),

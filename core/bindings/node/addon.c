@@ -153,7 +153,7 @@ static napi_value tick(struct call call) {
     return call.session->findings;
 }
 
-static napi_value own_time(struct call call) {
+static napi_value proxy_delay(struct call call) {
     agui_validator_own_time(call.session->validator, call.args[0].number);
     return NULL;
 }
@@ -230,7 +230,7 @@ static const struct function {
     {"feed", "hbn", STARTED, feed},
     {"feedEvent", "hbn", STARTED, feed_event},
     {"tick", "hn", STARTED, tick},
-    {"ownTime", "hn", STARTED, own_time},
+    {"proxyDelay", "hn", STARTED, proxy_delay},
     {"finish", "hnn", STARTED, finish},
     {"describe", "h", STARTED, describe},
     {"close", "h", STARTED, close_session},

@@ -49,7 +49,7 @@ typedef enum agui_blame { AGUI_BLAME_AGENT, AGUI_BLAME_CLIENT } agui_blame;
 /* "agent" or "client". */
 const char *agui_blame_name(agui_blame blame);
 
-/* Which protocol version a run is held to. */
+/* A profile: the protocol version that a run is held to. Each check has a severity for each. */
 typedef enum agui_column {
     AGUI_COLUMN_0X,
     AGUI_COLUMN_UNDECLARED,
@@ -154,8 +154,8 @@ void agui_config_set_hash_key(agui_config *config, const unsigned char key[16]);
 
 /* ---- Thread memory -------------------------------------------------------------------------- */
 
-/* What rules need to know of a thread's previous exchange: hashes, never text. It has its own
- * lock, so validators on any thread may share it. It must outlive them. */
+/* What rules need to know of a conversation thread's previous exchange: hashes, never text. It has
+ * its own lock, so validators on any system thread may share it. It must outlive them. */
 typedef struct agui_threads agui_threads;
 
 /* Remembers up to `max_threads` threads, each for `lifetime` after its last exchange. `key` is as
@@ -229,7 +229,7 @@ agui_validator *agui_validator_new(const agui_config *config, agui_source source
 /* Accepts NULL, and a validator that was never finished. */
 void agui_validator_free(agui_validator *validator);
 
-/* Adds a callback, which gets the same `user` as the others and is bound as they are. */
+/* Adds a callback. It gets the same `user` as those of agui_callbacks, and has the same rules. */
 void agui_validator_count_unreported(agui_validator *validator, agui_unreported_callback count);
 
 /* Turns on the rules that rest on a thread's previous exchange. Call it before the request ends.
@@ -275,13 +275,13 @@ void agui_validator_catch_up(agui_validator *validator);
  * also does so if the thread's previous exchange may be waiting to be judged; make that call after
  * those that wait already. The request keeps its place among those of its thread. */
 bool agui_validator_request_end_quickly(agui_validator *validator, agui_time now);
-/* Call it when you put off agui_validator_finish(), and when you put off the end of the request, or
- * a feed that comes before that end, without having asked the function above. Requests that may
- * rest on this exchange then skip the rules on threads, rather than be held against an older one.
- * It alone may be called while another thread has the validator. */
+/* Call it when you defer agui_validator_finish(), or defer the request's end (or a feed before it)
+ * without calling the function above. Later requests of the thread then skip the rules on thread
+ * memory, rather than be compared with an older exchange. It alone may be called while another
+ * thread has the validator. */
 void agui_validator_note_lag(agui_validator *validator);
-/* Whether a piece of a compressed request, the request's end, finishing or freeing may take that
- * long too. */
+/* Whether another call may take over a few milliseconds: a piece of a compressed request, the
+ * request's end, finishing or freeing. */
 bool agui_validator_is_heavy(const agui_validator *validator);
 /* The caller fell behind and dropped some of a body. The rest of that request, or of that
  * response, is skipped; both are if the response's head has come before the request's end. */
@@ -290,9 +290,9 @@ void agui_validator_note_gap(agui_validator *validator);
 /* Lets time pass, so that a silence is reported while it lasts. Call it at least every quarter of
  * the keepalive window, after feeding whatever is waiting to be read. */
 void agui_validator_tick(agui_validator *validator, agui_time now);
-/* The caller could not have read for `duration`: it had paused, or it stalled. That time is no
- * silence of the agent's, and what is read after it may have come at any point in it. Say so before
- * the next feed, tick or finish. */
+/* Reports the caller's own delay: it had paused or stalled, and could not read for `duration`. That
+ * time does not count as the agent's silence, and what is read next may have come at any point in
+ * it. Call it before the next feed, tick or finish. */
 void agui_validator_own_time(agui_validator *validator, agui_time duration);
 
 typedef enum agui_ending {
@@ -345,7 +345,7 @@ const char *agui_validator_payload(const agui_validator *validator, size_t *size
 /* "exercised", "not-exercised" or "not-inferable"; NULL past the last feature. */
 const char *agui_validator_feature(const agui_validator *validator, size_t feature);
 
-/* Calls `visit` once for each rule that was not judged, or not throughout, with the reason. */
+/* Calls `visit` once for each rule that was not judged, or may have missed something, and why. */
 void agui_validator_skipped(const agui_validator *validator,
                             void (*visit)(void *user, const agui_rule *rule, const char *reason),
                             void *user);

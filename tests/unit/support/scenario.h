@@ -15,7 +15,7 @@ struct scenario_way {
     size_t spare_bytes; /* of a budget, once the validator itself is paid for; 0 for plenty */
 };
 
-/* Returns a new report: `findings`, with the keys of the JSON log and `column`; `outcome`,
+/* Returns a new report: `findings`, with the keys of the JSON log and `profile`; `outcome`,
  * `validated`, `events`, `errors`, `warnings` and `info`; the IDs `skipped`; the features
  * `exercised`. */
 json_t *scenario_play(const json_t *scenario, struct scenario_way way);

@@ -79,7 +79,7 @@ static void record_finding(void *user, const agui_finding *finding) {
                   (json_int_t)finding->event_index, "eventType", finding->event_type, "pointer",
                   finding->pointer, "relatedEventIndex", related, "specUrl", finding->spec_url,
                   "blames", agui_blame_name(finding->blames), "breaksClient",
-                  finding->breaks_client, "column", agui_column_name(finding->column));
+                  finding->breaks_client, "profile", agui_column_name(finding->column));
     ck_assert_msg(entry, "%s has a text that is missing or not UTF-8", finding->rule->id);
     json_array_append_new(user, entry);
 }

@@ -39,7 +39,7 @@ class Watch {
   nowUs() {
     const nowMs = performance.now();
     const blockedMs = nowMs - this.#awakeMs - this.#tickMs;
-    if (blockedMs > 0) this.#session.call('ownTime', blockedMs * 1000);
+    if (blockedMs > 0) this.#session.call('proxyDelay', blockedMs * 1000);
     this.#awakeMs = nowMs;
     return (this.#options.now?.() ?? nowMs) * 1000;
   }

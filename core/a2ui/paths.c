@@ -48,7 +48,7 @@ static struct shown show_corrected(struct slice path, bool from_top) {
 
 void judge_update_path(const struct spot *spot, struct jvalue path) {
     struct slice text = text_of(context_of(spot), path);
-    if (!pointer_is_valid(text)) {
+    if (text.data && !pointer_is_valid(text)) {
         fault(spot, CHECK_PATH_MALFORMED, "/path", text,
               "the path %s of updateDataModel is no JSON Pointer; write %s", show(text).text,
               show_corrected(text, !is_absolute(text)).text);
@@ -82,9 +82,9 @@ static void judge_path(const struct search *search, const char *key, struct jval
     const struct spot *spot = &search->definition->spot;
     struct slice text = text_of(context_of(spot), path);
     bool is_malformed = pointer_has_stray_tilde(text);
-    bool is_faulty = search->check == CHECK_PATH_MALFORMED
-                         ? is_malformed
-                         : !is_malformed && text.size && !is_absolute(text) && !slice_is(text, ".");
+    bool is_relative = text.data && text.size && !is_absolute(text) && !slice_is(text, ".");
+    bool is_faulty =
+        search->check == CHECK_PATH_MALFORMED ? is_malformed : !is_malformed && is_relative;
     if (!is_faulty || !fault_is_new(spot, search->check, text)) {
         return;
     }

@@ -101,11 +101,11 @@ static void forget_oldest(agui_threads *memory, size_t keep, agui_time cutoff) {
     }
 }
 
-void agui_threads_free(agui_threads *memory) {
-    if (memory) {
-        forget_oldest(memory, 0, 0);
-        pthread_mutex_destroy(&memory->lock);
-        free(memory);
+void agui_threads_free(agui_threads *threads) {
+    if (threads) {
+        forget_oldest(threads, 0, 0);
+        pthread_mutex_destroy(&threads->lock);
+        free(threads);
     }
 }
 

@@ -68,11 +68,16 @@ void agui_validator_request_head(agui_validator *validator, const char *method, 
 static bool keep(void *validator, struct slice bytes) {
     agui_validator *v = validator;
     struct buffer *body = &v->request.body;
+    size_t room = body->limit - body->size;
     if (body->size == 0 && bytes.size && bytes.data[0] != '{' && bytes.data[0] != UTF8_BOM[0] &&
         !is_blank(bytes.data[0])) {
         v->request.stage = REQUEST_CLOSED;
+    } else if (bytes.size > room) {
+        /* Its start may name the thread, however the request was cut into pieces. */
+        buffer_append(body, (struct slice){bytes.data, room < QUICK_BYTES ? room : QUICK_BYTES});
+        mark_unread(v, SKIP_REQUEST_SIZE);
     } else if (!buffer_append(body, bytes)) {
-        mark_unread(v, body->status == BUFFER_FULL ? SKIP_REQUEST_SIZE : SKIP_NO_MEMORY);
+        mark_unread(v, SKIP_NO_MEMORY);
     }
     return v->request.stage == REQUEST_GATHERING;
 }

@@ -97,7 +97,32 @@ START_TEST(a_request_with_too_many_ids_has_its_rules_listed_as_skipped)
 }
 END_TEST
 
+static void count_skip(void *count, size_t reason, const char *detail) {
+    *(int *)count += detail && strcmp(agui_skip_reason_name(reason), "request_size") == 0;
+}
+
+START_TEST(a_request_that_is_too_large_names_its_thread_wherever_it_is_cut)
+{
+    static const char request[] = REQUEST("1", "");
+    static const agui_callbacks callbacks = {.on_skip = count_skip};
+    agui_config *config = agui_config_new();
+    ck_assert(agui_config_set_limit(config, AGUI_LIMIT_REQUEST_BYTES, 20));
+    for (size_t cut = 0; cut < strlen(request); cut++) {
+        int skips = 0;
+        agui_validator *v = agui_validator_new(config, AGUI_SOURCE_TRAFFIC, &callbacks, &skips);
+        agui_validator_request_body(v, request, cut);
+        agui_validator_request_body(v, request + cut, strlen(request) - cut);
+        agui_validator_request_end(v, 0);
+        agui_validator_response_head(v, 200, "text/html", NULL, false, 0);
+        ck_assert_int_eq(skips, 1);
+        agui_validator_free(v);
+    }
+    agui_config_free(config);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_request_that_is_too_large_names_its_thread_wherever_it_is_cut);
     tcase_add_loop_test(tests, a_request_that_its_response_overtakes_may_have_resumed_the_thread, 0,
                         COUNT_OF(overtaken) + 1);
     tcase_add_loop_test(tests, a_request_with_too_many_ids_has_its_rules_listed_as_skipped, 0,

@@ -64,7 +64,7 @@ static bool check_under(const json_t *scenario, const char *profile, const char 
     return differs;
 }
 
-/* The steps are fine enough to fall between the sizes of most events in one stream. */
+/* Each value is a quarter above the last, so as to fall between the sizes of a stream's events. */
 static void tighten_each_limit(const json_t *scenario, const char *profile) {
     json_t *unlimited = scenario_play(scenario, (struct scenario_way){.profile = profile});
     for (size_t limit = 0; agui_limit_at(limit); limit++) {
@@ -72,7 +72,7 @@ static void tighten_each_limit(const json_t *scenario, const char *profile) {
         size_t value = 1;
         while (value <= LOOSEST_VALUE && value <= info->highest_value &&
                check_under(scenario, profile, info->name, value, unlimited)) {
-            value += 1 + value / 8;
+            value += 1 + value / 4;
         }
     }
     json_decref(unlimited);

@@ -5,11 +5,13 @@
 
 enum { HELP_COLUMN = 30, LINE_COLUMNS = 100 };
 
-void setting_describe_default(const struct setting *setting, char text[DEFAULT_BYTES]) {
+struct setting_text setting_default(const struct setting *setting) {
+    struct setting_text fallback = {""};
     size_t number = setting->default_number;
     if (setting->kind != KIND_NUMBER || number > setting->highest) {
-        snprintf(text, DEFAULT_BYTES, "%s", setting->default_text ? setting->default_text : "");
-        return;
+        snprintf(fallback.text, sizeof fallback.text, "%s",
+                 setting->default_text ? setting->default_text : "");
+        return fallback;
     }
     static const char *const units[] = {"", "KiB", "MiB", "GiB"};
     size_t power = 0;
@@ -18,43 +20,44 @@ void setting_describe_default(const struct setting *setting, char text[DEFAULT_B
         number /= 1024;
         power++;
     }
-    snprintf(text, DEFAULT_BYTES, "%zu%s", number, units[power]);
+    snprintf(fallback.text, sizeof fallback.text, "%zu%s", number, units[power]);
+    return fallback;
 }
 
 const char *sentence_end(const char *text) {
     return slice_ends_with(slice_of(text), SLICE(".")) ? "" : ".";
 }
 
-/* Prints `text` in the column of explanations. The cursor is at `column`. */
-static void print_wrapped(FILE *out, int column, const char *text) {
-    bool needs_line = column > HELP_COLUMN - 2;
+void print_wrapped(const char *text, int column, int indent, int width) {
     for (struct slice rest = slice_of(text); rest.data;) {
         struct slice word = slice_split(&rest, ' ');
-        if (needs_line || column + 1 + (int)word.size > LINE_COLUMNS) {
-            fputc('\n', out);
+        if (column > 0 && column + 1 + (int)word.size > width) {
+            putchar('\n');
             column = 0;
-            needs_line = false;
         }
-        int gap = column < HELP_COLUMN ? HELP_COLUMN - column : 1;
-        column += fprintf(out, "%*s%.*s", gap, "", (int)word.size, word.data);
+        int gap = column < indent ? indent - column : 1;
+        column += printf("%*s%.*s", gap, "", (int)word.size, word.data);
     }
-    fputc('\n', out);
+    putchar('\n');
 }
 
-static void print_flag(FILE *out, const struct setting *setting) {
-    char fallback[DEFAULT_BYTES];
-    setting_describe_default(setting, fallback);
+static void print_flag(const struct setting *setting) {
+    struct setting_text fallback = setting_default(setting);
     char text[1024];
     snprintf(text, sizeof text, "%s%s%s%s", setting->help, sentence_end(setting->help),
-             *fallback ? " Default: " : "", fallback);
-    int column = fprintf(out, "  --%s", setting->name);
+             *fallback.text ? " Default: " : "", fallback.text);
+    int column = printf("  --%s", setting->name);
     if (setting->placeholder) {
-        column += fprintf(out, " %s", setting->placeholder);
+        column += printf(" %s", setting->placeholder);
     }
-    print_wrapped(out, column, text);
+    if (column > HELP_COLUMN - 2) {
+        putchar('\n');
+        column = 0;
+    }
+    print_wrapped(text, column, HELP_COLUMN, LINE_COLUMNS);
 }
 
-void settings_print_help(FILE *out, enum command command) {
+void settings_print_help(enum command command) {
     const char *group = "";
     for (size_t row = 0; row < setting_count(); row++) {
         struct setting setting = setting_at(row);
@@ -63,13 +66,12 @@ void settings_print_help(FILE *out, enum command command) {
         }
         if (strcmp(group, setting.group) != 0) {
             group = setting.group;
-            fprintf(out, "\n%s:\n", group);
+            printf("\n%s:\n", group);
         }
-        print_flag(out, &setting);
+        print_flag(&setting);
     }
     if (setting_at(setting_find("config", strlen("config"))).commands & command) {
-        fputs("\nA flag beats its variable (AGUI_PROXY_KEEPALIVE_WINDOW for --keepalive-window),\n"
-              "which beats its key in the config file (\"keepalive-window\").\n",
-              out);
+        puts("\nA flag beats its variable (AGUI_PROXY_KEEPALIVE_WINDOW for --keepalive-window),\n"
+             "which beats its key in the config file (\"keepalive-window\").");
     }
 }

@@ -5,13 +5,14 @@
 
 #include <stdio.h>
 
-enum { DEFAULT_BYTES = 64 };
-
 /* Empty if the setting has no default worth showing. */
-void setting_describe_default(const struct setting *setting, char text[DEFAULT_BYTES]);
+struct setting_text setting_default(const struct setting *setting);
 
 /* The full stop that `text` lacks, or "". */
 const char *sentence_end(const char *text);
 
+/* Prints words between the columns `indent` and `width`. The cursor is at `column`. */
+void print_wrapped(const char *text, int column, int indent, int width);
+
 /* The flags of one command, by group, for --help. */
-void settings_print_help(FILE *out, enum command command);
+void settings_print_help(enum command command);

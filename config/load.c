@@ -31,7 +31,7 @@ static bool read_flag(struct settings *settings, char ***cursor, char **end) {
         }
         text = **cursor;
     }
-    char origin[VARIABLE_BYTES];
+    char origin[96];
     snprintf(origin, sizeof origin, "--%s", setting.name);
     return setting_store(settings, row, text, SOURCE_FLAG, origin);
 }
@@ -66,11 +66,11 @@ static bool read_environment(struct settings *settings) {
             settings->sources[row] > SOURCE_ENVIRONMENT) {
             continue;
         }
-        char variable[VARIABLE_BYTES];
-        setting_variable(&setting, variable);
+        struct setting_text variable = setting_variable(&setting);
         /* Compose and Kubernetes templates leave a variable empty to mean "not set". */
-        const char *text = getenv(variable);
-        if (text && *text && !setting_store(settings, row, text, SOURCE_ENVIRONMENT, variable)) {
+        const char *text = getenv(variable.text);
+        if (text && *text &&
+            !setting_store(settings, row, text, SOURCE_ENVIRONMENT, variable.text)) {
             return false;
         }
     }

@@ -265,9 +265,11 @@ enum setting_source settings_source(const struct settings *settings, const char 
     return row < setting_count() ? settings->sources[row] : SOURCE_DEFAULT;
 }
 
-void setting_variable(const struct setting *setting, char variable[VARIABLE_BYTES]) {
-    snprintf(variable, VARIABLE_BYTES, "AGUI_PROXY_%s", setting->name);
-    for (char *c = variable; *c; c++) {
+struct setting_text setting_variable(const struct setting *setting) {
+    struct setting_text variable;
+    snprintf(variable.text, sizeof variable.text, "AGUI_PROXY_%s", setting->name);
+    for (char *c = variable.text; *c; c++) {
         *c = (char)(*c == '-' ? '_' : toupper((unsigned char)*c));
     }
+    return variable;
 }

@@ -69,7 +69,10 @@ static inline bool settings_given(const struct settings *settings, const char *n
     return settings_source(settings, name) != SOURCE_DEFAULT;
 }
 
-enum { VARIABLE_BYTES = 96 };
+/* Returned by value, so that `.text` can be an argument of a call. */
+struct setting_text {
+    char text[96];
+};
 
-/* Writes the name of the row's environment variable. */
-void setting_variable(const struct setting *setting, char variable[VARIABLE_BYTES]);
+/* The name of the row's environment variable. */
+struct setting_text setting_variable(const struct setting *setting);

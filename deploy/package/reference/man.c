@@ -53,23 +53,14 @@ static void print_commands(void) {
 }
 
 static void print_facts(const struct setting *setting) {
-    const char *separator = "For ";
-    for (size_t i = 0; i < COMMAND_COUNT; i++) {
-        if (setting->commands & COMMANDS[i]->command) {
-            printf("%s\\fB%s\\fR", separator, COMMANDS[i]->name);
-            separator = ", ";
-        }
-    }
-    puts(".");
-    char fallback[DEFAULT_BYTES];
-    setting_describe_default(setting, fallback);
-    if (*fallback) {
-        printf("Default: %s.\n", fallback);
+    fputs("For \\fB", stdout);
+    print_commands_of(setting, "\\fR, \\fB");
+    puts("\\fR.");
+    if (*setting_default(setting).text) {
+        printf("Default: %s.\n", setting_default(setting).text);
     }
     if (!setting->flag_only) {
-        char variable[VARIABLE_BYTES];
-        setting_variable(setting, variable);
-        printf("Variable: \\fB%s\\fR.\n", variable);
+        printf("Variable: \\fB%s\\fR.\n", setting_variable(setting).text);
     }
 }
 

@@ -2,33 +2,19 @@
 
 #include <string.h>
 
-static void print_commands(const struct setting *setting) {
-    const char *separator = "";
-    for (size_t i = 0; i < COMMAND_COUNT; i++) {
-        if (setting->commands & COMMANDS[i]->command) {
-            printf("%s%s", separator, COMMANDS[i]->name);
-            separator = ", ";
-        }
-    }
-}
-
 static void print_row(const struct setting *setting) {
     printf("| `--%s%s", setting->name, setting->placeholder ? " " : "");
     print_escaped(setting->placeholder ? setting->placeholder : "", "|");
-    char variable[VARIABLE_BYTES];
-    setting_variable(setting, variable);
     if (setting->flag_only) {
         fputs("` | flag only | ", stdout);
     } else {
-        printf("` | `%s` | ", variable);
+        printf("` | `%s` | ", setting_variable(setting).text);
     }
-    char fallback[DEFAULT_BYTES];
-    setting_describe_default(setting, fallback);
-    if (*fallback) {
-        printf("`%s` ", fallback);
+    if (*setting_default(setting).text) {
+        printf("`%s` ", setting_default(setting).text);
     }
     fputs("| ", stdout);
-    print_commands(setting);
+    print_commands_of(setting, ", ");
     fputs(" | ", stdout);
     print_escaped(setting->help, "|");
     printf("%s |\n", sentence_end(setting->help));

@@ -25,5 +25,8 @@ enum completion completion_of(const struct setting *setting);
 void print_words(const struct setting *setting);
 void print_rule_ids(void);
 
+/* The names of the commands that take the setting. */
+void print_commands_of(const struct setting *setting, const char *separator);
+
 /* Prints `text`, with a backslash before each of the `special` characters. */
 void print_escaped(const char *text, const char *special);

@@ -35,6 +35,14 @@ void print_rule_ids(void) {
     }
 }
 
+void print_commands_of(const struct setting *setting, const char *separator) {
+    for (size_t i = 0, printed = 0; i < COMMAND_COUNT; i++) {
+        if (setting->commands & COMMANDS[i]->command) {
+            printf("%s%s", printed++ ? separator : "", COMMANDS[i]->name);
+        }
+    }
+}
+
 void print_escaped(const char *text, const char *special) {
     for (; *text; text++) {
         if (strchr(special, *text)) {

@@ -61,7 +61,7 @@ int command_run(const struct command_spec *spec, int argc, char **argv) {
         break;
     case SETTINGS_WANT_HELP:
         fputs(spec->usage, stdout);
-        settings_print_help(stdout, spec->command);
+        settings_print_help(spec->command);
         break;
     case SETTINGS_WANT_VERSION:
         command_print_version();

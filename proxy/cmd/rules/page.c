@@ -1,5 +1,6 @@
 #include "proxy/cmd/rules/page.h"
 
+#include "config/help.h"
 #include "core/base/slice.h"
 #include "rule_examples.h"
 
@@ -22,118 +23,106 @@ static const char index_legend[] =
     "See also the [open questions](../spec-questions.md) and "
     "[adding a rule](../adding-a-rule.md).\n";
 
-static void print_heading(struct page page, const char *heading) {
-    fprintf(page.out, page.markdown ? "\n## %s\n\n" : "\n%s:\n", heading);
+static void print_heading(bool markdown, const char *heading) {
+    printf(markdown ? "\n## %s\n\n" : "\n%s:\n", heading);
 }
 
-static void print_paragraph(struct page page, const char *text) {
-    if (page.markdown) {
-        fprintf(page.out, "%s\n", text);
+static void print_paragraph(bool markdown, const char *text) {
+    if (markdown) {
+        puts(text);
+    } else {
+        print_wrapped(text, 0, INDENT, TEXT_COLUMNS);
+    }
+}
+
+static void print_section(bool markdown, const char *heading, const char *text) {
+    print_heading(markdown, heading);
+    print_paragraph(markdown, text);
+}
+
+static void print_block(bool markdown, const char *lines) {
+    if (markdown) {
+        printf("\n```text\n%s```\n", lines);
         return;
     }
-    size_t column = 0;
-    for (struct slice rest = slice_of(text); rest.data;) {
-        struct slice word = slice_split(&rest, ' ');
-        if (column > 0 && column + 1 + word.size > TEXT_COLUMNS) {
-            fputc('\n', page.out);
-            column = 0;
-        }
-        int gap = column > 0 ? 1 : INDENT;
-        fprintf(page.out, "%*s%.*s", gap, "", (int)word.size, word.data);
-        column += (size_t)gap + word.size;
-    }
-    fputc('\n', page.out);
-}
-
-static void print_section(struct page page, const char *heading, const char *text) {
-    print_heading(page, heading);
-    print_paragraph(page, text);
-}
-
-static void print_block(struct page page, const char *lines) {
-    if (page.markdown) {
-        fprintf(page.out, "\n```text\n%s```\n", lines);
-        return;
-    }
-    fputc('\n', page.out);
+    putchar('\n');
     for (struct slice rest = slice_of(lines); rest.size > 0;) {
         struct slice line = slice_split(&rest, '\n');
-        fprintf(page.out, "%*s%.*s\n", line.size ? 2 * INDENT : 0, "", (int)line.size, line.data);
+        printf("%*s%.*s\n", line.size ? 2 * INDENT : 0, "", (int)line.size, line.data);
     }
 }
 
-static void print_example(struct page page, const char *heading, struct rule_example example) {
+static void print_example(bool markdown, const char *heading, struct rule_example example) {
     if (!example.about) {
         return;
     }
-    print_section(page, heading, example.about);
-    print_block(page, example.transcript);
+    print_section(markdown, heading, example.about);
+    print_block(markdown, example.transcript);
     if (*example.findings) {
-        fputc('\n', page.out);
-        print_paragraph(page, example.findings);
+        putchar('\n');
+        print_paragraph(markdown, example.findings);
     }
 }
 
-static void print_check(struct page page, const agui_check *check) {
-    if (page.markdown) {
-        fprintf(page.out, "| %s ", check->trigger);
+static void print_check(bool markdown, const agui_check *check) {
+    if (markdown) {
+        printf("| %s ", check->trigger);
         for (agui_column profile = 0; profile < (agui_column)PROFILE_COUNT; profile++) {
-            fprintf(page.out, "| %s ", agui_severity_name(check->severity[profile]));
+            printf("| %s ", agui_severity_name(check->severity[profile]));
         }
-        fprintf(page.out, "| %s | %s |\n", agui_blame_name(check->blames),
-                check->breaks_client ? "yes" : "no");
+        printf("| %s | %s |\n", agui_blame_name(check->blames),
+               check->breaks_client ? "yes" : "no");
         return;
     }
-    print_paragraph(page, check->trigger);
+    print_paragraph(markdown, check->trigger);
     for (agui_column profile = 0; profile < (agui_column)PROFILE_COUNT; profile++) {
-        fprintf(page.out, "%s%s: %s", profile ? ", " : "    ", agui_column_name(profile),
-                agui_severity_name(check->severity[profile]));
+        printf("%s%s: %s", profile ? ", " : "    ", agui_column_name(profile),
+               agui_severity_name(check->severity[profile]));
     }
-    fprintf(page.out, "\n    Blames the %s. The official client %s the run.\n",
-            agui_blame_name(check->blames), check->breaks_client ? "fails" : "does not fail");
+    printf("\n    Blames the %s. The official client %s the run.\n", agui_blame_name(check->blames),
+           check->breaks_client ? "fails" : "does not fail");
 }
 
-static void print_link(struct page page, const char *label, const char *url) {
-    fprintf(page.out, page.markdown ? "- %s<%s>\n" : "  %s%s\n", label, url);
+static void print_link(bool markdown, const char *label, const char *url) {
+    printf(markdown ? "- %s<%s>\n" : "  %s%s\n", label, url);
 }
 
-static void print_links(struct page page, const agui_rule *rule) {
-    print_heading(page, "Specification");
+static void print_links(bool markdown, const agui_rule *rule) {
+    print_heading(markdown, "Specification");
     const char *previous = "";
     for (size_t i = 0; i < rule->check_count; i++) {
         const char *url = rule->checks[i]->spec_url;
         if (strcmp(url, previous) != 0) {
-            print_link(page, "", url);
+            print_link(markdown, "", url);
         }
         previous = url;
     }
     if (rule->spec_url_0x) {
-        print_link(page, "Under 0.x: ", rule->spec_url_0x);
+        print_link(markdown, "Under 0.x: ", rule->spec_url_0x);
     }
 }
 
-void page_print_rule(struct page page, const agui_rule *rule) {
-    if (page.markdown) {
-        fprintf(page.out, "%s# ", generated_note);
+void page_print_rule(bool markdown, const agui_rule *rule) {
+    if (markdown) {
+        printf("%s# ", generated_note);
     }
-    fprintf(page.out, "%s: %s\n\n", rule->id, rule->title);
-    print_paragraph(page, rule->requirement);
-    print_section(page, "What the user sees", rule->symptom);
-    print_section(page, "How to fix it", rule->fix);
-    print_heading(page, "When it is reported");
-    if (page.markdown) {
-        fputs("| Case | 0.x | Undeclared | 1.0 | Blames | Official client fails the run |\n"
-              "| --- | --- | --- | --- | --- | --- |\n",
-              page.out);
+    printf("%s: %s\n\n", rule->id, rule->title);
+    print_paragraph(markdown, rule->requirement);
+    print_section(markdown, "What the user sees", rule->symptom);
+    print_section(markdown, "How to fix it", rule->fix);
+    print_heading(markdown, "When it is reported");
+    if (markdown) {
+        puts("| Case | 0.x | Undeclared | 1.0 | Blames | Official client fails the run |\n"
+             "| --- | --- | --- | --- | --- | --- |");
     }
     for (size_t i = 0; i < rule->check_count; i++) {
-        print_check(page, rule->checks[i]);
+        print_check(markdown, rule->checks[i]);
     }
-    print_example(page, "Failing example", rule_examples[rule->index].failing);
-    print_example(page, "Corrected example", rule_examples[rule->index].corrected);
-    print_links(page, rule);
-    if (page.markdown) {
-        fputs("\n[All rules](README.md)\n", page.out);
+    print_example(markdown, "Failing example", rule_examples[rule->index].failing);
+    print_example(markdown, "Corrected example", rule_examples[rule->index].corrected);
+    print_links(markdown, rule);
+    if (markdown) {
+        puts("\n[All rules](README.md)");
     }
 }
 
@@ -156,21 +145,21 @@ static int widest_id(void) {
     return (int)widest;
 }
 
-static void print_text_row(FILE *out, const char *id, const char *const severities[PROFILE_COUNT],
+static void print_text_row(const char *id, const char *const severities[PROFILE_COUNT],
                            const char *title) {
-    fprintf(out, "  %-*s  %-7s  %-10s  %-7s  %s\n", widest_id(), id, severities[0], severities[1],
-            severities[2], title);
+    printf("  %-*s  %-7s  %-10s  %-7s  %s\n", widest_id(), id, severities[0], severities[1],
+           severities[2], title);
 }
 
-static void print_index_row(struct page page, const agui_rule *rule) {
+static void print_index_row(bool markdown, const agui_rule *rule) {
     const char *const severities[] = {highest_severity(rule, AGUI_COLUMN_0X),
                                       highest_severity(rule, AGUI_COLUMN_UNDECLARED),
                                       highest_severity(rule, AGUI_COLUMN_1_0)};
-    if (page.markdown) {
-        fprintf(page.out, "| [%s](%s.md) | %s | %s | %s | %s |\n", rule->id, rule->id, rule->title,
-                severities[0], severities[1], severities[2]);
+    if (markdown) {
+        printf("| [%s](%s.md) | %s | %s | %s | %s |\n", rule->id, rule->id, rule->title,
+               severities[0], severities[1], severities[2]);
     } else {
-        print_text_row(page.out, rule->id, severities, rule->title);
+        print_text_row(rule->id, severities, rule->title);
     }
 }
 
@@ -183,32 +172,30 @@ static bool is_first_of_category(const agui_rule *rule) {
     return true;
 }
 
-static void print_category(struct page page, const char *category) {
-    print_heading(page, category);
-    if (page.markdown) {
-        fputs("| Rule | Title | 0.x | Undeclared | 1.0 |\n| --- | --- | --- | --- | --- |\n",
-              page.out);
+static void print_category(bool markdown, const char *category) {
+    print_heading(markdown, category);
+    if (markdown) {
+        puts("| Rule | Title | 0.x | Undeclared | 1.0 |\n| --- | --- | --- | --- | --- |");
     }
     for (size_t i = 0; i < agui_rule_count(); i++) {
         if (strcmp(agui_rule_at(i)->category, category) == 0) {
-            print_index_row(page, agui_rule_at(i));
+            print_index_row(markdown, agui_rule_at(i));
         }
     }
 }
 
-void page_print_index(struct page page) {
-    if (page.markdown) {
-        fprintf(page.out, "%s%s", generated_note, index_legend);
+void page_print_index(bool markdown) {
+    if (markdown) {
+        printf("%s%s", generated_note, index_legend);
     } else {
-        print_text_row(page.out, "ID", (const char *const[]){"0.x", "undeclared", "1.0"}, "Title");
+        print_text_row("ID", (const char *const[]){"0.x", "undeclared", "1.0"}, "Title");
     }
     for (size_t i = 0; i < agui_rule_count(); i++) {
         if (is_first_of_category(agui_rule_at(i))) {
-            print_category(page, agui_rule_at(i)->category);
+            print_category(markdown, agui_rule_at(i)->category);
         }
     }
-    if (!page.markdown) {
-        fputs("\nEach severity is the rule's highest. `agui-proxy rules ID` explains a rule.\n",
-              page.out);
+    if (!markdown) {
+        puts("\nEach severity is the rule's highest. `agui-proxy rules ID` explains a rule.");
     }
 }

@@ -3,19 +3,19 @@
 #include "proxy/cmd/rules/page.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 static int run(struct settings *settings) {
-    struct page page = {.out = stdout, .markdown = settings->print_markdown};
     if (settings->operands.count == 0) {
-        page_print_index(page);
+        page_print_index(settings->print_markdown);
     } else {
         const char *id = settings->operands.items[0];
         const agui_rule *rule = agui_rule_find(id);
         if (!rule) {
             return command_fail("unknown rule \"%s\"; `agui-proxy rules` lists the rules", id);
         }
-        page_print_rule(page, rule);
+        page_print_rule(settings->print_markdown, rule);
     }
     if (fflush(stdout) != 0 || ferror(stdout)) {
         return command_fail("cannot write to standard output: %s", strerror(errno));

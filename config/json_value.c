@@ -2,6 +2,7 @@
 
 #include "config/table.h"
 #include "config/value.h"
+#include "core/json/build.h"
 
 enum { ORIGIN_BYTES = 256 };
 
@@ -59,13 +60,10 @@ bool setting_store_json(struct settings *settings, size_t row, json_t *value) {
     }
     return true;
 }
-static json_t *list_to_json(const struct text_list *list) {
-    json_t *array = json_array();
+
+json_t *array_with_texts(json_t *array, const struct text_list *list) {
     for (size_t i = 0; i < list->count; i++) {
-        if (json_array_append_new(array, json_string_nocheck(list->items[i])) != 0) {
-            json_decref(array);
-            return NULL;
-        }
+        array = array_with(array, json_string_nocheck(list->items[i]));
     }
     return array;
 }
@@ -86,7 +84,7 @@ json_t *setting_to_json(const struct settings *settings, size_t row) {
         return json_sprintf("[%s]:%u", address->host, address->port);
     case KIND_LIST:
     case KIND_REPEATS:
-        return list_to_json(member);
+        return array_with_texts(json_array(), member);
     case KIND_TEXT:
     case KIND_CHOICE:
         break;

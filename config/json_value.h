@@ -10,3 +10,5 @@ bool setting_store_json(struct settings *settings, size_t row, json_t *value);
 
 /* A new reference, or NULL when out of memory. Text that was not given is JSON's null. */
 json_t *setting_to_json(const struct settings *settings, size_t row);
+/* As array_with(), for each item of the list. */
+json_t *array_with_texts(json_t *array, const struct text_list *list);

@@ -3,7 +3,7 @@
 #include "config/json_value.h"
 #include "config/table.h"
 #include "config/value.h"
-#include "core/base/slice.h"
+#include "core/json/build.h"
 
 #include <sys/random.h>
 
@@ -12,60 +12,50 @@ const struct settings *overrides_pick(const char *name, const struct settings *b
     return overrides && settings_given(overrides, name) ? overrides : base;
 }
 
-/* An item is ID=SEVERITY, or a bare ID for a rule that is off. False when out of memory. */
-static bool add_severities(json_t *severities, const struct text_list *list) {
-    bool good = true;
-    for (size_t i = 0; good && i < list->count; i++) {
+/* An item is ID=SEVERITY, or a bare ID for a rule that is off. Chains as object_with() does. */
+static json_t *with_severities(json_t *severities, const struct text_list *list) {
+    for (size_t i = 0; i < list->count; i++) {
         struct slice severity = slice_of(list->items[i]);
         struct slice id = slice_split(&severity, '=');
         char id_text[32];
         snprintf(id_text, sizeof id_text, "%.*s", (int)id.size, id.data);
         const agui_rule *rule = agui_rule_find(id_text);
         const char *name = severity.data ? severity.data : "off";
-        good = !rule || json_object_set_new(severities, rule->id, json_string(name)) == 0;
+        severities = rule ? object_with(severities, rule->id, json_string(name)) : severities;
     }
-    return good;
+    return severities;
 }
 
 /* Where both name a rule, "off" wins unless "rule" came from a stronger source. */
-static bool add_rules(json_t *severities, const struct settings *settings) {
+static json_t *with_rules(json_t *severities, const struct settings *settings) {
     bool off_wins = settings_source(settings, "off") >= settings_source(settings, "rule");
-    return add_severities(severities, &settings->rule_severities) &&
-           add_severities(severities, &settings->rules_off) &&
-           (off_wins || add_severities(severities, &settings->rule_severities));
+    severities = with_severities(severities, &settings->rule_severities);
+    severities = with_severities(severities, &settings->rules_off);
+    return off_wins ? severities : with_severities(severities, &settings->rule_severities);
 }
 
-static bool add_row(json_t *description, size_t row, const struct settings *base,
-                    const struct settings *overrides) {
+static json_t *describe_row(size_t row, const struct settings *base,
+                            const struct settings *overrides) {
     struct setting setting = setting_at(row);
-    bool adds_to_base = setting_is_list(&setting);
-    const struct settings *first =
-        adds_to_base ? base : overrides_pick(setting.name, base, overrides);
-    json_t *value = setting.set_severity ? json_object() : setting_to_json(first, row);
-    if (json_object_set_new(description, setting.name, value) != 0) {
-        return false;
-    }
     if (setting.set_severity) {
-        return add_rules(value, base) && (!overrides || add_rules(value, overrides));
+        json_t *severities = with_rules(json_object(), base);
+        return overrides ? with_rules(severities, overrides) : severities;
     }
-    if (!adds_to_base || !overrides) {
-        return true;
+    if (!overrides || !setting_is_list(&setting)) {
+        return setting_to_json(overrides_pick(setting.name, base, overrides), row);
     }
-    json_t *more = setting_to_json(overrides, row);
-    bool good = json_array_extend(value, more) == 0;
-    json_decref(more);
-    return good;
+    const void *more = (const char *)overrides + setting.offset;
+    return array_with_texts(setting_to_json(base, row), more);
 }
 
 json_t *overrides_describe(const struct settings *base, const struct settings *overrides) {
     json_t *description = json_object();
-    for (size_t row = 0; description && row < setting_count(); row++) {
+    for (size_t row = 0; row < setting_count(); row++) {
         struct setting setting = setting_at(row);
         /* "off" is described as part of "rule". */
-        bool has_key = setting.scope == SCOPE_VALIDATION && strcmp(setting.name, "off") != 0;
-        if (has_key && !add_row(description, row, base, overrides)) {
-            json_decref(description);
-            return NULL;
+        if (setting.scope == SCOPE_VALIDATION && strcmp(setting.name, "off") != 0) {
+            description =
+                object_with(description, setting.name, describe_row(row, base, overrides));
         }
     }
     return description;

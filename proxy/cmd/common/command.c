@@ -35,6 +35,19 @@ void command_print_version(void) {
     printf("agui-proxy %s\n", agui_version());
 }
 
+sigset_t command_block_signals(bool with_sighup) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    if (with_sighup) {
+        sigaddset(&signals, SIGHUP);
+    }
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    signal(SIGPIPE, SIG_IGN);
+    return signals;
+}
+
 static int run_loaded(const struct command_spec *spec, struct settings *settings) {
     size_t max_operands = spec->operand != OPERAND_NONE;
     if (settings->operands.count > max_operands) {

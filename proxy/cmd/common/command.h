@@ -3,6 +3,7 @@
 
 #include "config/settings.h"
 
+#include <signal.h>
 #include <stdlib.h>
 
 /* The exit status for bad usage, or work that could not be done. */
@@ -31,3 +32,7 @@ __attribute__((format(printf, 1, 2))) int command_fail(const char *format, ...);
 __attribute__((format(printf, 1, 2))) void command_warn(const char *format, ...);
 
 void command_print_version(void);
+
+/* Ignores SIGPIPE, and blocks SIGINT, SIGTERM and perhaps SIGHUP, which it returns for sigwait().
+ * Call it before any thread starts, so that each inherits the mask. */
+sigset_t command_block_signals(bool with_sighup);

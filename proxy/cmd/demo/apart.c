@@ -7,17 +7,6 @@
 #include <signal.h>
 #include <sys/eventfd.h>
 
-/* Call it before a thread starts, so that the signals are left to wait_for_stop(). */
-static sigset_t block_stop_signals(void) {
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
-    signal(SIGPIPE, SIG_IGN);
-    return signals;
-}
-
 static void wait_for_stop(const sigset_t *signals, int stop_fd) {
     int received = 0;
     sigwait(signals, &received);
@@ -25,7 +14,7 @@ static void wait_for_stop(const sigset_t *signals, int stop_fd) {
 }
 
 int demo_run_agent(const struct settings *settings, int stop_fd) {
-    sigset_t signals = block_stop_signals();
+    sigset_t signals = command_block_signals(false);
     struct demo_agent agent = {.stop_fd = stop_fd};
     const char *fault = demo_agent_start(&agent, &settings->listen);
     if (fault) {
@@ -38,7 +27,7 @@ int demo_run_agent(const struct settings *settings, int stop_fd) {
 }
 
 int demo_run_client(const struct settings *settings, int stop_fd) {
-    sigset_t signals = block_stop_signals();
+    sigset_t signals = command_block_signals(false);
     struct demo_client client = {.stop_fd = stop_fd,
                                  .palette = terminal_palette(stderr, settings->no_color)};
     local_origin(client.origin, settings->demo_callee.host, settings->demo_callee.port);

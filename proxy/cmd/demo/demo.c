@@ -45,20 +45,10 @@ static void on_ready(void *user, uint16_t listen_port, uint16_t admin_port) {
     }
 }
 
-/* The agent's threads must leave the stopping signals to serve_run(). */
-static const char *start_agent(struct demo_agent *agent) {
-    sigset_t all;
-    sigset_t previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &previous);
-    const char *fault = demo_agent_start(agent, &(struct address){.host = "127.0.0.1"});
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    return fault;
-}
-
 static int serve_demo(const struct settings *given, int stop_fd) {
     struct demo_agent agent = {.stop_fd = stop_fd};
-    const char *fault = start_agent(&agent);
+    command_block_signals(true); /* the agent's threads must leave them to serve_run() */
+    const char *fault = demo_agent_start(&agent, &(struct address){.host = "127.0.0.1"});
     if (fault) {
         return command_fail("cannot start the demo's agent on 127.0.0.1: %s", fault);
     }
@@ -78,23 +68,18 @@ static int serve_demo(const struct settings *given, int stop_fd) {
     return demo.client_failed ? command_fail("cannot start the demo's client") : status;
 }
 
-static int run_chosen_parts(const struct settings *settings, int stop_fd) {
+static int run(struct settings *settings) {
     bool is_client_only = settings_given(settings, "client-only");
     if (settings->demo_agent_only && is_client_only) {
         return command_fail("give --agent-only or --client-only, not both");
     }
-    if (settings->demo_agent_only) {
-        return demo_run_agent(settings, stop_fd);
-    }
-    return is_client_only ? demo_run_client(settings, stop_fd) : serve_demo(settings, stop_fd);
-}
-
-static int run(struct settings *settings) {
     int stop_fd = eventfd(0, EFD_CLOEXEC);
     if (stop_fd < 0) {
         return command_fail("cannot start the demo: %s", strerror(errno));
     }
-    int status = run_chosen_parts(settings, stop_fd);
+    int status = settings->demo_agent_only ? demo_run_agent(settings, stop_fd)
+                 : is_client_only          ? demo_run_client(settings, stop_fd)
+                                           : serve_demo(settings, stop_fd);
     close(stop_fd);
     return status;
 }

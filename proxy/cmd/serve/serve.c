@@ -24,8 +24,7 @@
 
 struct server {
     const struct settings *settings;
-    sigset_t stop_signals;
-    sigset_t all_signals; /* those and SIGHUP */
+    sigset_t signals; /* those that it waits for */
     struct listener traffic;
     struct listener admin_port;
     struct heap heap;
@@ -133,7 +132,7 @@ static int start(struct server *server) {
 static void attend_until_stopped(struct server *server) {
     const struct timespec pause = {.tv_nsec = HEAP_CHECK_INTERVAL_MS * 1000L * 1000};
     for (int received = 0; received != SIGINT && received != SIGTERM;) {
-        received = sigtimedwait(&server->all_signals, NULL, &pause);
+        received = sigtimedwait(&server->signals, NULL, &pause);
         if (received == SIGHUP) {
             reload_routes(&server->relay.observers.router, server->sinks);
         }
@@ -153,6 +152,7 @@ static bool workers_have_finished(const struct server *server) {
 /* Returns when the streams have ended, the time is up, or a second signal comes. */
 static void drain(struct server *server) {
     agui_time timeout = server->settings->drain_timeout;
+    sigdelset(&server->signals, SIGHUP);
     server->admin.is_ready = false;
     for (size_t i = 0; i < server->worker_count; i++) {
         worker_drain(server->workers[i]);
@@ -165,7 +165,7 @@ static void drain(struct server *server) {
     const struct timespec pause = {.tv_nsec = 5L * 1000 * 1000};
     for (agui_time end = clock_now() + timeout;
          !workers_have_finished(server) && clock_now() < end;) {
-        if (sigtimedwait(&server->stop_signals, NULL, &pause) > 0) {
+        if (sigtimedwait(&server->signals, NULL, &pause) > 0) {
             return;
         }
     }
@@ -209,13 +209,7 @@ static int stop(struct server *server, int status) {
 int serve_run(const struct settings *settings, serve_ready_fn *on_ready, void *user) {
     struct server server = {.settings = settings, .traffic.socket = -1, .admin_port.socket = -1};
     server.sinks = &server.relay.observers.sinks;
-    signal(SIGPIPE, SIG_IGN);
-    sigemptyset(&server.stop_signals);
-    sigaddset(&server.stop_signals, SIGINT);
-    sigaddset(&server.stop_signals, SIGTERM);
-    server.all_signals = server.stop_signals;
-    sigaddset(&server.all_signals, SIGHUP);
-    pthread_sigmask(SIG_BLOCK, &server.all_signals, NULL);
+    server.signals = command_block_signals(true);
     heap_init(&server.heap);
     int status = start(&server);
     if (status == 0) {

@@ -31,17 +31,13 @@ static bool check_ca_file(const char *path, char fault[FAULT_BYTES]) {
     return has_certificate;
 }
 
-static bool check_url(const char *url, char fault[FAULT_BYTES]) {
-    struct origin origin;
-    const char *found = origin_init(&origin, url);
-    origin_fini(&origin);
-    snprintf(fault, FAULT_BYTES, "%s", found ? found : "");
-    return !found;
-}
-
 /* Returns the name of the setting that is wrong, or NULL. */
 static const char *find_bad_setting(const struct settings *settings, char fault[FAULT_BYTES]) {
-    if (settings->upstream && !check_url(settings->upstream, fault)) {
+    struct origin origin = {0};
+    const char *url_fault = settings->upstream ? origin_init(&origin, settings->upstream) : NULL;
+    origin_fini(&origin);
+    if (url_fault) {
+        snprintf(fault, FAULT_BYTES, "%s", url_fault);
         return "upstream";
     }
     const char *ca_file = settings->upstream_ca_file;

@@ -75,8 +75,14 @@ static void note_window(struct router *router, agui_time window) {
     }
 }
 
-static void publish(struct router *router, struct route_set *set) {
-    const struct settings *settings = set->settings;
+/* `owned` is `settings` if the router is to free them, else NULL. */
+static bool publish(struct router *router, const struct settings *settings,
+                    struct settings *owned) {
+    struct route_set *set = set_new(router, settings);
+    if (!set) {
+        return false;
+    }
+    set->owned_settings = owned;
     note_window(router, settings->keepalive_window);
     for (size_t i = 0; i < settings->route_count; i++) {
         const struct named_route *named = &settings->routes[i];
@@ -90,6 +96,7 @@ static void publish(struct router *router, struct route_set *set) {
     if (old) {
         set_release(old);
     }
+    return true;
 }
 
 bool router_init(struct router *router, const struct settings *settings) {
@@ -97,11 +104,7 @@ bool router_init(struct router *router, const struct settings *settings) {
     router->shortest_window = INT64_MAX;
     pthread_mutex_init(&router->lock, NULL);
     labels_init(&router->labels);
-    struct route_set *set = set_new(router, settings);
-    if (set) {
-        publish(router, set);
-    }
-    return set != NULL;
+    return publish(router, settings, NULL);
 }
 
 void router_fini(struct router *router) {
@@ -111,12 +114,7 @@ void router_fini(struct router *router) {
 }
 
 bool router_replace(struct router *router, struct settings *settings) {
-    struct route_set *set = set_new(router, settings);
-    if (set) {
-        set->owned_settings = settings;
-        publish(router, set);
-    }
-    return set != NULL;
+    return publish(router, settings, settings);
 }
 
 const struct route *router_acquire(struct router *router, const char *path) {

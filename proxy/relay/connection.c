@@ -7,7 +7,7 @@
 
 enum { TLS_RECORD_BYTES = 16 * 1024 };
 
-struct connection *connection_new(struct tasks *tasks, struct connector *connector, bool is_tls,
+struct connection *connection_new(struct tasks *tasks, struct connector *connector,
                                   struct task *owner) {
     struct connection *connection = malloc(sizeof *connection);
     struct link *link = connection ? link_new(connector, owner) : NULL;
@@ -16,7 +16,7 @@ struct connection *connection_new(struct tasks *tasks, struct connector *connect
         return NULL;
     }
     *connection = (struct connection){
-        .tasks = tasks, .owner = owner, .socket = -1, .is_tls = is_tls, .link = link};
+        .tasks = tasks, .owner = owner, .socket = -1, .is_tls = link->group != NULL, .link = link};
     return connection;
 }
 

@@ -40,7 +40,7 @@ enum close_mode {
 };
 
 /* Begins to open it. The arguments must outlive it. NULL when out of memory. */
-struct connection *connection_new(struct tasks *tasks, struct connector *connector, bool is_tls,
+struct connection *connection_new(struct tasks *tasks, struct connector *connector,
                                   struct task *owner);
 /* The socket closes now. The memory goes on the loop's next turn. */
 void connection_close(struct connection *connection, enum close_mode mode);

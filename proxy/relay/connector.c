@@ -1,6 +1,6 @@
 #include "proxy/relay/connector.h"
 
-#include "proxy/relay/lookups.h"
+#include "proxy/system/clock.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -10,6 +10,11 @@
  * spread over small caches, each in a share, which also holds their session to resume. Separate
  * multi handles would do too, but each of those parses the CA file for itself. */
 enum { LINKS_PER_GROUP = 64 };
+
+/* A DNS lookup cannot be cancelled: one whose request has ended keeps a thread and a descriptor
+ * until the resolver gives up. So once many were abandoned, only one a second may begin, until the
+ * agent's address is known again. */
+enum { MAX_ABANDONED_LOOKUPS = 64 };
 
 struct link_group {
     CURLSH *share;
@@ -23,7 +28,8 @@ struct connector {
     char *ca_file;
     bool is_tls;
     agui_time timeout;
-    struct lookups lookups;
+    size_t abandoned_lookups; /* since the last answer */
+    agui_time last_lookup_at;
     TAILQ_HEAD(, link_group) open_groups; /* those with room */
     int socket_to_keep;                   /* libcurl may not close this one; else -1 */
     struct link *idle_link;               /* without TLS, for the next connection; or NULL */
@@ -114,7 +120,13 @@ static void leave_group(struct connector *connector, struct link_group *group) {
 static int on_lookup_wanted(void *resolver, void *reserved, void *user) {
     (void)resolver, (void)reserved;
     struct link *link = user;
-    link->is_looking_up = lookups_try_begin(&link->connector->lookups, clock_now());
+    struct connector *connector = link->connector;
+    agui_time now = clock_now();
+    link->is_looking_up = connector->abandoned_lookups < MAX_ABANDONED_LOOKUPS ||
+                          now - connector->last_lookup_at >= SECOND;
+    if (link->is_looking_up) {
+        connector->last_lookup_at = now;
+    }
     link->was_lookup_refused = !link->is_looking_up;
     return link->was_lookup_refused;
 }
@@ -124,7 +136,7 @@ static curl_socket_t on_socket_wanted(void *user, curlsocktype purpose, struct c
     (void)purpose;
     struct link *link = user;
     link->is_looking_up = false;
-    lookups_note_answer(&link->connector->lookups);
+    link->connector->abandoned_lookups = 0;
     curl_socket_t opened = socket(to->family, to->socktype | SOCK_CLOEXEC, to->protocol);
     link->socket_error = opened == CURL_SOCKET_BAD ? errno : 0;
     return opened;
@@ -205,7 +217,7 @@ static bool is_reusable(const struct link *link) {
 void link_free(struct link *link) {
     struct connector *connector = link->connector;
     if (link->is_looking_up && link->job.result != CURLE_COULDNT_RESOLVE_HOST) {
-        lookups_note_abandoned(&connector->lookups);
+        connector->abandoned_lookups++;
     }
     /* libcurl would close the socket along with the handle, but it is the caller's by now. */
     connector->socket_to_keep = link->socket;

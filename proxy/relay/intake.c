@@ -36,8 +36,10 @@ static bool ask_agent(struct exchange *exchange, const struct request *request) 
     struct upstream_plan plan = {
         .agent = agent,
         .request = request,
-        .target = target,
-        .client_address = address,
+        .forwarding = {.target = target,
+                       .agent_host = agent->origin.host,
+                       .rewrites_host = agent->rewrites_host,
+                       .client_address = address},
         .max_head_bytes = head_allowance(exchange->exchanges->relay->settings->max_head_bytes),
     };
     bool asked = target && upstream_open(&exchange->upstream, exchange->exchanges->pool,

@@ -15,7 +15,6 @@ enum {
 struct destination {
     struct pool *pool;
     struct connector *connector;
-    bool is_tls;
     size_t connections; /* idle ones too */
     agui_time unused_since;
     LIST_ENTRY(destination) entry; /* the latest to be asked for comes first */
@@ -38,8 +37,7 @@ static struct destination *destination_new(struct pool *pool, const struct agent
         free(destination);
         return NULL;
     }
-    *destination =
-        (struct destination){.pool = pool, .connector = connector, .is_tls = agent->origin.is_tls};
+    *destination = (struct destination){.pool = pool, .connector = connector};
     memcpy(destination->key, agent->connection_key, key_size);
     return destination;
 }
@@ -60,8 +58,8 @@ static struct destination *destination_of(struct pool *pool, const struct agent 
 }
 
 static struct connection *open_to(struct destination *destination, struct task *owner) {
-    struct connection *connection = connection_new(destination->pool->tasks, destination->connector,
-                                                   destination->is_tls, owner);
+    struct connection *connection =
+        connection_new(destination->pool->tasks, destination->connector, owner);
     if (connection) {
         connection->destination = destination;
         destination->connections++;

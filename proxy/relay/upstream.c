@@ -28,13 +28,7 @@ bool upstream_open(struct upstream *upstream, struct pool *pool, struct task *ow
         .line = buffer_with_limit(plan->max_head_bytes),
         .retry_request = buffer_with_limit(SIZE_MAX),
     };
-    const struct forwarding forwarding = {
-        .target = plan->target,
-        .agent_host = plan->agent->origin.host,
-        .rewrites_host = plan->agent->rewrites_host,
-        .client_address = plan->client_address,
-    };
-    if (!request_write_head(request, &forwarding, &upstream->upload.bytes)) {
+    if (!request_write_head(request, &plan->forwarding, &upstream->upload.bytes)) {
         return false;
     }
     upstream->connection =

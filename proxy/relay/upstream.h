@@ -45,8 +45,7 @@ struct upstream {
 struct upstream_plan {
     const struct agent *agent;
     const struct request *request;
-    const char *target;
-    const char *client_address;
+    struct forwarding forwarding;
     size_t max_head_bytes; /* of the response */
 };
 

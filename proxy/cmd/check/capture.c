@@ -4,7 +4,7 @@
 #include "config/overrides.h"
 #include "config/table.h"
 #include "core/json/scan.h"
-#include "proxy/cmd/check/forms.h"
+#include "proxy/cmd/check/readers.h"
 #include "proxy/cmd/common/command.h"
 
 /* Above the highest --capture-max-bytes, and within what the scanner takes. */
@@ -91,17 +91,6 @@ static bool configure(struct inspection *inspection, struct slice description) {
     settings_fini(&recorded);
     json_decref(parsed);
     return is_good;
-}
-
-bool forms_is_capture(struct jvalue first_value, struct slice start) {
-    if (jvalue_exists(first_value)) {
-        return jvalue_is(jvalue_get(first_value, "format"), CAPTURE_FORMAT);
-    }
-    const struct slice name = SLICE("\"" CAPTURE_FORMAT "\"");
-    const char *found = memmem(start.data, start.size, name.data, name.size);
-    struct slice before = slice_trim(slice_between(start.data, found ? found : start.data));
-    before.size -= slice_ends_with(before, SLICE(":"));
-    return slice_ends_with(slice_trim(before), SLICE("\"format\""));
 }
 
 bool read_capture(struct input *input) {

@@ -2,12 +2,15 @@
 
 #include "core/base/utf8.h"
 #include "core/json/scan.h"
+#include "core/transcript/capture.h"
 #include "proxy/cmd/check/json_reader.h"
+#include "proxy/cmd/check/readers.h"
+#include "proxy/cmd/check/signs.h"
 
 #include <inttypes.h>
 
 /* The most that is read ahead to tell the form. */
-enum { LOOKAHEAD_BYTES = 1024 * 1024, MAGIC_BYTES = 5 };
+enum { LOOKAHEAD_BYTES = 1024 * 1024 };
 
 typedef bool form_reader(struct input *input);
 
@@ -19,41 +22,6 @@ static bool read_stream(struct input *input) {
     }
     input_feed(input, UINT64_MAX);
     return inspection_end_target(input->inspection, AGUI_ENDING_COMPLETE, 0);
-}
-
-const char *forms_find_text_fault(struct slice start) {
-    static const struct {
-        const char *magic;
-        const char *fault;
-    } signs[] = {
-        {"\xFF\xFE", "it is UTF-16 or UTF-32; save it as UTF-8"},
-        {"\xFE\xFF", "it is UTF-16; save it as UTF-8"},
-        {GZIP_MAGIC, "it is compressed with gzip; unpack it, or pipe it through zcat"},
-        {"\x28\xB5\x2F\xFD", "it is compressed with zstd; unpack it, or pipe it through zstdcat"},
-        {"PK\x03\x04", "it is a zip archive; unpack it"},
-    };
-    for (size_t i = 0; i < COUNT_OF(signs); i++) {
-        if (slice_starts_with(start, slice_of(signs[i].magic))) {
-            return signs[i].fault;
-        }
-    }
-    return memchr(start.data, '\0', start.size < MAGIC_BYTES ? start.size : MAGIC_BYTES)
-               ? "it is UTF-16 or binary; save text as UTF-8, and protobuf with its head (curl -i)"
-               : NULL;
-}
-
-bool forms_is_sse_line(struct slice line) {
-    static const char *const starts[] = {"data:", ":", "event:", "id:", "retry:"};
-    for (size_t i = 0; i < COUNT_OF(starts); i++) {
-        if (slice_starts_with(line, slice_of(starts[i]))) {
-            return true;
-        }
-    }
-    return false;
-}
-
-bool forms_is_status_line(struct slice line) {
-    return slice_starts_with(line, SLICE("HTTP/"));
 }
 
 /* The offset of the first byte from `offset` on that is not blank; the window's size if none. */
@@ -147,10 +115,22 @@ static form_reader *recognise_object(struct input *input, size_t start, struct j
                : refuse(input, start, "this JSON object is no event, A2UI or HAR export");
 }
 
+/* `first_value` is absent if it is broken or too large; its `start` then tells. */
+static bool is_capture(struct jvalue first_value, struct slice start) {
+    if (jvalue_exists(first_value)) {
+        return jvalue_is(jvalue_get(first_value, "format"), CAPTURE_FORMAT);
+    }
+    const struct slice name = SLICE("\"" CAPTURE_FORMAT "\"");
+    const char *found = memmem(start.data, start.size, name.data, name.size);
+    struct slice before = slice_trim(slice_between(start.data, found ? found : start.data));
+    before.size -= slice_ends_with(before, SLICE(":"));
+    return slice_ends_with(slice_trim(before), SLICE("\"format\""));
+}
+
 static form_reader *recognise_json(struct input *input, size_t start) {
     struct slice first = peek_value(input, start);
     struct jvalue value = scan_json(first, SCAN_MAX_DEPTH).value;
-    if (forms_is_capture(value, first)) {
+    if (is_capture(value, first)) {
         return read_capture;
     }
     if (!jvalue_exists(value)) {
@@ -180,10 +160,10 @@ static bool is_curl_message(struct slice line) {
 static form_reader *recognise_lines(struct input *input, size_t start) {
     for (size_t offset = start; offset < LOOKAHEAD_BYTES;) {
         struct slice line = input_peek_line(input, offset, LOOKAHEAD_BYTES);
-        if (forms_is_sse_line(line)) {
+        if (is_sse_line(line)) {
             return read_stream;
         }
-        if (forms_is_status_line(line)) {
+        if (is_status_line(line)) {
             return read_saved_response;
         }
         if (is_curl_message(slice_trim(line))) {
@@ -204,7 +184,7 @@ static form_reader *recognise_lines(struct input *input, size_t start) {
 
 static form_reader *recognise(struct input *input) {
     struct slice magic = input_peek_at_least(input, MAGIC_BYTES);
-    const char *fault = forms_find_text_fault(magic);
+    const char *fault = find_text_fault(magic);
     if (fault) {
         inspection_fail(input->inspection, "%s", fault);
         return NULL;

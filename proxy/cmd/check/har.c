@@ -1,10 +1,11 @@
 /* A browser's HAR export, one entry at a time. Entries are picked as the proxy picks exchanges,
  * and then judged as recordings. */
 #include "core/json/scan.h"
-#include "proxy/cmd/check/forms.h"
 #include "proxy/cmd/check/har_entry.h"
 #include "proxy/cmd/check/head.h"
 #include "proxy/cmd/check/json_reader.h"
+#include "proxy/cmd/check/readers.h"
+#include "proxy/cmd/check/signs.h"
 #include "proxy/system/clock.h"
 
 #include <inttypes.h>

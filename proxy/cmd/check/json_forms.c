@@ -1,6 +1,6 @@
 /* Events, or A2UI messages, that were saved as JSON documents. Each keeps its own line. */
-#include "proxy/cmd/check/forms.h"
 #include "proxy/cmd/check/json_reader.h"
+#include "proxy/cmd/check/readers.h"
 
 #include <stdio.h>
 

@@ -2,8 +2,7 @@
 
 #include "config/read_file.h"
 #include "core/json/scan.h"
-#include "proxy/cmd/check/forms.h"
-#include "proxy/cmd/check/json_reader.h"
+#include "proxy/cmd/check/signs.h"
 #include "proxy/cmd/common/command.h"
 
 #include <errno.h>
@@ -33,7 +32,7 @@ int request_file_read(const char *path, struct buffer *request) {
         return command_fail("--request: cannot read %s: %s%s", path, strerror(error),
                             error == EFBIG ? "; see --max-request-bytes" : "");
     }
-    const char *fault = forms_find_text_fault(buffer_slice(request));
+    const char *fault = find_text_fault(buffer_slice(request));
     if (fault) {
         return command_fail("--request: %s: %s", path, fault);
     }

@@ -1,7 +1,8 @@
 /* A response with its head. curl -i keeps Transfer-Encoding and Content-Encoding in the head even
  * where it has undone them, so the body's first bytes say whether they still apply. */
-#include "proxy/cmd/check/forms.h"
 #include "proxy/cmd/check/head.h"
+#include "proxy/cmd/check/readers.h"
+#include "proxy/cmd/check/signs.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -18,7 +19,7 @@ static bool read_head(struct input *input, struct response_head *head, int64_t *
         const char *fault = NULL;
         if (!slice_ends_with(line, SLICE("\n"))) {
             fault = "its head does not end";
-        } else if (head->status || forms_is_status_line(slice_trim(line))) {
+        } else if (head->status || is_status_line(slice_trim(line))) {
             fault = response_head_add_line(head, line);
         }
         if (fault) {
@@ -36,7 +37,7 @@ static bool read_last_head(struct input *input, struct response_head *head, int6
         if (!read_head(input, head, lines)) {
             return false;
         }
-    } while (forms_is_status_line(input_peek_at_least(input, SNIFFED_BYTES)));
+    } while (is_status_line(input_peek_at_least(input, SNIFFED_BYTES)));
     return true;
 }
 
@@ -79,7 +80,7 @@ static bool is_still_encoded(const char *encoding, struct slice body) {
         return slice_starts_with(body, SLICE(GZIP_MAGIC));
     }
     struct slice text = slice_trim(body);
-    return text.size && !forms_is_sse_line(text) && !slice_starts_with(text, SLICE("{\"")) &&
+    return text.size && !is_sse_line(text) && !slice_starts_with(text, SLICE("{\"")) &&
            !slice_starts_with(text, SLICE("[{"));
 }
 

@@ -1,6 +1,5 @@
 #include "config/help.h"
 
-#include "config/table.h"
 #include "core/base/slice.h"
 
 enum { HELP_COLUMN = 30, LINE_COLUMNS = 100 };

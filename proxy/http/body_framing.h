@@ -4,8 +4,6 @@
 
 #include "core/base/slice.h"
 
-#include <stdint.h>
-
 enum body_state {
     BODY_UNTIL_CLOSE,
     BODY_IN_COUNTED,

@@ -3,8 +3,6 @@
 
 #include "core/base/field_list.h"
 
-#include <stdint.h>
-
 enum { LENGTH_UNKNOWN = -1 };
 
 /* Adds a folded line to the last value. False if there is none. */

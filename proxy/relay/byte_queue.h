@@ -4,8 +4,6 @@
 
 #include "core/base/buffer.h"
 
-#include <stdint.h>
-
 struct byte_queue {
     struct buffer bytes;
     size_t start;

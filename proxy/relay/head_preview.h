@@ -4,8 +4,6 @@
 
 #include "core/base/slice.h"
 
-#include <stdint.h>
-
 /* Headers and cookies in one request. Each takes memory of its own, however short it is. */
 enum { MAX_HEAD_ITEMS = 2000 };
 

@@ -5,7 +5,6 @@
 #include "core/transcript/capture.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 struct route_set {
     atomic_size_t holders;

@@ -4,7 +4,6 @@
 #include "core/base/utf8.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 bool terminal_is_capable(FILE *stream) {

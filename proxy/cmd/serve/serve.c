@@ -20,7 +20,6 @@
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 struct server {
     const struct settings *settings;

@@ -1,7 +1,7 @@
-/* A2UI that activities carry. A snapshot is replayed from its own text, and a delta that only
- * appends from the messages that it adds. Any other delta means replaying the patched list, which
- * for every delta would take quadratic time. So those replays are paid for with credit that the
- * peer's bytes earn, and without credit they wait for the end of the run. */
+/* A2UI that activities carry. A snapshot is applied from its own text, and a delta that only
+ * appends from the messages that it adds. Any other delta means applying the patched list anew,
+ * which for every delta would take quadratic time. So that work is paid for with credit that the
+ * peer's bytes earn, and without credit it waits for the end of the run. */
 #include "core/a2ui/carriers.h"
 #include "core/a2ui/origins.h"
 #include "core/json/patch.h"
@@ -20,18 +20,18 @@ struct surface_activity {
     fingerprint text; /* of the list, until a delta changes it */
     int64_t set_at;
     struct origins origins;
-    struct replay *replay;    /* NULL unless it is up to date */
-    struct document *patched; /* the patched content, while a replay is owed; borrowed */
+    struct message_list *list; /* NULL unless it is up to date */
+    struct document *patched;  /* the patched content, while it waits to be applied; borrowed */
 };
 
-static void drop_replay(struct surface_activity *activity) {
-    replay_free(activity->replay);
-    activity->replay = NULL;
+static void drop_list(struct surface_activity *activity) {
+    list_free(activity->list);
+    activity->list = NULL;
     activity->patched = NULL;
 }
 
 static void stop_judging(struct a2ui *a2ui, struct surface_activity *activity) {
-    drop_replay(activity);
+    drop_list(activity);
     origins_reset(a2ui, &activity->origins, NULL, a2ui->ctx->place, 0);
     activity->is_judged = false;
     activity->text = 0;
@@ -75,12 +75,12 @@ static void set_content(struct a2ui *a2ui, struct surface_activity *activity,
     for (struct jwalk walk = jwalk_items(carried.messages); jwalk_next(&walk);) {
         count++;
     }
-    drop_replay(activity);
+    drop_list(activity);
     origins_reset(a2ui, &activity->origins, carried.key, place, count);
     activity->is_judged = true;
     activity->text = fingerprint_text(a2ui->ctx, jvalue_source(carried.messages));
     activity->set_at = (int64_t)a2ui->ctx->summary.events;
-    a2ui->replay_credit_bytes += CREDIT_PER_BYTE * (int64_t)carried.messages.size;
+    a2ui->patch_credit_bytes += CREDIT_PER_BYTE * (int64_t)carried.messages.size;
 }
 
 struct jvalue activity_remember(struct a2ui *a2ui, struct jvalue id, struct jvalue content) {
@@ -95,22 +95,22 @@ struct jvalue activity_remember(struct a2ui *a2ui, struct jvalue id, struct jval
     return carried.messages;
 }
 
-static void replay_all(struct a2ui *a2ui, struct surface_activity *activity,
-                       struct jvalue messages) {
-    drop_replay(activity);
+static void apply_all(struct a2ui *a2ui, struct surface_activity *activity,
+                      struct jvalue messages) {
+    drop_list(activity);
     enlist(a2ui, activity);
-    struct replay *replay = activity->replay = replay_new(a2ui, CARRIER_ACTIVITY);
-    if (!replay) {
+    struct message_list *list = activity->list = list_new(a2ui, CARRIER_ACTIVITY);
+    if (!list) {
         return;
     }
-    replay->serial = activity->serial;
-    replay->unsearched = messages;
+    list->serial = activity->serial;
+    list->unsearched = messages;
     for (struct jwalk walk = jwalk_items(messages);
          a2ui_applies(a2ui->ctx) && jwalk_next(&walk) &&
          walk.index < origins_count(&activity->origins);) {
-        replay_message(replay, *origins_at(&activity->origins, walk.index), walk.value);
+        apply_message(list, *origins_at(&activity->origins, walk.index), walk.value);
     }
-    replay->unsearched = NO_JVALUE;
+    list->unsearched = NO_JVALUE;
 }
 
 static void take_snapshot(struct a2ui *a2ui, const struct event *event, bool is_a2ui) {
@@ -119,7 +119,7 @@ static void take_snapshot(struct a2ui *a2ui, const struct event *event, bool is_
     if (activity && is_a2ui) {
         struct carried carried = carried_by(event_field(event, FIELD_CONTENT));
         set_content(a2ui, activity, carried, a2ui->ctx->place);
-        replay_all(a2ui, activity, carried.messages);
+        apply_all(a2ui, activity, carried.messages);
     } else if (activity) {
         stop_judging(a2ui, activity);
     }
@@ -147,7 +147,7 @@ static struct jnode patched_list(struct a2ui *a2ui, struct document *content,
     return list;
 }
 
-static void replay_patched(struct a2ui *a2ui, struct surface_activity *activity) {
+static void apply_patched(struct a2ui *a2ui, struct surface_activity *activity) {
     const struct list_key *key = activity->origins.key;
     struct jnode list = key ? patched_list(a2ui, activity->patched, key) : (struct jnode){0};
     struct buffer text =
@@ -159,21 +159,21 @@ static void replay_patched(struct a2ui *a2ui, struct surface_activity *activity)
         skip_from_here(a2ui->ctx, text.status == BUFFER_FULL ? SKIP_A2UI_SIZE : SKIP_NO_MEMORY,
                        NEED_SURFACES);
     } else if (jnode_exists(list)) {
-        replay_all(a2ui, activity, scan_json(buffer_slice(&text), SCAN_MAX_DEPTH).value);
+        apply_all(a2ui, activity, scan_json(buffer_slice(&text), SCAN_MAX_DEPTH).value);
     }
     activity->patched = NULL;
-    a2ui->replay_credit_bytes -= (int64_t)text.size;
+    a2ui->patch_credit_bytes -= (int64_t)text.size;
     buffer_fini(&text);
 }
 
 /* Each message from `first` on is the value of a step, and they come in the steps' order. */
-static void replay_appended(struct surface_activity *activity, size_t first, struct jvalue steps) {
+static void apply_appended(struct surface_activity *activity, size_t first, struct jvalue steps) {
     const struct origins *origins = &activity->origins;
     for (struct jwalk walk = jwalk_items(steps);
          first < origins_count(origins) && jwalk_next(&walk);) {
         if (origins_at(origins, first)->index == walk.index) {
-            replay_message(activity->replay, *origins_at(origins, first++),
-                           patch_read_step(walk.value).value);
+            apply_message(activity->list, *origins_at(origins, first++),
+                          patch_read_step(walk.value).value);
         }
     }
 }
@@ -191,20 +191,20 @@ static void take_delta(struct a2ui *a2ui, struct surface_activity *activity, str
     }
     size_t count_before = origins_count(&activity->origins);
     enum list_change change = origins_follow(a2ui, &activity->origins, steps, key, count);
-    a2ui->replay_credit_bytes += CREDIT_PER_BYTE * (int64_t)steps.size;
+    a2ui->patch_credit_bytes += CREDIT_PER_BYTE * (int64_t)steps.size;
     if (!patches_are_affordable(a2ui) || change == LIST_UNCHANGED) {
         return;
     }
     activity->text = 0;
-    if (change == LIST_EXTENDED && activity->replay) {
-        replay_appended(activity, count_before, steps);
+    if (change == LIST_EXTENDED && activity->list) {
+        apply_appended(activity, count_before, steps);
         return;
     }
-    drop_replay(activity);
+    drop_list(activity);
     enlist(a2ui, activity);
     activity->patched = content;
-    if (a2ui->replay_credit_bytes > -FREE_CREDIT_BYTES) {
-        replay_patched(a2ui, activity);
+    if (a2ui->patch_credit_bytes > -FREE_CREDIT_BYTES) {
+        apply_patched(a2ui, activity);
     }
 }
 
@@ -234,31 +234,31 @@ void a2ui_on_activities_cleared(struct a2ui_rules *rules) {
 }
 
 void activities_end(struct a2ui *a2ui, bool finished) {
-    struct replay *ending = NULL;
-    struct replay **last = &ending;
+    struct message_list *ending = NULL;
+    struct message_list **last = &ending;
     struct surface_activity *first = STAILQ_FIRST(&a2ui->run.activities);
     for (struct surface_activity *at = first; at; at = STAILQ_NEXT(at, link)) {
         if (at->patched && patches_are_affordable(a2ui)) {
-            replay_patched(a2ui, at);
+            apply_patched(a2ui, at);
         }
         /* A payload that could not be read may have been the snapshot that completed it. */
-        if (at->replay && finished && a2ui->ctx->payload_lost_at <= at->set_at) {
-            *last = at->replay;
-            last = &at->replay->ends_with;
+        if (at->list && finished && a2ui->ctx->payload_lost_at <= at->set_at) {
+            *last = at->list;
+            last = &at->list->ends_with;
         }
     }
     if (ending) {
-        replays_judge_end(ending);
+        judge_end_of_lists(ending);
     }
     for (struct surface_activity *at = first; at; at = STAILQ_NEXT(at, link)) {
-        drop_replay(at);
+        drop_list(at);
         at->serial = 0;
     }
 }
 
 static void release_activity(struct entry *record) {
     struct surface_activity *activity = (struct surface_activity *)record;
-    replay_free(activity->replay);
+    list_free(activity->list);
     buffer_fini(&activity->origins.items);
 }
 

@@ -1,5 +1,5 @@
 /* A stream of A2UI messages alone. All of it is one list. */
-#include "core/a2ui/replay.h"
+#include "core/a2ui/list.h"
 
 /* An operation key comes first, or after the version. */
 enum { TELLING_BYTES = 96 };
@@ -57,21 +57,22 @@ bool a2ui_begins_bare_stream(const struct event *first, struct slice text, bool 
     return looks_like_message(first->scan.value, expected);
 }
 
-static void take_payload(struct replay *replay, const struct scan_result *scan, struct slice text) {
-    struct origin origin = {.place = replay->a2ui->ctx->place};
+static void take_payload(struct message_list *list, const struct scan_result *scan,
+                         struct slice text) {
+    struct origin origin = {.place = list->a2ui->ctx->place};
     const char *array = NULL;
     struct jvalue messages = messages_in(scan->value, &array);
     if (scan->status != SCAN_OK) {
-        struct spot spot = spot_at(replay, origin);
+        struct spot spot = spot_at(list, origin);
         fault(&spot, CHECK_ENVELOPE_BROKEN, "", text,
               "the A2UI message is not JSON from byte %zu on; send each whole, on one line or in "
               "one event",
               scan->error_offset);
     } else if (jvalue_exists(messages)) {
         origin.array = array;
-        replay_messages(replay, origin, messages);
+        apply_messages(list, origin, messages);
     } else {
-        replay_message(replay, origin, scan->value);
+        apply_message(list, origin, scan->value);
     }
 }
 
@@ -79,7 +80,7 @@ void a2ui_on_bare_payload(struct a2ui_rules *rules, const struct scan_result *sc
                           struct slice text) {
     struct a2ui *a2ui = a2ui_get(rules);
     if (a2ui && !a2ui->bare) {
-        a2ui->bare = replay_new(a2ui, CARRIER_BARE);
+        a2ui->bare = list_new(a2ui, CARRIER_BARE);
     }
     if (a2ui && a2ui->bare && slice_trim(text).size) {
         take_payload(a2ui->bare, scan, text);

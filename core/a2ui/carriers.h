@@ -1,7 +1,7 @@
 /* What the two carriers of A2UI in a run, tool calls and activities, offer the rest of A2UI. */
 #pragma once
 
-#include "core/a2ui/replay.h"
+#include "core/a2ui/list.h"
 
 /* tools.c */
 #define OPERATIONS_KEY "a2ui_operations"

@@ -7,14 +7,14 @@ enum { ID, TYPE, CATALOG_ID, MEMBERS };
 static const char *const member_names[MEMBERS] = {"id", "component", "catalogId"};
 
 struct component *component_get(const struct spot *spot, struct jvalue id) {
-    struct a2ui *a2ui = spot->replay->a2ui;
+    struct a2ui *a2ui = spot->list->a2ui;
     struct contents *contents = &spot->surface->contents;
     return a2ui_record(a2ui, &contents->bytes, &contents->components,
                        probe_of(a2ui, text_of(a2ui->ctx, id)), sizeof(struct component));
 }
 
 struct component *component_find(const struct spot *spot, struct jvalue id) {
-    struct entry probe = probe_of(spot->replay->a2ui, text_of(context_of(spot), id));
+    struct entry probe = probe_of(spot->list->a2ui, text_of(context_of(spot), id));
     struct component *component = table_find(&spot->surface->contents.components, &probe);
     return component && component->definition ? component : NULL;
 }
@@ -31,8 +31,8 @@ void components_free(struct contents *contents) {
 }
 
 static struct definition *definition_new(const struct spot *spot, struct jvalue entry) {
-    struct definition *definition = a2ui_allocate(
-        spot->replay->a2ui, &spot->surface->contents.bytes, sizeof *definition + entry.size);
+    struct definition *definition = a2ui_allocate(spot->list->a2ui, &spot->surface->contents.bytes,
+                                                  sizeof *definition + entry.size);
     if (!definition) {
         return NULL;
     }
@@ -59,10 +59,10 @@ static void install(struct definition *definition) {
     if (!before) {
         STAILQ_INSERT_TAIL(&contents->in_order, spot->component, link);
         contents->count++;
-    } else if (spot->replay->carrier != CARRIER_BARE) {
+    } else if (spot->list->carrier != CARRIER_BARE) {
         SLIST_INSERT_HEAD(&contents->replaced, before, replaced_link);
     } else {
-        a2ui_refund(spot->replay->a2ui, &contents->bytes, sizeof *before + before->json.size);
+        a2ui_refund(spot->list->a2ui, &contents->bytes, sizeof *before + before->json.size);
         free(before);
     }
 }
@@ -110,7 +110,7 @@ static void take_type(struct definition *definition, const struct jvalue found[M
     const struct spot *spot = &definition->spot;
     const struct contents *contents = &spot->surface->contents;
     const struct definition *before = spot->component->definition;
-    struct a2ui *a2ui = spot->replay->a2ui;
+    struct a2ui *a2ui = spot->list->a2ui;
     if (found[TYPE].kind == J_STRING) {
         bool has_own = spot->dialect == DIALECT_1_0 && found[CATALOG_ID].kind == J_STRING;
         struct catalog catalog =
@@ -179,7 +179,7 @@ static void apply_entry(struct spot spot, uint64_t batch, struct jvalue entry) {
 }
 
 void components_apply(const struct spot *spot, struct jvalue components) {
-    uint64_t batch = ++spot->replay->a2ui->serials;
+    uint64_t batch = ++spot->list->a2ui->serials;
     struct spot entry = spot->surface->contents.last_batch = *spot;
     for (struct jwalk walk = jwalk_items(components);
          a2ui_applies(context_of(spot)) && jwalk_next(&walk);) {

@@ -1,5 +1,5 @@
 /* From a broken A2UI check to a finding: its pointer and wording, once per cause, now or later. */
-#include "core/a2ui/replay.h"
+#include "core/a2ui/list.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -48,13 +48,13 @@ static bool note_if_new(struct a2ui *a2ui, struct entry probe) {
 }
 
 bool spot_is_history(const struct spot *spot) {
-    return spot->origin.place.index < spot->replay->a2ui->judged_from;
+    return spot->origin.place.index < spot->list->a2ui->judged_from;
 }
 
 bool fault_is_new(const struct spot *spot, enum check check, struct slice subject) {
-    const struct a2ui *a2ui = spot->replay->a2ui;
+    const struct a2ui *a2ui = spot->list->a2ui;
     struct cause cause = cause_of(spot, check, subject);
-    struct entry probe = cause_probe(a2ui, &cause, spot->replay->attempt);
+    struct entry probe = cause_probe(a2ui, &cause, spot->list->attempt);
     return !spot_is_history(spot) && !table_find(&a2ui->run.reported, &probe);
 }
 
@@ -94,22 +94,22 @@ static struct site site_of(const struct place *place, const struct pointer *poin
 }
 
 static void hold(const struct spot *spot, const struct held_fault *fault, const char *message) {
-    struct a2ui *a2ui = spot->replay->a2ui;
+    struct a2ui *a2ui = spot->list->a2ui;
     size_t size = strlen(message) + 1;
     struct held_fault *held = a2ui_allocate(a2ui, &a2ui->run.bytes, sizeof *held + size);
     if (held) {
         *held = *fault;
         memcpy(held->message, message, size);
-        STAILQ_INSERT_TAIL(&spot->replay->attempt->faults, held, link);
+        STAILQ_INSERT_TAIL(&spot->list->attempt->faults, held, link);
     }
 }
 
 void fault(const struct spot *spot, enum check check, const char *tail, struct slice subject,
            const char *format, ...) {
-    struct a2ui *a2ui = spot->replay->a2ui;
+    struct a2ui *a2ui = spot->list->a2ui;
     struct cause cause = cause_of(spot, check, subject);
     if (spot_is_history(spot) ||
-        !note_if_new(a2ui, cause_probe(a2ui, &cause, spot->replay->attempt))) {
+        !note_if_new(a2ui, cause_probe(a2ui, &cause, spot->list->attempt))) {
         return;
     }
     char message[MESSAGE_CAPACITY];
@@ -119,7 +119,7 @@ void fault(const struct spot *spot, enum check check, const char *tail, struct s
     vsnprintf(message + used, sizeof message - used, format, arguments);
     va_end(arguments);
     struct pointer pointer = pointer_to(spot, tail);
-    if (spot->replay->attempt) {
+    if (spot->list->attempt) {
         hold(spot, &(struct held_fault){{NULL}, cause, check, spot->origin.place, pointer},
              message);
     } else {

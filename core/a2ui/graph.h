@@ -40,8 +40,8 @@ void judge_reach(const struct graph *graph);
 
 /* hints.c: what may have been meant by an id that a surface lacks. */
 struct hints {
-    struct replay *lists; /* all that end together */
-    struct table homes;   /* for each component id in them, a surface that has it; made on demand */
+    struct message_list *lists; /* all that end together */
+    struct table homes; /* for each component id in them, a surface that has it; made on demand */
     size_t bytes;
     size_t comparisons_left;
 };

@@ -36,14 +36,14 @@ static const struct surface *find_home(struct hints *hints, const struct spot *s
                                        struct slice id) {
     bool has_others = hints->lists->ends_with || hints->lists->surfaces.count > 1;
     if (has_others && hints->homes.count == 0 && a2ui_applies(context_of(spot))) {
-        for (const struct replay *replay = hints->lists; replay; replay = replay->ends_with) {
-            for (const struct surface *surface = STAILQ_FIRST(&replay->in_order); surface;
+        for (const struct message_list *list = hints->lists; list; list = list->ends_with) {
+            for (const struct surface *surface = STAILQ_FIRST(&list->in_order); surface;
                  surface = STAILQ_NEXT(surface, link)) {
                 add_homes(hints, surface);
             }
         }
     }
-    struct entry probe = probe_of(spot->replay->a2ui, id);
+    struct entry probe = probe_of(spot->list->a2ui, id);
     const struct home *home = table_find(&hints->homes, &probe);
     return home && home->surface->entry.hash != spot->surface->entry.hash ? home->surface : NULL;
 }

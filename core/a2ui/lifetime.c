@@ -7,7 +7,7 @@ static void run_drop(struct a2ui *a2ui) {
     attempts_free(a2ui);
     table_fini(&a2ui->run.reported, NULL);
     a2ui_refund(a2ui, &a2ui->run.bytes, a2ui->run.bytes);
-    replay_free(a2ui->bare);
+    list_free(a2ui->bare);
     a2ui->bare = NULL;
 }
 
@@ -28,7 +28,7 @@ void a2ui_on_end(struct a2ui_rules *rules, enum a2ui_end end) {
     struct a2ui *a2ui = rules->state;
     if (a2ui && a2ui_applies(rules->ctx)) {
         if (a2ui->bare) {
-            replays_judge_end(a2ui->bare);
+            judge_end_of_lists(a2ui->bare);
         }
         activities_end(a2ui, end == A2UI_FINISHED);
         attempts_release(a2ui, end == A2UI_ABANDONED);

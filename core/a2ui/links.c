@@ -65,8 +65,8 @@ static void visit_tabs(const struct visit *visit, struct link link, struct jvalu
 
 static void visit_declared(const struct visit *visit, const struct definition *definition) {
     for (struct jwalk walk = jwalk_members(definition->body); jwalk_next(&walk);) {
-        const struct declared_property *property = catalog_find_property(
-            definition->spot.replay->a2ui, definition->type.declared, walk.key);
+        const struct declared_property *property =
+            catalog_find_property(definition->spot.list->a2ui, definition->type.declared, walk.key);
         if (property && property->holds_ids && walk.value.kind == J_STRING) {
             visit_one(visit, link_at(property->entry.key), walk.value);
         } else if (property && property->holds_ids) {
@@ -117,11 +117,11 @@ static void visit_soft(const struct definition *definition, link_visitor *visito
 static void take_late_type(struct definition *definition) {
     const struct spot *spot = &definition->spot;
     struct catalog catalog = spot->surface->contents.catalog;
-    if (!spot->surface->contents.named_root && spot->replay->carrier == CARRIER_BARE) {
+    if (!spot->surface->contents.named_root && spot->list->carrier == CARRIER_BARE) {
         catalog.official = &official_catalogs[DIALECT_0_8];
     }
     definition->type =
-        catalog_find_type(spot->replay->a2ui, catalog, DIALECT_0_8, definition->wrapper);
+        catalog_find_type(spot->list->a2ui, catalog, DIALECT_0_8, definition->wrapper);
 }
 
 void links_visit_all(struct definition *definition, link_visitor *visitor, void *context) {

@@ -1,7 +1,7 @@
 /* The places where a component names others. */
 #pragma once
 
-#include "core/a2ui/replay.h"
+#include "core/a2ui/list.h"
 
 /* A hard link stands where a catalog expects an id. */
 enum link_kind {

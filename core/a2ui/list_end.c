@@ -40,7 +40,7 @@ static void add_edge(void *context, const struct link *link) {
     child->node.last_parent = builder->parent;
     child->node.marks |= MARK_HAS_PARENT;
     struct edge edge = {child, *link};
-    a2ui_append(spot->replay->a2ui, &builder->bytes, &builder->graph->edges,
+    a2ui_append(spot->list->a2ui, &builder->bytes, &builder->graph->edges,
                 (struct slice){(const char *)&edge, sizeof edge});
 }
 
@@ -82,24 +82,24 @@ static void report_missing_root(const struct contents *contents) {
           tops.count ? " (nothing links to " : "", tops.text, tops.count ? ")" : "");
 }
 
-static bool is_whole(const struct replay *replay, const struct surface *surface) {
+static bool is_whole(const struct message_list *list, const struct surface *surface) {
     const struct contents *contents = &surface->contents;
-    if (replay->carrier == CARRIER_BARE) {
+    if (list->carrier == CARRIER_BARE) {
         return !contents->inherited;
     }
     /* When the middleware repeats a result as activities, a broken message goes to another one. */
-    const struct surface_memory *memory = table_find(&replay->a2ui->surfaces, &surface->entry);
-    bool mirrors_partial = replay->carrier == CARRIER_ACTIVITY && memory &&
-                           memory->partial_at > replay->a2ui->judged_from;
+    const struct surface_memory *memory = table_find(&list->a2ui->surfaces, &surface->entry);
+    bool mirrors_partial =
+        list->carrier == CARRIER_ACTIVITY && memory && memory->partial_at > list->a2ui->judged_from;
     return !contents->inherited && !mirrors_partial &&
            (!contents->implicit || contents->named_root);
 }
 
-static void judge_surface(struct replay *replay, struct surface *surface, struct hints *hints) {
-    struct a2ui *a2ui = replay->a2ui;
+static void judge_surface(struct message_list *list, struct surface *surface, struct hints *hints) {
+    struct a2ui *a2ui = list->a2ui;
     struct contents *contents = &surface->contents;
     struct graph graph = {contents, root_of(a2ui, contents), buffer_with_limit(SIZE_MAX)};
-    struct builder builder = {&graph, hints, is_whole(replay, surface), NULL, 0};
+    struct builder builder = {&graph, hints, is_whole(list, surface), NULL, 0};
     hints_begin_surface(hints, contents);
     build(&builder);
     if (builder.is_whole && !graph.root) {
@@ -113,13 +113,13 @@ static void judge_surface(struct replay *replay, struct surface *surface, struct
     a2ui_refund(a2ui, &builder.bytes, builder.bytes);
 }
 
-void replays_judge_end(struct replay *first) {
+void judge_end_of_lists(struct message_list *first) {
     struct hints hints = {.lists = first};
-    for (struct replay *replay = first; replay; replay = replay->ends_with) {
-        for (struct surface *surface = STAILQ_FIRST(&replay->in_order);
-             surface && a2ui_applies(replay->a2ui->ctx); surface = STAILQ_NEXT(surface, link)) {
+    for (struct message_list *list = first; list; list = list->ends_with) {
+        for (struct surface *surface = STAILQ_FIRST(&list->in_order);
+             surface && a2ui_applies(list->a2ui->ctx); surface = STAILQ_NEXT(surface, link)) {
             if (surface->contents.count) {
-                judge_surface(replay, surface, &hints);
+                judge_surface(list, surface, &hints);
             }
         }
     }

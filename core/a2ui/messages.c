@@ -1,5 +1,5 @@
 /* One message: its envelope and shape are judged, and then its operations are applied. */
-#include "core/a2ui/replay.h"
+#include "core/a2ui/list.h"
 
 enum { SURFACE_ID, CATALOG_ID, COMPONENTS, PATH, ROOT, MEMBERS };
 static const char *const member_names[MEMBERS] = {"surfaceId", "catalogId", "components", "path",
@@ -25,8 +25,8 @@ static const struct {
     {"value", OP_UPDATE_DATA_MODEL, IN_0_9 | IN_1_0},
 };
 
-struct spot spot_at(struct replay *replay, struct origin origin) {
-    return (struct spot){.replay = replay,
+struct spot spot_at(struct message_list *list, struct origin origin) {
+    return (struct spot){.list = list,
                          .origin = origin,
                          .operation = OP_NONE,
                          .dialect = DIALECT_0_9,
@@ -70,9 +70,9 @@ static void apply_batch(const struct spot *spot, struct jvalue components) {
 }
 
 static void judge_catalog_id(const struct spot *spot, struct catalog catalog, struct jvalue id) {
-    const struct entry *declared = spot->replay->a2ui->declared.id;
+    const struct entry *declared = spot->list->a2ui->declared.id;
     if (declared && !catalog.declared && id.kind == J_STRING &&
-        spot->replay->carrier == CARRIER_ACTIVITY) {
+        spot->list->carrier == CARRIER_ACTIVITY) {
         fault(spot, CHECK_CATALOG_NOT_DECLARED, "/catalogId", text_of(context_of(spot), id),
               "the catalog %s is not the client's; send the id that it declares, %s",
               jvalue_show(id).text, show(declared->key).text);
@@ -89,7 +89,7 @@ static void apply_create(const struct spot *spot, const struct jvalue found[MEMB
               "'catalogId' of createSurface is %s; name a catalog that the client has",
               jkind_name(found[CATALOG_ID].kind));
     }
-    struct catalog catalog = catalog_named(spot->replay->a2ui, found[CATALOG_ID]);
+    struct catalog catalog = catalog_named(spot->list->a2ui, found[CATALOG_ID]);
     if (!spot->surface->contents.created) {
         judge_catalog_id(spot, catalog, found[CATALOG_ID]);
     }
@@ -182,8 +182,8 @@ static void judge_version(struct spot spot, const struct envelope *envelope) {
           advice[spot.dialect]);
 }
 
-static void replay_operation(struct spot spot, const struct envelope *envelope,
-                             struct jvalue message) {
+static void take_operation(struct spot spot, const struct envelope *envelope,
+                           struct jvalue message) {
     struct jvalue payload = envelope->payloads[spot.operation];
     spot.dialect = envelope_dialect(envelope, spot.operation);
     if (spot.operation >= OP_CALL_RENDERER_FUNCTION) {
@@ -199,7 +199,7 @@ static void replay_operation(struct spot spot, const struct envelope *envelope,
     struct jvalue found[MEMBERS];
     jvalue_pick(payload, MEMBERS, member_names, found);
     found[SURFACE_ID] = envelope_surface_id(found[SURFACE_ID], spot.dialect);
-    spot.surface = surface_get(spot.replay, found[SURFACE_ID]);
+    spot.surface = surface_get(spot.list, found[SURFACE_ID]);
     if (!has_kind(&spot, found, SURFACE_ID, J_STRING) || !spot.surface) {
         return;
     }
@@ -219,7 +219,7 @@ static void replay_operation(struct spot spot, const struct envelope *envelope,
 
 static void skip_keyless_item(struct spot spot, const struct envelope *envelope,
                               struct jvalue item) {
-    spot.surface = surface_get(spot.replay, envelope_find_surface_id(item));
+    spot.surface = surface_get(spot.list, envelope_find_surface_id(item));
     bool is_newer = envelope->version == VERSION_NEWER && jvalue_exists(envelope->other_key);
     if (item.kind != J_OBJECT) {
         fault(&spot, CHECK_ENVELOPE_BROKEN, "", slice_of(jkind_name(item.kind)),
@@ -233,7 +233,7 @@ static void skip_keyless_item(struct spot spot, const struct envelope *envelope,
               has_key ? ", only others such as " : "",
               has_key ? jvalue_show(envelope->other_key).text : "");
     }
-    if (is_newer || spot.replay->carrier != CARRIER_BARE) {
+    if (is_newer || spot.list->carrier != CARRIER_BARE) {
         surface_inherit(spot.surface);
     }
 }
@@ -246,15 +246,15 @@ static void report_several_keys(struct spot spot, const struct envelope *envelop
             name_list_add(&keys, ", ", slice_of(operation_keys[operation]));
         }
     }
-    spot.surface = surface_get(spot.replay, envelope_find_surface_id(message));
+    spot.surface = surface_get(spot.list, envelope_find_surface_id(message));
     fault(&spot, CHECK_ENVELOPE_BROKEN, "", slice_of(keys.text),
           "the A2UI message has %zu operation keys (%s); send each in a message of its own",
           envelope->operation_count, keys.text);
 }
 
-void replay_message(struct replay *replay, struct origin origin, struct jvalue message) {
+void apply_message(struct message_list *list, struct origin origin, struct jvalue message) {
     struct envelope envelope = envelope_read(message);
-    struct spot spot = spot_at(replay, origin);
+    struct spot spot = spot_at(list, origin);
     if (envelope.operation_count == 0) {
         skip_keyless_item(spot, &envelope, message);
     } else if (envelope.operation_count > 1) {
@@ -262,32 +262,32 @@ void replay_message(struct replay *replay, struct origin origin, struct jvalue m
     }
     for (spot.operation = 0; spot.operation < OP_COUNT; spot.operation++) {
         if (jvalue_exists(envelope.payloads[spot.operation])) {
-            replay_operation(spot, &envelope, message);
+            take_operation(spot, &envelope, message);
         }
     }
 }
 
-void replay_messages(struct replay *replay, struct origin origin, struct jvalue messages) {
-    replay->unsearched = messages;
+void apply_messages(struct message_list *list, struct origin origin, struct jvalue messages) {
+    list->unsearched = messages;
     for (struct jwalk walk = jwalk_items(messages);
-         a2ui_applies(replay->a2ui->ctx) && jwalk_next(&walk);) {
+         a2ui_applies(list->a2ui->ctx) && jwalk_next(&walk);) {
         origin.index = (uint32_t)walk.index;
-        replay_message(replay, origin, walk.value);
+        apply_message(list, origin, walk.value);
     }
-    replay->unsearched = NO_JVALUE;
+    list->unsearched = NO_JVALUE;
 }
 
-void replay_arguments(struct replay *replay, struct origin origin, struct jvalue arguments) {
-    struct spot spot = spot_at(replay, origin);
+void apply_arguments(struct message_list *list, struct origin origin, struct jvalue arguments) {
+    struct spot spot = spot_at(list, origin);
     if (arguments.kind != J_OBJECT) {
         report_no_object(&spot, arguments);
         return;
     }
     struct jvalue found[MEMBERS];
     jvalue_pick(arguments, MEMBERS, member_names, found);
-    spot.surface = surface_get(replay, found[SURFACE_ID]);
+    spot.surface = surface_get(list, found[SURFACE_ID]);
     if (has_kind(&spot, found, SURFACE_ID, J_STRING) && spot.surface) {
-        surface_create(&spot, replay->a2ui->declared.catalog);
+        surface_create(&spot, list->a2ui->declared.catalog);
         if (has_kind(&spot, found, COMPONENTS, J_ARRAY)) {
             apply_batch(&spot, found[COMPONENTS]);
         }

@@ -25,7 +25,7 @@ void origins_reset(struct a2ui *a2ui, struct origins *origins, const struct list
 }
 
 bool patches_are_affordable(struct a2ui *a2ui) {
-    if (a2ui->replay_credit_bytes < -(int64_t)limit_of(a2ui->ctx, AGUI_LIMIT_A2UI_BYTES)) {
+    if (a2ui->patch_credit_bytes < -(int64_t)limit_of(a2ui->ctx, AGUI_LIMIT_A2UI_BYTES)) {
         skip_from_here(a2ui->ctx, SKIP_A2UI_SIZE, NEED_SURFACES);
     }
     return a2ui_applies(a2ui->ctx);
@@ -79,7 +79,7 @@ static void follow_edit(struct follower *follower, enum patch_op op, struct targ
     }
     struct origin *at = origins_at(origins, target.index);
     if (target.kind == MESSAGE && op != PATCH_REPLACE) {
-        follower->a2ui->replay_credit_bytes -= (int64_t)(count - target.index);
+        follower->a2ui->patch_credit_bytes -= (int64_t)(count - target.index);
     }
     if (inserts) {
         memmove(at + 1, at, (count - target.index) * sizeof *at);
@@ -121,7 +121,7 @@ enum list_change origins_follow(struct a2ui *a2ui, struct origins *origins, stru
         follow_step(&follower, &walk);
     }
     if (follower.lost_track || origins_count(origins) != count) {
-        a2ui->replay_credit_bytes -= (int64_t)(count * sizeof(struct origin));
+        a2ui->patch_credit_bytes -= (int64_t)(count * sizeof(struct origin));
         origins_reset(a2ui, origins, key, a2ui->ctx->place, count);
         return LIST_REWRITTEN;
     }

@@ -1,7 +1,7 @@
 /* Which event carried each message of an activity's list, while patches rearrange that list. */
 #pragma once
 
-#include "core/a2ui/replay.h"
+#include "core/a2ui/list.h"
 
 /* One of the places in an activity's content where a list may be. */
 struct list_key {

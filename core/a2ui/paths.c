@@ -1,5 +1,5 @@
 /* Paths into the data model: that of an update, and those that components bind to. */
-#include "core/a2ui/replay.h"
+#include "core/a2ui/list.h"
 #include "core/a2ui/tokens.h"
 
 /* A finding's pointer has room for no more steps than this. */

@@ -1,5 +1,5 @@
 /* A component's type and properties, against an official catalog or the declared one. */
-#include "core/a2ui/replay.h"
+#include "core/a2ui/list.h"
 #include "core/a2ui/tokens.h"
 
 /* Keeps the work on one component in step with its size, whatever the declared catalog asks. */
@@ -51,7 +51,7 @@ void judge_type(const struct definition *definition, struct catalog catalog, str
 
 static void judge_declared_properties(const struct definition *definition) {
     const struct declared_type *type = definition->type.declared;
-    struct a2ui *a2ui = definition->spot.replay->a2ui;
+    struct a2ui *a2ui = definition->spot.list->a2ui;
     uint64_t serial = ++a2ui->serials;
     for (struct jwalk walk = jwalk_members(definition->body); jwalk_next(&walk);) {
         struct declared_property *property = catalog_find_property(a2ui, type, walk.key);

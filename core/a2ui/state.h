@@ -56,13 +56,13 @@ struct a2ui {
     int64_t judged_from; /* what earlier events carried is history */
     bool missed_a_list;
     bool may_have_earlier_turns;
-    int64_t replay_credit_bytes; /* bounds the work of replaying patched lists; see activities.c */
-    struct table surfaces;       /* of struct surface_memory */
+    int64_t patch_credit_bytes; /* bounds the work of applying patched lists; see activities.c */
+    struct table surfaces;      /* of struct surface_memory */
     struct table activities;
     struct declared_catalog declared;
     size_t bytes; /* of the three above */
     struct a2ui_run run;
-    struct replay *bare;
+    struct message_list *bare;
 };
 
 /* Whether A2UI is judged at all: the profile has it, and no limit has been passed. */

@@ -1,17 +1,17 @@
 /* The surfaces of one list: created, updated, deleted, or inherited from what came before. */
-#include "core/a2ui/replay.h"
+#include "core/a2ui/list.h"
 
 #include <stdlib.h>
 
-struct replay *replay_new(struct a2ui *a2ui, enum carrier carrier) {
+struct message_list *list_new(struct a2ui *a2ui, enum carrier carrier) {
     size_t bytes = 0;
-    struct replay *replay = a2ui_allocate(a2ui, &bytes, sizeof *replay);
-    if (replay) {
-        *replay = (struct replay){
+    struct message_list *list = a2ui_allocate(a2ui, &bytes, sizeof *list);
+    if (list) {
+        *list = (struct message_list){
             .a2ui = a2ui, .carrier = carrier, .serial = ++a2ui->serials, .bytes = bytes};
-        STAILQ_INIT(&replay->in_order);
+        STAILQ_INIT(&list->in_order);
     }
-    return replay;
+    return list;
 }
 
 static void forget_contents(struct a2ui *a2ui, struct surface *surface) {
@@ -22,40 +22,40 @@ static void forget_contents(struct a2ui *a2ui, struct surface *surface) {
     STAILQ_INIT(&contents->in_order);
 }
 
-void replay_free(struct replay *replay) {
-    if (!replay) {
+void list_free(struct message_list *list) {
+    if (!list) {
         return;
     }
-    for (struct surface *surface = STAILQ_FIRST(&replay->in_order); surface;
+    for (struct surface *surface = STAILQ_FIRST(&list->in_order); surface;
          surface = STAILQ_NEXT(surface, link)) {
-        forget_contents(replay->a2ui, surface);
+        forget_contents(list->a2ui, surface);
     }
-    table_fini(&replay->surfaces, NULL);
-    a2ui_refund(replay->a2ui, &replay->bytes, replay->bytes);
-    free(replay);
+    table_fini(&list->surfaces, NULL);
+    a2ui_refund(list->a2ui, &list->bytes, list->bytes);
+    free(list);
 }
 
-struct surface *surface_get(struct replay *replay, struct jvalue id) {
+struct surface *surface_get(struct message_list *list, struct jvalue id) {
     if (id.kind != J_STRING) {
         return NULL;
     }
-    struct a2ui *a2ui = replay->a2ui;
-    size_t count = replay->surfaces.count;
-    struct surface *surface = a2ui_record(a2ui, &replay->bytes, &replay->surfaces,
+    struct a2ui *a2ui = list->a2ui;
+    size_t count = list->surfaces.count;
+    struct surface *surface = a2ui_record(a2ui, &list->bytes, &list->surfaces,
                                           probe_of(a2ui, text_of(a2ui->ctx, id)), sizeof *surface);
-    if (surface && replay->surfaces.count > count) {
+    if (surface && list->surfaces.count > count) {
         STAILQ_INIT(&surface->contents.in_order);
-        STAILQ_INSERT_TAIL(&replay->in_order, surface, link);
+        STAILQ_INSERT_TAIL(&list->in_order, surface, link);
     }
     return surface;
 }
 
 static void set_state(const struct spot *spot, enum surface_state state) {
-    const struct replay *replay = spot->replay;
+    const struct message_list *list = spot->list;
     spot->surface->state = state;
-    if (replay->carrier != CARRIER_BARE && !spot_is_history(spot) &&
+    if (list->carrier != CARRIER_BARE && !spot_is_history(spot) &&
         !spot->surface->contents.unproven) {
-        memory_set(replay->a2ui, &spot->surface->entry, state, replay->serial);
+        memory_set(list->a2ui, &spot->surface->entry, state, list->serial);
     }
 }
 
@@ -67,7 +67,7 @@ void surface_create(const struct spot *spot, struct catalog catalog) {
               "deleteSurface first");
         return;
     }
-    forget_contents(spot->replay->a2ui, spot->surface);
+    forget_contents(spot->list->a2ui, spot->surface);
     contents->created = true;
     contents->dialect = spot->dialect;
     contents->catalog = catalog;
@@ -76,15 +76,15 @@ void surface_create(const struct spot *spot, struct catalog catalog) {
 
 /* The list is searched once at most, and only when this is asked. */
 static bool list_deletes(const struct spot *spot) {
-    struct replay *replay = spot->replay;
-    for (struct jwalk walk = jwalk_items(replay->unsearched); jwalk_next(&walk);) {
+    struct message_list *list = spot->list;
+    for (struct jwalk walk = jwalk_items(list->unsearched); jwalk_next(&walk);) {
         struct jvalue payload = jvalue_get(walk.value, operation_keys[OP_DELETE_SURFACE]);
-        struct surface *deleted = surface_get(replay, jvalue_get(payload, "surfaceId"));
+        struct surface *deleted = surface_get(list, jvalue_get(payload, "surfaceId"));
         if (deleted) {
             deleted->has_delete = true;
         }
     }
-    replay->unsearched = NO_JVALUE;
+    list->unsearched = NO_JVALUE;
     return spot->surface->has_delete || spot->operation == OP_DELETE_SURFACE;
 }
 
@@ -94,7 +94,7 @@ struct verdict {
 };
 
 static struct verdict weigh_history(const struct spot *spot) {
-    const struct a2ui *a2ui = spot->replay->a2ui;
+    const struct a2ui *a2ui = spot->list->a2ui;
     const struct surface_memory *memory = table_find(&a2ui->surfaces, &spot->surface->entry);
     enum surface_state state = memory ? memory->state : SURFACE_UNSEEN;
     if (state == SURFACE_LIVE || a2ui->missed_a_list || a2ui->ctx->payload_lost_at) {
@@ -120,7 +120,7 @@ static void judge_absent_surface(const struct spot *spot) {
     struct verdict verdict = {CHECK_SURFACE_NOT_LIVE, "nothing has created it"};
     if (spot->surface->state == SURFACE_DELETED) {
         verdict.why = "an earlier message deleted it";
-    } else if (spot->replay->carrier != CARRIER_BARE) {
+    } else if (spot->list->carrier != CARRIER_BARE) {
         verdict = weigh_history(spot);
     }
     if (verdict.why) {
@@ -136,12 +136,11 @@ static void judge_absent_surface(const struct spot *spot) {
 
 /* The snapshots of one activity are one list, so those that it replaced are not its history. */
 static bool history_knows(const struct spot *spot) {
-    const struct replay *replay = spot->replay;
-    const struct surface_memory *memory =
-        table_find(&replay->a2ui->surfaces, &spot->surface->entry);
-    return replay->carrier != CARRIER_BARE &&
-           (replay->a2ui->missed_a_list ||
-            (memory && memory->state != SURFACE_UNSEEN && memory->sole_source != replay->serial));
+    const struct message_list *list = spot->list;
+    const struct surface_memory *memory = table_find(&list->a2ui->surfaces, &spot->surface->entry);
+    return list->carrier != CARRIER_BARE &&
+           (list->a2ui->missed_a_list ||
+            (memory && memory->state != SURFACE_UNSEEN && memory->sole_source != list->serial));
 }
 
 void surface_require(const struct spot *spot) {
@@ -160,13 +159,13 @@ void surface_begin_rendering(const struct spot *spot, struct jvalue root,
     struct contents *contents = &spot->surface->contents;
     contents->named_root = component_get(spot, root);
     if (jvalue_exists(catalog_id)) {
-        contents->catalog = catalog_named(spot->replay->a2ui, catalog_id);
+        contents->catalog = catalog_named(spot->list->a2ui, catalog_id);
     } else if (!contents->created) {
         contents->catalog = (struct catalog){.official = &official_catalogs[DIALECT_0_8]};
     }
 }
 
 void surface_delete(const struct spot *spot) {
-    forget_contents(spot->replay->a2ui, spot->surface);
+    forget_contents(spot->list->a2ui, spot->surface);
     set_state(spot, SURFACE_DELETED);
 }

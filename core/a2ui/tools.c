@@ -15,25 +15,25 @@ struct jvalue result_operations(struct a2ui_rules *rules, struct jvalue content,
     return jvalue_if(jvalue_get(result, OPERATIONS_KEY), J_ARRAY);
 }
 
-static void note_partial_surfaces(const struct replay *replay) {
-    for (const struct surface *surface = STAILQ_FIRST(&replay->in_order); surface;
+static void note_partial_surfaces(const struct message_list *list) {
+    for (const struct surface *surface = STAILQ_FIRST(&list->in_order); surface;
          surface = STAILQ_NEXT(surface, link)) {
-        struct surface_memory *memory = table_find(&replay->a2ui->surfaces, &surface->entry);
+        struct surface_memory *memory = table_find(&list->a2ui->surfaces, &surface->entry);
         if (memory && surface->contents.created) {
-            memory->partial_at = surface->contents.inherited ? replay->a2ui->ctx->place.index : 0;
+            memory->partial_at = surface->contents.inherited ? list->a2ui->ctx->place.index : 0;
         }
     }
 }
 
 static void judge_result(struct a2ui *a2ui, struct jvalue messages) {
-    struct replay *replay = a2ui ? replay_new(a2ui, CARRIER_RESULT) : NULL;
-    if (replay) {
-        replay_messages(replay,
-                        (struct origin){.place = a2ui->ctx->place, .array = "/" OPERATIONS_KEY},
-                        messages);
-        replays_judge_end(replay);
-        note_partial_surfaces(replay);
-        replay_free(replay);
+    struct message_list *list = a2ui ? list_new(a2ui, CARRIER_RESULT) : NULL;
+    if (list) {
+        apply_messages(list,
+                       (struct origin){.place = a2ui->ctx->place, .array = "/" OPERATIONS_KEY},
+                       messages);
+        judge_end_of_lists(list);
+        note_partial_surfaces(list);
+        list_free(list);
     }
 }
 
@@ -77,10 +77,10 @@ void a2ui_on_render_start(struct a2ui_rules *rules, struct render_attempt **hold
     }
 }
 
-static void note_attempted_surface(const struct replay *replay) {
-    struct render_attempt *attempt = replay->attempt;
-    const struct surface *surface = STAILQ_FIRST(&replay->in_order);
-    struct surface_memory *memory = surface ? memory_get(replay->a2ui, &surface->entry) : NULL;
+static void note_attempted_surface(const struct message_list *list) {
+    struct render_attempt *attempt = list->attempt;
+    const struct surface *surface = STAILQ_FIRST(&list->in_order);
+    struct surface_memory *memory = surface ? memory_get(list->a2ui, &surface->entry) : NULL;
     attempt->surface = memory;
     if (memory && memory->last_attempt < attempt->serial) {
         memory->last_attempt = attempt->serial;
@@ -93,13 +93,13 @@ void a2ui_on_arguments(struct a2ui_rules *rules, struct render_attempt *attempt,
         a2ui_on_missed_list(rules, SKIP_NESTING);
     }
     struct a2ui *a2ui = arguments->status == SCAN_OK ? a2ui_get(rules) : NULL;
-    struct replay *replay = a2ui ? replay_new(a2ui, CARRIER_ARGUMENTS) : NULL;
-    if (replay) {
-        replay->attempt = attempt;
-        replay_arguments(replay, (struct origin){.place = end}, arguments->value);
-        replays_judge_end(replay);
-        note_attempted_surface(replay);
-        replay_free(replay);
+    struct message_list *list = a2ui ? list_new(a2ui, CARRIER_ARGUMENTS) : NULL;
+    if (list) {
+        list->attempt = attempt;
+        apply_arguments(list, (struct origin){.place = end}, arguments->value);
+        judge_end_of_lists(list);
+        note_attempted_surface(list);
+        list_free(list);
     }
 }
 

@@ -10,7 +10,7 @@ static bool holds_much(const agui_validator *v) {
            v->groups.ids.bytes > QUICK_ID_BYTES;
 }
 
-/* It may have to parse a large document, copy parts of one, or replay A2UI. */
+/* It may have to parse a large document, copy parts of one, or apply a list of A2UI messages. */
 static bool patch_may_be_slow(const agui_validator *v, struct jvalue steps, bool may_be_a2ui) {
     return steps.kind == J_ARRAY &&
            (v->ctx.trees.unread_bytes > QUICK_BYTES || may_be_a2ui || patch_copies(steps));

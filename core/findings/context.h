@@ -1,5 +1,5 @@
 /* What every rule is given: where the stream stands, the limits, and the memory account. It also
- * holds the state patched findings.h and skips.h. The validator owns it, and it outlives all rules.
+ * holds the state behind findings.h and skips.h. The validator owns it, and it outlives all rules.
  */
 #pragma once
 

@@ -46,8 +46,8 @@ enum turn_stage {
 };
 
 /* An exchange's place in the order in which requests came, which need not be that in which they are
- * judged. Starts as zeros but for `agent`; the rest is for threads.c. Once it has been passed to a
- * function below, it must stay where it is until thread_memory_end_turn(). */
+ * judged. Starts as zeros but for `agent`; the rest is for thread_memory.c. Once it has been passed
+ * to a function below, it must stay where it is until thread_memory_end_turn(). */
 struct turn {
     fingerprint agent;  /* 0 if it has no name */
     fingerprint thread; /* 0 while it could be any of that agent's */

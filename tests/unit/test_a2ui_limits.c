@@ -1,5 +1,5 @@
 /* A2UI at its extremes: deep graphs on a small stack, long lists, and every memory limit. */
-#include "core/a2ui/replay.h"
+#include "core/a2ui/list.h"
 #include "core/exchange/exchange.h"
 #include "support/suite.h"
 
@@ -126,7 +126,7 @@ START_TEST(a_binding_is_found_below_deep_nesting)
 }
 END_TEST
 
-START_TEST(edits_past_the_replay_credit_are_judged_when_the_run_ends)
+START_TEST(edits_past_the_patch_credit_are_judged_when_the_run_ends)
 {
     enum { COMPONENTS = 2000 };
     struct trial trial;
@@ -140,7 +140,7 @@ START_TEST(edits_past_the_replay_credit_are_judged_when_the_run_ends)
              i, i + 1);
     }
     send(&trial, DELTA("add", "-", CREATE));
-    ck_assert_int_lt(trial.validator->groups.a2ui.state->replay_credit_bytes, 0);
+    ck_assert_int_lt(trial.validator->groups.a2ui.state->patch_credit_bytes, 0);
     send(&trial, RUN("FINISHED"));
     ck_assert_uint_eq(trial_end(&trial), 2);
     ck_assert_uint_eq(trial.findings[RULE_DUPLICATE_SURFACE], 1);
@@ -269,7 +269,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_long_chain_is_judged_to_its_end_on_a_small_stack, 0,
                         (int)COUNT_OF(chains));
     tcase_add_test(tests, a_binding_is_found_below_deep_nesting);
-    tcase_add_test(tests, edits_past_the_replay_credit_are_judged_when_the_run_ends);
+    tcase_add_test(tests, edits_past_the_patch_credit_are_judged_when_the_run_ends);
     tcase_add_test(tests, patches_that_keep_shifting_a_long_list_end_in_a_skip);
     tcase_add_test(tests, what_is_replaced_or_deleted_gives_its_memory_back);
     tcase_add_test(tests, a_list_that_patches_empty_stays_charged_and_can_fill_again);

@@ -1,4 +1,4 @@
-/* One list of A2UI messages, replayed from an empty state, and the steps of that replay. */
+/* One list of A2UI messages, applied to an empty state, and the steps of applying it. */
 #pragma once
 
 #include "core/a2ui/catalogs.h"
@@ -19,7 +19,7 @@ struct origin {
 
 /* A part of a message: what a finding points at, and the ids that it names. */
 struct spot {
-    struct replay *replay;
+    struct message_list *list;
     struct origin origin;
     enum operation operation;
     enum dialect dialect;
@@ -90,7 +90,7 @@ struct surface {
     struct contents contents;
 };
 
-struct replay {
+struct message_list {
     struct a2ui *a2ui;
     enum carrier carrier;
     uint64_t serial;
@@ -98,12 +98,12 @@ struct replay {
     struct jvalue unsearched;       /* the messages in hand, until their deletes are looked for */
     struct table surfaces;
     STAILQ_HEAD(, surface) in_order;
-    struct replay *ends_with; /* the next list that ends at the same moment */
+    struct message_list *ends_with; /* the next list that ends at the same moment */
     size_t bytes;
 };
 
 static inline struct context *context_of(const struct spot *spot) {
-    return spot->replay->a2ui->ctx;
+    return spot->list->a2ui->ctx;
 }
 
 /* A message for the surface had to be skipped. Accepts NULL. */
@@ -121,18 +121,18 @@ static inline bool is_opaque(const struct definition *definition) {
 /* A function below that returns NULL for lack of room has ended the judging of A2UI. */
 
 /* messages.c */
-struct spot spot_at(struct replay *replay, struct origin origin);
-void replay_message(struct replay *replay, struct origin origin, struct jvalue message);
+struct spot spot_at(struct message_list *list, struct origin origin);
+void apply_message(struct message_list *list, struct origin origin, struct jvalue message);
 /* `origin.index` is set for each item in turn. */
-void replay_messages(struct replay *replay, struct origin origin, struct jvalue messages);
+void apply_messages(struct message_list *list, struct origin origin, struct jvalue messages);
 /* The arguments of render_a2ui: a create and one batch. */
-void replay_arguments(struct replay *replay, struct origin origin, struct jvalue arguments);
+void apply_arguments(struct message_list *list, struct origin origin, struct jvalue arguments);
 
 /* surfaces.c */
-struct replay *replay_new(struct a2ui *a2ui, enum carrier carrier);
-void replay_free(struct replay *replay);
+struct message_list *list_new(struct a2ui *a2ui, enum carrier carrier);
+void list_free(struct message_list *list);
 /* NULL for an id that is no string. */
-struct surface *surface_get(struct replay *replay, struct jvalue id);
+struct surface *surface_get(struct message_list *list, struct jvalue id);
 void surface_create(const struct spot *spot, struct catalog catalog);
 /* For an update or a delete: the surface is live afterwards, if only as an inherited one. */
 void surface_require(const struct spot *spot);
@@ -157,7 +157,7 @@ void judge_path_escapes(const struct definition *definition);
 void judge_path_scope(const struct definition *definition);
 
 /* list_end.c: the checks for the end of `first`, and of each list that ends with it. */
-void replays_judge_end(struct replay *first);
+void judge_end_of_lists(struct message_list *first);
 
 /* faults.c: a run reports each rule once for a surface, a component and a `subject`, which is the
  * offending id, key or path. `tail` continues the spot's pointer. The message gets the ids. */

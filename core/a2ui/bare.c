@@ -17,10 +17,10 @@ static struct jvalue messages_in(struct jvalue payload, const char **array) {
 
 /* For a payload that is too large or too deep to read. */
 static bool starts_with_operation(struct slice text) {
-    size_t size = text.size < TELLING_BYTES ? text.size : TELLING_BYTES;
+    struct slice start = slice_up_to(text, TELLING_BYTES);
     for (enum operation operation = 0; operation < OP_COUNT; operation++) {
         struct pointer key = pointer_format("\"%s\"", operation_keys[operation]);
-        if (memmem(text.data, size, key.text, key.size)) {
+        if (memmem(start.data, start.size, key.text, key.size)) {
             return true;
         }
     }

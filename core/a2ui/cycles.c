@@ -6,7 +6,7 @@ static void report_loop(const struct component *last, const struct edge *closing
     const struct spot *spot = &last->definition->spot;
     /* The sum of its ids' hashes names a loop, wherever a search happens to enter it. */
     uint64_t sum = last->node.path_sum - first->node.path_sum + first->entry.hash;
-    struct slice subject = {(const char *)&sum, sizeof sum};
+    struct slice subject = BYTES_OF(sum);
     if (!fault_is_new(spot, CHECK_COMPONENTS_LOOP, subject)) {
         return;
     }

@@ -38,8 +38,7 @@ static struct cause cause_of(const struct spot *spot, enum check check, struct s
 /* Each attempt has its own set of causes, as its faults are not reported until the run ends. */
 static struct entry cause_probe(const struct a2ui *a2ui, const struct cause *cause,
                                 const struct render_attempt *attempt) {
-    return table_probe(&a2ui->ctx->hash_key, attempt ? attempt->serial : 0,
-                       (struct slice){(const char *)cause, sizeof *cause});
+    return table_probe(&a2ui->ctx->hash_key, attempt ? attempt->serial : 0, BYTES_OF(*cause));
 }
 
 static bool note_if_new(struct a2ui *a2ui, struct entry probe) {

@@ -40,8 +40,7 @@ static void add_edge(void *context, const struct link *link) {
     child->node.last_parent = builder->parent;
     child->node.marks |= MARK_HAS_PARENT;
     struct edge edge = {child, *link};
-    a2ui_append(spot->list->a2ui, &builder->bytes, &builder->graph->edges,
-                (struct slice){(const char *)&edge, sizeof edge});
+    a2ui_append(spot->list->a2ui, &builder->bytes, &builder->graph->edges, BYTES_OF(edge));
 }
 
 static void build(struct builder *builder) {

@@ -4,12 +4,11 @@
 
 /* The buffer never shrinks, so the room that removals leave stays charged, and is used first. */
 static bool append(struct a2ui *a2ui, struct origins *origins, struct origin origin) {
-    struct slice bytes = {(const char *)&origin, sizeof origin};
     if (origins->spare_count) {
         origins->spare_count--;
-        return buffer_append(&origins->items, bytes);
+        return buffer_append(&origins->items, BYTES_OF(origin));
     }
-    return a2ui_append(a2ui, &origins->bytes, &origins->items, bytes);
+    return a2ui_append(a2ui, &origins->bytes, &origins->items, BYTES_OF(origin));
 }
 
 void origins_reset(struct a2ui *a2ui, struct origins *origins, const struct list_key *key,

@@ -38,8 +38,7 @@ static struct shown show_corrected(struct slice path, bool from_top) {
         } else if (!is_dotted || c != ']') {
             out.text[out.size++] = c;
         }
-        if (c == '~' &&
-            pointer_has_stray_tilde((struct slice){path.data + i, 1 + (i + 1 < path.size)})) {
+        if (c == '~' && pointer_has_stray_tilde(slice_up_to(slice_after(path, i), 2))) {
             out.text[out.size++] = '0';
         }
     }

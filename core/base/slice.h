@@ -15,6 +15,7 @@ struct slice {
 
 #define SLICE(literal) ((struct slice){"" literal, sizeof(literal) - 1})
 #define NO_SLICE ((struct slice){NULL, 0})
+#define BYTES_OF(object) ((struct slice){(const char *)&(object), sizeof(object)})
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 static inline struct slice slice_of(const char *text) {
@@ -28,6 +29,11 @@ static inline struct slice slice_between(const char *start, const char *end) {
 /* `count` must not exceed the size. */
 static inline struct slice slice_after(struct slice s, size_t count) {
     return count ? (struct slice){s.data + count, s.size - count} : s;
+}
+
+/* The first `count` bytes, or all if there are fewer. */
+static inline struct slice slice_up_to(struct slice s, size_t count) {
+    return (struct slice){s.data, s.size < count ? s.size : count};
 }
 
 /* For names and ids, which are short, words compared in place beat a call to memcmp(). */

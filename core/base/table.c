@@ -5,11 +5,8 @@
 enum { FIRST_CAPACITY = 16 };
 
 struct entry table_probe(const struct hash_key *hash_key, uint64_t space, struct slice key) {
-    struct entry probe = {hash_bytes(hash_key, space, key), space, key};
-    if (key.size > TABLE_KEPT_KEY_BYTES) {
-        probe.key.size = TABLE_KEPT_KEY_BYTES;
-    }
-    return probe;
+    return (struct entry){hash_bytes(hash_key, space, key), space,
+                          slice_up_to(key, TABLE_KEPT_KEY_BYTES)};
 }
 
 static struct entry **find_slot(const struct table *table, const struct entry *probe) {

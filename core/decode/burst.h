@@ -58,8 +58,7 @@ static inline const char *burst_scan_value(struct scanner *scanner, const char *
  * `payload` its own. Otherwise only `event` is spoilt. */
 static inline bool burst_take(const struct burst *burst, struct sse *sse, size_t limit,
                               struct slice *input, struct event *event, struct payload *payload) {
-    struct scanner scanner =
-        scanner_of((struct slice){input->data, input->size < limit ? input->size : limit}, 1);
+    struct scanner scanner = scanner_of(slice_up_to(*input, limit), 1);
     const char *at = input->data;
     for (size_t i = 0; i < burst->value_count; i++) {
         struct slice lead = burst->values[i].lead;

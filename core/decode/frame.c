@@ -6,8 +6,7 @@ void frame_append(struct frame *frame, struct slice bytes) {
     struct buffer *buffer = &frame->buffer;
     if (buffer->status == BUFFER_OK) {
         /* Fill it to the limit, so that what is kept does not depend on how reads were cut. */
-        size_t room = buffer->limit - buffer->size;
-        struct slice kept = {bytes.data, bytes.size < room ? bytes.size : room};
+        struct slice kept = slice_up_to(bytes, buffer->limit - buffer->size);
         if (buffer_append(buffer, kept)) {
             bytes = slice_after(bytes, kept.size);
         }

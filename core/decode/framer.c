@@ -48,8 +48,7 @@ static enum frame_signal next_protobuf_frame(struct framer *framer, struct slice
                 return FRAME_PAYLOAD;
             }
         }
-        struct slice part = {input->data,
-                             input->size < framer->length ? input->size : framer->length};
+        struct slice part = slice_up_to(*input, framer->length);
         *input = slice_after(*input, part.size);
         framer->length -= (uint32_t)part.size;
         framer->length_bytes = framer->length ? LENGTH_PREFIX_BYTES : 0;

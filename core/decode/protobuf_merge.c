@@ -22,7 +22,7 @@ static void copy(struct merger *merger, struct buffer *out, struct slice bytes) 
 static void copy_varint(struct merger *merger, struct buffer *out, size_t value) {
     do {
         char byte = (char)((value & 0x7f) | (value > 0x7f ? 0x80 : 0));
-        copy(merger, out, (struct slice){&byte, 1});
+        copy(merger, out, BYTES_OF(byte));
         value >>= 7;
     } while (value);
 }

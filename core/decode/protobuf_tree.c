@@ -19,7 +19,7 @@ static struct pb_node *node_at(const struct pb_tree *tree, uint32_t index) {
 static uint32_t add_node(struct reader *reader, const struct pb_field *field) {
     struct buffer *nodes = &reader->tree->nodes;
     struct pb_node node = {.field = field};
-    if (!buffer_append(nodes, (struct slice){(const char *)&node, sizeof node})) {
+    if (!buffer_append(nodes, BYTES_OF(node))) {
         wire_fail(reader->wire, PROTOBUF_NO_ROOM, NULL);
         return 0;
     }

@@ -55,7 +55,7 @@ static enum frame_signal take_leading_byte(struct sse *sse, struct frame *frame,
 /* Looks a window ahead at a time, so that a stream with only one kind of ending stays linear. */
 static struct slice take_line_part(struct slice *input) {
     enum { WINDOW_BYTES = 512 };
-    struct slice part = {input->data, input->size < WINDOW_BYTES ? input->size : WINDOW_BYTES};
+    struct slice part = slice_up_to(*input, WINDOW_BYTES);
     for (const char *ending = "\n\r"; *ending; ending++) {
         const char *at = memchr(part.data, *ending, part.size);
         part = at ? slice_between(part.data, at) : part;

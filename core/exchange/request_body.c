@@ -16,8 +16,7 @@ static struct slice gathered_text(const agui_validator *v) {
 }
 
 static fingerprint peek_thread(agui_validator *v) {
-    struct slice start = gathered_text(v);
-    start.size = start.size < QUICK_BYTES ? start.size : QUICK_BYTES;
+    struct slice start = slice_up_to(gathered_text(v), QUICK_BYTES);
     return start.size ? request_peek_thread(&v->ctx, start) : 0;
 }
 

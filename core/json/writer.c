@@ -16,12 +16,12 @@ static void begin_value(struct jwriter *json) {
 
 void jwrite_open(struct jwriter *json, char bracket) {
     begin_value(json);
-    buffer_append(json->out, (struct slice){&bracket, 1});
+    buffer_append(json->out, BYTES_OF(bracket));
     json->comma_due = false;
 }
 
 void jwrite_close(struct jwriter *json, char bracket) {
-    buffer_append(json->out, (struct slice){&bracket, 1});
+    buffer_append(json->out, BYTES_OF(bracket));
     json->comma_due = true;
 }
 
@@ -41,7 +41,7 @@ static void append_code_unit(struct buffer *out, unsigned unit) {
     static const char HEX[] = "0123456789abcdef";
     const char escape[] = {
         '\\', 'u', HEX[unit >> 12], HEX[unit >> 8 & 0xF], HEX[unit >> 4 & 0xF], HEX[unit & 0xF]};
-    buffer_append(out, (struct slice){escape, sizeof escape});
+    buffer_append(out, BYTES_OF(escape));
 }
 
 static void append_escape(struct buffer *out, unsigned char byte) {
@@ -49,7 +49,7 @@ static void append_escape(struct buffer *out, unsigned char byte) {
         ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't', ['"'] = '"', ['\\'] = '\\'};
     const char escape[] = {'\\', SHORT_FORMS[byte]};
     if (SHORT_FORMS[byte]) {
-        buffer_append(out, (struct slice){escape, sizeof escape});
+        buffer_append(out, BYTES_OF(escape));
     } else {
         append_code_unit(out, byte);
     }

@@ -55,7 +55,7 @@ static void move_notes(struct thread_notes *to, struct thread_notes *from) {
 
 bool notes_add(struct buffer *notes, struct thread_note note) {
     notes->limit = THREAD_MAX_NOTES * sizeof note;
-    return buffer_append(notes, (struct slice){(const char *)&note, sizeof note});
+    return buffer_append(notes, BYTES_OF(note));
 }
 
 const struct thread_note *notes_find(const struct buffer *notes, fingerprint id) {

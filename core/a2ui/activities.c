@@ -113,7 +113,12 @@ static void apply_all(struct a2ui *a2ui, struct surface_activity *activity,
     list->unsearched = NO_JVALUE;
 }
 
-static void take_snapshot(struct a2ui *a2ui, const struct event *event, bool is_a2ui) {
+void a2ui_on_activity_snapshot(struct a2ui_rules *rules, const struct event *event) {
+    bool is_a2ui = jvalue_is(event_field(event, FIELD_ACTIVITY_TYPE), ACTIVITY_TYPE);
+    struct a2ui *a2ui = is_a2ui || rules->state ? a2ui_get(rules) : NULL;
+    if (!a2ui) {
+        return;
+    }
     struct jvalue id = event_field(event, FIELD_MESSAGE_ID);
     struct surface_activity *activity = is_a2ui ? activity_get(a2ui, id) : activity_find(a2ui, id);
     if (activity && is_a2ui) {
@@ -122,14 +127,6 @@ static void take_snapshot(struct a2ui *a2ui, const struct event *event, bool is_
         apply_all(a2ui, activity, carried.messages);
     } else if (activity) {
         stop_judging(a2ui, activity);
-    }
-}
-
-void a2ui_on_activity_snapshot(struct a2ui_rules *rules, const struct event *event) {
-    bool is_a2ui = jvalue_is(event_field(event, FIELD_ACTIVITY_TYPE), ACTIVITY_TYPE);
-    struct a2ui *a2ui = is_a2ui || rules->state ? a2ui_get(rules) : NULL;
-    if (a2ui) {
-        take_snapshot(a2ui, event, is_a2ui);
     }
 }
 
@@ -236,8 +233,8 @@ void a2ui_on_activities_cleared(struct a2ui_rules *rules) {
 void activities_end(struct a2ui *a2ui, bool finished) {
     struct message_list *ending = NULL;
     struct message_list **last = &ending;
-    struct surface_activity *first = STAILQ_FIRST(&a2ui->run.activities);
-    for (struct surface_activity *at = first; at; at = STAILQ_NEXT(at, link)) {
+    struct surface_activity *at;
+    STAILQ_FOREACH(at, &a2ui->run.activities, link) {
         if (at->patched && patches_are_affordable(a2ui)) {
             apply_patched(a2ui, at);
         }
@@ -250,7 +247,7 @@ void activities_end(struct a2ui *a2ui, bool finished) {
     if (ending) {
         judge_end_of_lists(ending);
     }
-    for (struct surface_activity *at = first; at; at = STAILQ_NEXT(at, link)) {
+    STAILQ_FOREACH(at, &a2ui->run.activities, link) {
         drop_list(at);
         at->serial = 0;
     }

@@ -8,14 +8,20 @@ void a2ui_begin_run(struct a2ui *a2ui) {
     STAILQ_INIT(&a2ui->run.activities);
 }
 
+static void *unless_out_of_memory(struct context *ctx, void *block) {
+    if (!block) {
+        skip_from_here(ctx, SKIP_NO_MEMORY, NEED_SURFACES);
+    }
+    return block;
+}
+
 struct a2ui *a2ui_get(struct a2ui_rules *rules) {
     if (!a2ui_applies(rules->ctx)) {
         return NULL;
     }
     if (!rules->state) {
-        rules->state = calloc(1, sizeof *rules->state);
+        rules->state = unless_out_of_memory(rules->ctx, calloc(1, sizeof *rules->state));
         if (!rules->state) {
-            skip_from_here(rules->ctx, SKIP_NO_MEMORY, NEED_SURFACES);
             return NULL;
         }
         rules->state->ctx = rules->ctx;
@@ -49,7 +55,7 @@ struct jvalue a2ui_parse_string(struct a2ui_rules *rules, struct jvalue string,
     return scan.value;
 }
 
-bool a2ui_charge(struct a2ui *a2ui, size_t *tally, size_t bytes) {
+static bool charge(struct a2ui *a2ui, size_t *tally, size_t bytes) {
     if (is_lost(a2ui->ctx, NEED_SURFACES)) {
         return false;
     }
@@ -72,30 +78,23 @@ void a2ui_refund(struct a2ui *a2ui, size_t *tally, size_t bytes) {
     *tally -= bytes;
 }
 
-static void *unless_out_of_memory(struct a2ui *a2ui, void *block) {
-    if (!block) {
-        skip_from_here(a2ui->ctx, SKIP_NO_MEMORY, NEED_SURFACES);
-    }
-    return block;
-}
-
 void *a2ui_allocate(struct a2ui *a2ui, size_t *tally, size_t bytes) {
-    return a2ui_charge(a2ui, tally, bytes) ? unless_out_of_memory(a2ui, calloc(1, bytes)) : NULL;
+    return charge(a2ui, tally, bytes) ? unless_out_of_memory(a2ui->ctx, calloc(1, bytes)) : NULL;
 }
 
 bool a2ui_append(struct a2ui *a2ui, size_t *tally, struct buffer *buffer, struct slice bytes) {
     /* A buffer grows by doubling. */
-    return a2ui_charge(a2ui, tally, 2 * bytes.size) &&
-           unless_out_of_memory(a2ui, buffer_append(buffer, bytes) ? buffer : NULL);
+    return charge(a2ui, tally, 2 * bytes.size) &&
+           unless_out_of_memory(a2ui->ctx, buffer_append(buffer, bytes) ? buffer : NULL);
 }
 
 void *a2ui_record(struct a2ui *a2ui, size_t *tally, struct table *table, struct entry probe,
                   size_t record_size) {
     void *record = table_find(table, &probe);
-    if (record || !a2ui_charge(a2ui, tally, table_record_bytes(&probe, record_size))) {
+    if (record || !charge(a2ui, tally, table_record_bytes(&probe, record_size))) {
         return record;
     }
-    return unless_out_of_memory(a2ui, table_add(table, &probe, record_size));
+    return unless_out_of_memory(a2ui->ctx, table_add(table, &probe, record_size));
 }
 
 struct surface_memory *memory_get(struct a2ui *a2ui, const struct entry *id) {

@@ -78,7 +78,6 @@ void a2ui_begin_run(struct a2ui *a2ui);
 
 /* A `tally` counts the bytes of things that are freed together, so that they can be refunded at
  * once. A function below that fails has stopped the A2UI rules and listed them as skipped. */
-bool a2ui_charge(struct a2ui *a2ui, size_t *tally, size_t bytes);
 void a2ui_refund(struct a2ui *a2ui, size_t *tally, size_t bytes);
 /* Zeroed. */
 void *a2ui_allocate(struct a2ui *a2ui, size_t *tally, size_t bytes);

@@ -24,18 +24,13 @@ enum media_type media_type_of(const char *header) {
 }
 
 enum framing media_type_framing(enum media_type type) {
-    switch (type) {
-    case MEDIA_SSE:
-        return FRAMING_SSE;
-    case MEDIA_NDJSON:
-    case MEDIA_JSONL:
-    case MEDIA_A2UI:
-        return FRAMING_LINES;
-    case MEDIA_PROTOBUF:
-        return FRAMING_PROTOBUF;
-    default:
-        return FRAMING_SNIFF;
-    }
+    static const enum framing framings[] = {
+        [MEDIA_OTHER] = FRAMING_SNIFF,       [MEDIA_JSON] = FRAMING_SNIFF,
+        [MEDIA_SSE] = FRAMING_SSE,           [MEDIA_NDJSON] = FRAMING_LINES,
+        [MEDIA_JSONL] = FRAMING_LINES,       [MEDIA_A2UI] = FRAMING_LINES,
+        [MEDIA_PROTOBUF] = FRAMING_PROTOBUF,
+    };
+    return framings[type];
 }
 
 /* 0 if `range` does not match; higher is more specific. */

@@ -185,7 +185,7 @@ static void judge_event(struct groups *groups, const struct event *event) {
     if (event->type == EVENT_RUN_STARTED) {
         announce_run(groups, event);
     }
-    if (!schema_plainly_fits(event, event->type)) {
+    if (!schema_plainly_fits(event)) {
         judge_shape(groups->ctx, event, behaviours[event->type].retired);
     }
     if (groups->runs.current.phase != RUN_OPEN && !admit_outside_run(groups, event)) {
@@ -238,11 +238,10 @@ void judge_payload(struct groups *groups, struct event *event, struct slice text
 /* The item to which judge_event() would do no more than add this event's content, or NULL. */
 static struct item *item_simply_continued(struct groups *groups, const struct event *event) {
     const struct behaviour *behaviour = &behaviours[event->type];
-    bool is_simple = behaviour->action == ACT_CONTENT && !behaviour->retired &&
-                     groups->runs.current.phase == RUN_OPEN &&
-                     !chunk_stream_of(&groups->chunks, NULL)->open &&
-                     !(event->present & FIELD_BIT(FIELD_SUBAGENT_RUN_ID)) &&
-                     schema_plainly_fits(event, event->type);
+    bool is_simple =
+        behaviour->action == ACT_CONTENT && !behaviour->retired &&
+        groups->runs.current.phase == RUN_OPEN && !chunk_stream_of(&groups->chunks, NULL)->open &&
+        !(event->present & FIELD_BIT(FIELD_SUBAGENT_RUN_ID)) && schema_plainly_fits(event);
     enum id_space kind = behaviour->kind;
     return is_simple ? item_find(&groups->ids, kind, event_string(event, item_kinds[kind].id_field))
                      : NULL;

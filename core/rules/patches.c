@@ -1,9 +1,8 @@
 #include "core/rules/patches.h"
 
-/* NULL if the step is well formed. */
+/* NULL if the step is well formed. Sets `*member` only for a flaw that lies in one. */
 static const char *flaw_of(const struct patch_step *step, const char **member) {
     bool needs_from = step->op == PATCH_MOVE || step->op == PATCH_COPY;
-    *member = "";
     if (step->name.kind != J_STRING) {
         *member = "/op";
         return "has no string 'op'";
@@ -26,7 +25,6 @@ struct patch_flaws patch_find_flaws(struct jvalue steps) {
     struct patch_flaws flaws = {.member = ""};
     for (struct jwalk walk = jwalk_items(steps); !flaws.cause && jwalk_next(&walk);) {
         struct patch_step step = patch_read_step(walk.value);
-        flaws.member = "";
         flaws.cause =
             walk.value.kind == J_OBJECT ? flaw_of(&step, &flaws.member) : "is not an object";
         flaws.index = walk.index;

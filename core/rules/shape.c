@@ -134,8 +134,8 @@ void judge_shape(struct context *ctx, const struct event *event, bool is_retired
     /* The operations of a state delta have a rule of their own. */
     bool has_operations =
         event->type == EVENT_STATE_DELTA && event_field(event, FIELD_DELTA).kind == J_ARRAY;
-    schema_check_event(event, event->type, has_operations ? FIELD_BIT(FIELD_DELTA) : 0,
-                       report_misfit, &(struct checked_event){ctx, event, is_retired});
+    schema_check_event(event, has_operations ? FIELD_BIT(FIELD_DELTA) : 0, report_misfit,
+                       &(struct checked_event){ctx, event, is_retired});
 }
 
 static void report_request_misfit(void *context, const struct misfit *misfit) {

@@ -227,13 +227,13 @@ void schema_check(const struct schema *schema, struct jvalue value, const char *
     check_value(&checker, NULL, schema, value);
 }
 
-void schema_check_event(const struct event *event, enum event_type type, uint64_t except,
-                        misfit_sink *sink, void *context) {
+void schema_check_event(const struct event *event, uint64_t except, misfit_sink *sink,
+                        void *context) {
     struct checker checker;
     checker.sink = sink;
     checker.context = context;
     pointer_back(&checker.pointer, 0);
-    const struct schema *schema = event_schemas[type].schema;
+    const struct schema *schema = event_schemas[event->type].schema;
     struct jvalue found[SCHEMA_MAX_MEMBERS];
     for (size_t i = 0; i < schema->count; i++) {
         const struct schema_member *member = &schema->members[i];
@@ -242,7 +242,7 @@ void schema_check_event(const struct event *event, enum event_type type, uint64_
             check_member(&checker, NULL, event->scan.value, member, found[i]);
         }
     }
-    if (event->present & ~event_schemas[type].described) {
+    if (event->present & ~event_schemas[event->type].described) {
         flag_unknown_properties(&checker, NULL, schema, event->scan.value, found);
     }
 }

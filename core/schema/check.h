@@ -30,15 +30,15 @@ typedef void misfit_sink(void *context, const struct misfit *misfit);
 void schema_check(const struct schema *schema, struct jvalue value, const char *prefix,
                   misfit_sink *sink, void *context);
 
-/* Checks the event as one of type `type`, leaving out the fields in the mask `except`. */
-void schema_check_event(const struct event *event, enum event_type type, uint64_t except,
-                        misfit_sink *sink, void *context);
+/* Checks an event of a known type, leaving out the fields in the mask `except`. */
+void schema_check_event(const struct event *event, uint64_t except, misfit_sink *sink,
+                        void *context);
 
 enum { SURELY_SAFE_DIGITS = 15 };
 
 /* True only if schema_check_event() would find nothing. It settles most events from masks. */
-static inline bool schema_plainly_fits(const struct event *event, enum event_type type) {
-    const struct event_schema *masks = &event_schemas[type];
+static inline bool schema_plainly_fits(const struct event *event) {
+    const struct event_schema *masks = &event_schemas[event->type];
     struct jvalue timestamp = event_field_if(event, FIELD_TIMESTAMP, J_NUMBER);
     uint64_t fitting = (masks->any_string & event->of_kind[J_STRING]) |
                        (masks->any_object & event->of_kind[J_OBJECT]) |

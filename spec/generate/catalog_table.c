@@ -7,29 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct constant {
-    const char *word;
-    const char *name;
-};
-
-static const struct constant severities[] = {{"off", "AGUI_SEVERITY_OFF"},
-                                             {"info", "AGUI_SEVERITY_INFO"},
-                                             {"warning", "AGUI_SEVERITY_WARNING"},
-                                             {"error", "AGUI_SEVERITY_ERROR"},
-                                             {NULL, NULL}};
-static const struct constant sides[] = {
-    {"agent", "AGUI_BLAME_AGENT"}, {"client", "AGUI_BLAME_CLIENT"}, {NULL, NULL}};
-
 static const char banner[] = "/* Generated from spec/catalog.json. */\n";
-
-static const char *constant_for(const struct constant *table, const char *word, const char *check) {
-    for (; table->word; table++) {
-        if (strcmp(table->word, word) == 0) {
-            return table->name;
-        }
-    }
-    errx(EXIT_FAILURE, "check %s: \"%s\" is not a value of that field", check, word);
-}
 
 static const char *text_at(const json_t *object, const char *key) {
     const char *text = json_string_value(json_object_get(object, key));
@@ -47,6 +25,17 @@ static void write_text(FILE *out, const char *member, const json_t *object, cons
     fputs(",\n", out);
 }
 
+/* "NEED_" and "run-order" give NEED_RUN_ORDER. The compiler refuses a name that does not exist. */
+static void write_constant(FILE *out, const char *before, const char *word) {
+    fputs(before, out);
+    for (const char *at = word; *at; at++) {
+        if (isupper(*at)) {
+            errx(EXIT_FAILURE, "\"%s\" must be in lower case", word);
+        }
+        fputc(*at == '-' ? '_' : toupper(*at), out);
+    }
+}
+
 static void write_check(FILE *out, const char *rule_id, json_t *check) {
     const char *name = text_at(check, "name");
     const char *old = NULL;
@@ -61,10 +50,11 @@ static void write_check(FILE *out, const char *rule_id, json_t *check) {
     }
     fprintf(out, "    [CHECK_%s] = {\n        .rule = &catalog_rules[RULE_%s],\n", name, rule_id);
     write_text(out, "trigger", check, "trigger");
-    fprintf(out, "        .severity = {%s, %s, %s},\n", constant_for(severities, old, name),
-            constant_for(severities, undeclared, name), constant_for(severities, current, name));
-    fprintf(out, "        .blames = %s,\n", constant_for(sides, text_at(check, "blames"), name));
-    fprintf(out, "        .breaks_client = %s,\n", breaks_client ? "true" : "false");
+    write_constant(out, "        .severity = {AGUI_SEVERITY_", old);
+    write_constant(out, ", AGUI_SEVERITY_", undeclared);
+    write_constant(out, ", AGUI_SEVERITY_", current);
+    write_constant(out, "},\n        .blames = AGUI_BLAME_", text_at(check, "blames"));
+    fprintf(out, ",\n        .breaks_client = %s,\n", breaks_client ? "true" : "false");
     write_text(out, "spec_url", check, "specUrl");
     fputs("    },\n", out);
 }
@@ -99,22 +89,13 @@ static void write_rule(FILE *out, const json_t *rule) {
     fputs("        },\n    },\n", out);
 }
 
-/* "run-order" gives NEED_RUN_ORDER. */
-static void write_need(FILE *out, const char *word) {
-    fputs("NEED_", out);
-    for (; *word; word++) {
-        fputc(*word == '-' ? '_' : toupper(*word), out);
-    }
-}
-
 static void write_input_types(FILE *out, json_t *needs) {
     const char *word;
     json_t *meaning;
     int bit = 0;
     fputs("enum need {\n    NEED_BODY = 1 << 0, /* Every rule has this need. */\n", out);
     json_object_foreach(needs, word, meaning) {
-        fputs("    ", out);
-        write_need(out, word);
+        write_constant(out, "    NEED_", word);
         fprintf(out, " = 1 << %d, /* %s */\n", ++bit, text_at(needs, word));
     }
     fputs("};\n\n"
@@ -155,8 +136,7 @@ static void write_needs(FILE *out, const json_t *rule, const char *key, const js
             errx(EXIT_FAILURE, "rule %s: \"%s\" is not among the catalog's needs",
                  text_at(rule, "id"), word);
         }
-        fputs(" | ", out);
-        write_need(out, word);
+        write_constant(out, " | NEED_", word);
     }
 }
 

@@ -1,7 +1,5 @@
 #include "core/base/field_list.h"
 
-#include <stdint.h>
-
 void fields_fini(struct fields *fields) {
     buffer_fini(&fields->bytes);
 }

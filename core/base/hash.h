@@ -3,8 +3,6 @@
 
 #include "core/base/slice.h"
 
-#include <stdint.h>
-
 struct hash_key {
     uint64_t words[2];
 };

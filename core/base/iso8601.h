@@ -3,8 +3,6 @@
 
 #include "core/base/slice.h"
 
-#include <stdint.h>
-
 /* Reads YYYY-MM-DDThh:mm[:ss[.f]] with Z or an offset, as milliseconds since 1970, dropping the
  * fraction. Returns 0 for anything else: without a zone, the moment is not known. */
 int64_t iso8601_unix_ms(struct slice text);

@@ -3,8 +3,6 @@
 
 #include "core/base/slice.h"
 
-#include <stdint.h>
-
 /* Source bytes kept by show(); each may become a four-character escape. */
 enum { SHOWN_BYTES = 80 };
 

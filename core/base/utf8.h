@@ -3,8 +3,6 @@
 
 #include "core/base/slice.h"
 
-#include <stdint.h>
-
 #define UTF8_BOM "\xEF\xBB\xBF"
 
 enum { UTF8_MAX_SIZE = 4, UTF8_REPLACEMENT = 0xFFFD };

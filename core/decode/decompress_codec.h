@@ -3,8 +3,6 @@
 
 #include "core/base/slice.h"
 
-#include <stdint.h>
-
 enum decompress_status {
     DECOMPRESS_OK,
     DECOMPRESS_UNSUPPORTED, /* an unknown coding, or too many */

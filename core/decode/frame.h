@@ -3,8 +3,6 @@
 
 #include "core/base/buffer.h"
 
-#include <stdint.h>
-
 enum frame_signal {
     FRAME_NEED_MORE,
     FRAME_PAYLOAD,

@@ -4,8 +4,6 @@
 #include "core/base/buffer.h"
 #include "core/decode/protobuf_tables.h"
 
-#include <stdint.h>
-
 enum {
     /* Messages within messages. A JSON array takes two levels and an object three. */
     PROTOBUF_MAX_DEPTH = 1024,

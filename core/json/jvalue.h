@@ -5,8 +5,6 @@
 #include "core/base/buffer.h"
 #include "core/base/show.h"
 
-#include <stdint.h>
-
 enum jkind { J_ABSENT, J_NULL, J_BOOLEAN, J_NUMBER, J_STRING, J_ARRAY, J_OBJECT, J_KIND_COUNT };
 
 struct jvalue {

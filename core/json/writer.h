@@ -3,8 +3,6 @@
 
 #include "core/base/buffer.h"
 
-#include <stdint.h>
-
 /* Keys and values put their own comma first where one is due. */
 struct jwriter {
     struct buffer *out;

@@ -6,7 +6,6 @@
 #include "core/json/build.h"
 #include "core/report/writer.h"
 
-#include <agui/validate.h>
 #include <pthread.h>
 
 #define TOOL_NAME "agui-proxy"

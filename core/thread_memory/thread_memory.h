@@ -5,7 +5,6 @@
 
 #include "core/base/buffer.h"
 #include "core/base/hash.h"
-#include <agui/validate.h>
 
 #include <sys/queue.h>
 

@@ -18,6 +18,7 @@ struct pb_node {
 
 struct pb_tree {
     struct buffer nodes;
+    struct wire *wire; /* borrowed while the tree is read */
 };
 
 /* Consumes `frame` into an empty tree and returns the `Event`, or NULL once it has failed. With

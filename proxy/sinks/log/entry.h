@@ -1,8 +1,16 @@
 /* One entry of the log, and the two ways of writing it out. */
 #pragma once
 
-#include "proxy/sinks/log/log.h"
+#include "proxy/record/record.h"
 #include "proxy/system/terminal.h"
+
+struct log_startup {
+    const char *listen;
+    const char *admin;
+    const char *upstream;
+    size_t workers;
+    size_t max_connections;
+};
 
 enum entry_kind { ENTRY_FINDING, ENTRY_SKIP, ENTRY_EXCHANGE, ENTRY_STARTUP, ENTRY_NOTICE };
 

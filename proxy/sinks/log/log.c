@@ -1,6 +1,5 @@
 #include "proxy/sinks/log/log.h"
 
-#include "proxy/sinks/log/entry.h"
 #include "proxy/sinks/log/writer.h"
 #include "proxy/system/clock.h"
 

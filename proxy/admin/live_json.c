@@ -1,7 +1,6 @@
 #include "proxy/admin/live_json.h"
 
 #include "core/json/build.h"
-#include "proxy/sinks/metrics/counters.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
  * own shard, with no lock and no atomic addition; a reader adds the shards up. */
 #pragma once
 
-#include "proxy/sinks/metrics/metrics.h"
+#include "proxy/observe/sinks.h"
 
 typedef _Atomic uint64_t counter;
 

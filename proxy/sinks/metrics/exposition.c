@@ -1,5 +1,5 @@
 /* The table of metrics, and their text for Prometheus. docs/metrics.md is tested against it. */
-#include "proxy/sinks/metrics/counters.h"
+#include "proxy/sinks/metrics/metrics.h"
 
 #include "core/base/slice.h"
 #include "proxy/sinks/metrics/process.h"

@@ -1,4 +1,4 @@
-#include "proxy/sinks/metrics/counters.h"
+#include "proxy/sinks/metrics/metrics.h"
 
 #include <assert.h>
 #include <stdlib.h>

@@ -1,13 +1,11 @@
 /* The sink that counts, for /metrics and for the totals of the live page. */
 #pragma once
 
-#include "proxy/observe/sinks.h"
+#include "proxy/sinks/metrics/counters.h"
 
 #include <stdio.h>
 
 extern const struct sink metrics_sink;
-
-struct metrics;
 
 /* Prometheus's text format, version 0.0.4. For any thread. */
 void metrics_print(const struct metrics *metrics, uint64_t log_lines_dropped, FILE *out);

@@ -19,8 +19,7 @@ void transcript_drop_first(struct transcript *transcript);
 void transcript_clear(struct transcript *transcript);
 
 /* Walks the steps, each of which is valid until it is dropped:
- *     for (struct step_walk walk = {.next = first}; step_walk_next(&walk);) { use(walk.step); }
- */
+ *     for (struct step_walk walk = {.next = first}; step_walk_next(&walk);) { use(walk.step); } */
 struct step_walk {
     const struct kept_step *next;
     struct step step;

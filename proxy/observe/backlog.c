@@ -14,7 +14,7 @@ void backlogs_prepare(size_t count) {
     setenv("UV_THREADPOOL_SIZE", threads, 1);
 }
 
-/* As if it had an entry to itself. */
+/* Counts a whole entry for each step, though steps that come in a row share one. */
 static size_t bytes_of_step(const struct step *step) {
     return transcript_bytes_for(step) + sizeof(struct backlog_entry) + 2 * BLOCK_OVERHEAD_BYTES;
 }
@@ -34,7 +34,8 @@ static void give_back(struct backlog *backlog, struct backlog_user *user, size_t
 static void take_step(struct backlog *backlog, struct backlog_user *user, const struct step *step) {
     bool is_late = step->kind == STEP_RESPONSE_BODY && clock_now() - step->time > LONGEST_WAIT;
     bool is_dropped = is_late || (step_is_body(step) && backlog->is_hurried);
-    validation_take(&user->validation, is_dropped ? &(struct step){.kind = STEP_GAP} : step);
+    validation_take(&user->validation, is_dropped ? &(struct step){.kind = STEP_GAP} : step,
+                    PACE_ANY);
     give_back(backlog, user, bytes_of_step(step));
 }
 

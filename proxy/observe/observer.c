@@ -22,8 +22,8 @@ void observer_begin(struct observer *observer, const char *method, const char *t
     validation_begin(&observer->user.validation, method, target, request_id, now);
 }
 
-/* The pool reads what these two write only when it closes the validation. */
-
+/* A refusal or an error may come while the pool has the validation. That is safe, since the pool
+ * reads them only at the closing, which is queued later. */
 void observer_refuse(struct observer *observer, enum refusal refusal, const char *why) {
     struct validation *validation = &observer->user.validation;
     validation->unvalidated.reason = refusal_name(refusal);
@@ -96,7 +96,7 @@ void observer_see(struct observer *observer, struct step step) {
     struct validation *validation = &observer->user.validation;
     if (may_judge_now(observer, step.kind == STEP_END || (step.kind == STEP_REQUEST_BODY &&
                                                           observer->request_is_encoded))) {
-        bool is_done = validation_take_quickly(validation, &step);
+        bool is_done = validation_take(validation, &step, PACE_QUICK);
         observer->proxy_delay = step.proxy_delay = 0;
         if (!is_done) {
             defer(observer, step.kind == STEP_REQUEST_END ? &step : NULL);

@@ -48,10 +48,10 @@ void observer_refuse(struct observer *observer, enum refusal refusal, const char
 /* The first error of the transport goes into the record. */
 void observer_note_error(struct observer *observer, const char *text);
 
-/* STEP_REQUEST_HEAD means that the request goes to the agent. Steps of the request are ignored once
- * the response's body has begun; so are all before observer_begin() and after STEP_END. */
+/* STEP_REQUEST_HEAD means that the request goes to the agent. Steps are ignored before
+ * observer_begin() and after STEP_END, and the request's once the response's body has begun. */
 void observer_see(struct observer *observer, struct step step);
 
-/* Follows STEP_END, and frees the observer now or in the backlog. `status` is
- * 0 if the client got no head. */
+/* Follows STEP_END, and frees the observer now or in the backlog. `status` is 0 if the client got
+ * no head. */
 void observer_close(struct observer *observer, int status, agui_time now);

@@ -6,11 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Heads a loop over the sinks that have `function`, each as `sink`. */
-#define FOR_SINKS_WITH(function)                                                                   \
-    for (const struct running_sink *sink = sinks->all; sink < sinks->all + sinks->count; sink++)   \
-        if (sink->row->function)
-
 const char *refusal_name(enum refusal refusal) {
     static const char *const names[REFUSAL_COUNT] = {"bad_request", "overload", "timeout"};
     return names[refusal];
@@ -35,20 +30,20 @@ bool sinks_start(struct sinks *sinks, const struct sink *const table[],
         }
     }
     struct running_sink *next = sinks->wanting_events;
-    FOR_SINKS_WITH(event) {
+    FOR_SINKS_WITH(event, sinks) {
         *next++ = *sink;
     }
     return true;
 }
 
 void sinks_flush(const struct sinks *sinks) {
-    FOR_SINKS_WITH(flush) {
+    FOR_SINKS_WITH(flush, sinks) {
         sink->row->flush(sink->state);
     }
 }
 
 void sinks_stop(struct sinks *sinks) {
-    FOR_SINKS_WITH(stop) {
+    FOR_SINKS_WITH(stop, sinks) {
         sink->row->stop(sink->state);
     }
     while (sinks->count) {
@@ -65,57 +60,31 @@ void *sinks_find(const struct sinks *sinks, const struct sink *row) {
     return NULL;
 }
 
-void sinks_open(const struct sinks *sinks, struct record *record) {
-    FOR_SINKS_WITH(open) {
-        sink->row->open(SINK_CALL(sink, record));
-    }
-}
-
-void sinks_finding(const struct sinks *sinks, struct record *record, const agui_finding *finding) {
-    FOR_SINKS_WITH(finding) {
-        sink->row->finding(SINK_CALL(sink, record), finding);
-    }
-}
-
-void sinks_unreported(const struct sinks *sinks, struct record *record, const agui_rule *rule,
-                      agui_severity severity, uint64_t count) {
-    FOR_SINKS_WITH(unreported) {
-        sink->row->unreported(SINK_CALL(sink, record), rule, severity, count);
-    }
-}
-
-void sinks_skip(const struct sinks *sinks, struct record *record, size_t reason,
-                const char *detail) {
-    FOR_SINKS_WITH(skip) {
-        sink->row->skip(SINK_CALL(sink, record), reason, detail);
-    }
-}
-
 void sinks_close(const struct sinks *sinks, struct record *record) {
-    sinks_hold(record);
-    FOR_SINKS_WITH(close) {
+    FOR_SINKS_WITH(close, sinks) {
         sink->row->close(SINK_CALL(sink, record));
     }
     record->validator = NULL;
-    sinks_release(sinks, record);
+    record->settings = NULL;
+    sinks_give_back(sinks, record);
 }
 
-void sinks_hold(struct record *record) {
-    record->busy_sinks++;
-}
-
-void sinks_release(const struct sinks *sinks, struct record *record) {
-    if (--record->busy_sinks == 0) {
-        record_drop_transcript(record);
-        FOR_SINKS_WITH(done) {
-            sink->row->done(SINK_CALL(sink, record));
+void sinks_give_back(const struct sinks *sinks, struct record *record) {
+    while (record->next_taker < sinks->count) {
+        const struct running_sink *sink = &sinks->all[record->next_taker++];
+        if (sink->row->take && sink->row->take(SINK_CALL(sink, record))) {
+            return;
         }
-        record_release(record);
     }
+    FOR_SINKS_WITH(done, sinks) {
+        sink->row->done(SINK_CALL(sink, record));
+    }
+    record_drop_transcript(record);
+    record_release(record);
 }
 
 void sinks_refusal(const struct sinks *sinks, enum refusal refusal) {
-    FOR_SINKS_WITH(refusal) {
+    FOR_SINKS_WITH(refusal, sinks) {
         sink->row->refusal(sink->state, refusal);
     }
 }
@@ -129,7 +98,7 @@ void sinks_notice(const struct sinks *sinks, agui_severity level, const char *ev
     va_end(arguments);
     char message[sizeof formatted];
     copy_as_utf8(message, sizeof message, slice_of(formatted));
-    FOR_SINKS_WITH(notice) {
+    FOR_SINKS_WITH(notice, sinks) {
         sink->row->notice(sink->state, level, event, message);
     }
 }

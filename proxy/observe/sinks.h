@@ -45,7 +45,7 @@ struct sink {
     bool (*is_wanted)(const struct settings *settings);
     /* Fills the zeroed state. `stop` follows whatever the result. */
     bool (*start)(void *sink, const struct sink_setup *setup);
-    /* Every exchange has been closed. It must catch up on its calls of sinks_release(). */
+    /* Every exchange has been closed. It must give back every record that it has taken. */
     void (*flush)(void *sink);
     void (*stop)(void *sink);
 
@@ -58,6 +58,9 @@ struct sink {
     void (*skip)(const struct sink_call *call, size_t reason, const char *detail);
     /* The exchange has ended, and its validator is still there. */
     void (*close)(const struct sink_call *call);
+    /* For slow work that adds to the record. True if the sink has taken the record to a thread of
+     * its own, which then has it until that calls sinks_give_back(). */
+    bool (*take)(const struct sink_call *call);
     /* No sink has more to add to the record. */
     void (*done)(const struct sink_call *call);
 
@@ -95,26 +98,23 @@ void sinks_stop(struct sinks *sinks);
 /* The state of a sink; NULL if it is switched off. */
 void *sinks_find(const struct sinks *sinks, const struct sink *row);
 
-/* These call the function of the same name in each sink that has one. */
-void sinks_open(const struct sinks *sinks, struct record *record);
+/* Heads a loop over the sinks that have `function`, each as `sink`. */
+#define FOR_SINKS_WITH(function, sinks)                                                            \
+    for (const struct running_sink *sink = (sinks)->all; sink < (sinks)->all + (sinks)->count;     \
+         sink++)                                                                                   \
+        if (sink->row->function)
+
 static inline void sinks_event(const struct sinks *sinks, struct record *record,
                                const struct timed_event *event) {
     for (const struct running_sink *sink = sinks->wanting_events; sink->row; sink++) {
         sink->row->event(SINK_CALL(sink, record), event);
     }
 }
-void sinks_finding(const struct sinks *sinks, struct record *record, const agui_finding *finding);
-void sinks_unreported(const struct sinks *sinks, struct record *record, const agui_rule *rule,
-                      agui_severity severity, uint64_t count);
-void sinks_skip(const struct sinks *sinks, struct record *record, size_t reason,
-                const char *detail);
-/* Calls `close`, and then `done` unless a sink has called sinks_hold(). Releases the record. */
-void sinks_close(const struct sinks *sinks, struct record *record);
 
-/* For a sink that finishes with a record on a thread of its own: from its `close`, it holds back
- * `done` until its sinks_release(). */
-void sinks_hold(struct record *record);
-void sinks_release(const struct sinks *sinks, struct record *record);
+/* Calls every `close`, then each `take` in turn, then every `done`, and releases the record. */
+void sinks_close(const struct sinks *sinks, struct record *record);
+/* Goes on with that, on this thread, after a sink has taken the record. */
+void sinks_give_back(const struct sinks *sinks, struct record *record);
 
 void sinks_refusal(const struct sinks *sinks, enum refusal refusal);
 __attribute__((format(printf, 4, 5))) void sinks_notice(const struct sinks *sinks,

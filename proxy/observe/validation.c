@@ -45,21 +45,29 @@ static void on_finding(void *user, const agui_finding *finding) {
     struct validation *validation = user;
     const struct sinks *sinks = sinks_for(validation);
     record_add_finding(validation->record, finding);
-    sinks_finding(sinks, validation->record, finding);
+    FOR_SINKS_WITH(finding, sinks) {
+        sink->row->finding(SINK_CALL(sink, validation->record), finding);
+    }
 }
 
 static void on_unreported(void *user, const agui_rule *rule, agui_severity severity,
                           uint64_t count) {
     struct validation *validation = user;
+    const struct sinks *sinks = sinks_for(validation);
     record_update(validation->record);
-    sinks_unreported(sinks_for(validation), validation->record, rule, severity, count);
+    FOR_SINKS_WITH(unreported, sinks) {
+        sink->row->unreported(SINK_CALL(sink, validation->record), rule, severity, count);
+    }
 }
 
 static void on_skip(void *user, size_t reason, const char *detail) {
     struct validation *validation = user;
+    const struct sinks *sinks = sinks_for(validation);
     record_add_skip(validation->record, detail);
     record_update(validation->record);
-    sinks_skip(sinks_for(validation), validation->record, reason, detail);
+    FOR_SINKS_WITH(skip, sinks) {
+        sink->row->skip(SINK_CALL(sink, validation->record), reason, detail);
+    }
 }
 
 /* ---- The start ------------------------------------------------------------------------------ */
@@ -73,7 +81,7 @@ bool validation_init(struct validation *validation, struct observer_context *con
     return validation->record != NULL;
 }
 
-/* Not by the record's path, which may be cut short. */
+/* Routes are matched against the whole path, since the record's may be cut short. */
 static void acquire_route(struct validation *validation, struct slice target) {
     struct buffer path = buffer_with_limit(SIZE_MAX);
     append_printable(&path, slice_split(&target, '?'), SIZE_MAX);
@@ -92,7 +100,9 @@ void validation_begin(struct validation *validation, const char *method, const c
     if (validation->route->is_named) {
         find_label(validation);
     }
-    sinks_open(&validation->context->sinks, record);
+    FOR_SINKS_WITH(open, &validation->context->sinks) {
+        sink->row->open(SINK_CALL(sink, record));
+    }
 }
 
 static void report_no_validator(struct validation *validation) {
@@ -159,7 +169,7 @@ static void note_unvalidated_outcome(struct validation *validation, const struct
     }
 }
 
-static bool take(struct validation *validation, const struct step *step, bool must_be_quick) {
+bool validation_take(struct validation *validation, const struct step *step, enum pace pace) {
     struct record *record = validation->record;
     if (step->kind == STEP_REQUEST_HEAD) {
         start_validator(validation);
@@ -169,7 +179,7 @@ static bool take(struct validation *validation, const struct step *step, bool mu
     bool is_done = true;
     if (!validation->validator) {
         note_unvalidated_outcome(validation, step);
-    } else if (must_be_quick) {
+    } else if (pace == PACE_QUICK) {
         is_done = step_judge_quickly(step, validation->validator);
     } else {
         step_judge(step, validation->validator);
@@ -189,14 +199,6 @@ static bool take(struct validation *validation, const struct step *step, bool mu
     return is_done;
 }
 
-void validation_take(struct validation *validation, const struct step *step) {
-    take(validation, step, false);
-}
-
-bool validation_take_quickly(struct validation *validation, const struct step *step) {
-    return take(validation, step, true);
-}
-
 void validation_catch_up(struct validation *validation) {
     agui_validator_catch_up(validation->validator);
     review_transcript(validation);
@@ -206,17 +208,19 @@ void validation_catch_up(struct validation *validation) {
 
 static void make_up_lost_steps(struct validation *validation, const struct closing *closing) {
     const struct step gap = {.kind = STEP_GAP};
-    validation_take(validation, &gap);
+    validation_take(validation, &gap, PACE_ANY);
     /* Before the head, that gap was the request's. A lost head may have been a stream's, and only
      * then does a gap in its body count as a skip. */
     if (closing->had_response && !validation->record->state.response_at) {
         validation_take(validation,
                         &(struct step){STEP_RESPONSE_HEAD, closing->time,
                                        .bytes = SLICE("Content-Type\0text/event-stream\0"),
-                                       .status = closing->status});
-        validation_take(validation, &gap);
+                                       .status = closing->status},
+                        PACE_ANY);
+        validation_take(validation, &gap, PACE_ANY);
     }
-    validation_take(validation, &(struct step){STEP_END, closing->time, .ending = closing->ending});
+    validation_take(validation, &(struct step){STEP_END, closing->time, .ending = closing->ending},
+                    PACE_ANY);
 }
 
 void validation_close(struct validation *validation, const struct closing *closing) {

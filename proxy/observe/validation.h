@@ -19,9 +19,10 @@ bool validation_init(struct validation *validation, struct observer_context *con
 void validation_begin(struct validation *validation, const char *method, const char *target,
                       const char *request_id, agui_time now);
 
-void validation_take(struct validation *validation, const struct step *step);
-/* As step_judge_quickly(). */
-bool validation_take_quickly(struct validation *validation, const struct step *step);
+enum pace { PACE_ANY, PACE_QUICK };
+
+/* At PACE_QUICK it may return false, as step_judge_quickly() does. */
+bool validation_take(struct validation *validation, const struct step *step, enum pace pace);
 /* Does what that has left of a piece of the response, if anything. */
 void validation_catch_up(struct validation *validation);
 

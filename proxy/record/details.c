@@ -108,8 +108,7 @@ void record_add_unusual_event(struct record *record, size_t type, agui_time at) 
     if (!keeps_details(record)) {
         return;
     }
-    /* The first event shows that it is validated, and once that has been judged the ids are known.
-     */
+    /* The first event shows that it is validated. By the second, the ids are known. */
     const agui_summary *summary = &record->state.summary;
     if (index == 0 || (index == 1 && !summary->thread_id && !summary->run_id)) {
         record_update(record);

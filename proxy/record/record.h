@@ -85,7 +85,7 @@ struct record {
     uint32_t payload_bytes;
     uint16_t finding_count;
     _Atomic uint16_t holders;
-    _Atomic uint16_t busy_sinks; /* see sinks_hold() */
+    uint8_t next_taker; /* the sink that sinks_give_back() goes on with */
     _Alignas(MEMO_ALIGNMENT) char memos[];
 };
 
@@ -94,7 +94,7 @@ struct record *record_new(struct records *records);
 /* The last to release a record frees it. For any thread. */
 void record_hold(struct record *record);
 void record_release(struct record *record);
-/* About what it takes of memory. Call it after the end, with the lock taken. */
+/* About what it takes of memory. For the thread that has it, after the end. */
 size_t record_bytes(const struct record *record);
 
 /* The rest is for the thread that has the record, and copies its arguments. */

@@ -34,6 +34,11 @@ static enum capture_result charge(struct transcriber *transcriber, size_t bytes)
     return CAPTURE_WHOLE;
 }
 
+void transcriber_overdraw(struct transcriber *transcriber, size_t bytes) {
+    transcriber->budget->used_bytes += bytes;
+    transcriber->charged_bytes += bytes;
+}
+
 static void drop_steps(struct transcriber *transcriber) {
     transcript_clear(&transcriber->capture.transcript);
     transcriber->budget->used_bytes -= transcriber->charged_bytes;

@@ -47,6 +47,9 @@ struct transcriber *transcriber_new(struct transcript_budget *budget, agui_time 
 /* Accepts NULL. */
 void transcriber_free(struct transcriber *transcriber);
 
+/* Charges more memory, whatever the budget says, until the transcriber is freed. */
+void transcriber_overdraw(struct transcriber *transcriber, size_t bytes);
+
 /* Copies the step. Its delay is not read: add that to `proxy_delay` first, for any step. */
 void transcriber_add(struct transcriber *transcriber, struct step step);
 

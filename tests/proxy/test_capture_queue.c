@@ -30,7 +30,9 @@ static void add_captures(struct observer_context *context, size_t count) {
         record_begin(record, "POST", "/", "id", 1);
         record->settings = "{}";
         record->transcriber = transcriber_new(&context->records.transcripts, 1);
-        sinks_open(&context->sinks, record);
+        FOR_SINKS_WITH(open, &context->sinks) {
+            sink->row->open(SINK_CALL(sink, record));
+        }
         record_add_step(record, &(struct step){STEP_REQUEST_HEAD, .method = "POST", .target = "/"});
         record_add_step(record, &(struct step){STEP_END, .time = 1});
         record_end(record, &(agui_summary){.reason = "not_ag_ui", .warnings = 1}, 200, 1);
@@ -66,10 +68,13 @@ START_TEST(captures_past_the_queue_are_counted)
     add_captures(&context, 1);
     sem_wait(&disk_is_busy);
     add_captures(&context, 1024 + 3);
+    ck_assert_uint_gt(context.records.transcripts.used_bytes,
+                      1025 * (sizeof(struct record) + sizeof(struct transcriber)));
     assert_metric(metrics, "agui_captures_failed_total{reason=\"backlog\"} 3\n");
     sem_post(&disk_may_go_on);
     sinks_flush(&context.sinks);
     assert_metric(metrics, "agui_captures_failed_total{reason=\"write_failed\"} 1025\n");
+    ck_assert_uint_eq(context.records.transcripts.used_bytes, 0);
     ck_assert_int_eq(rmdir(folder), 0);
 
     observer_context_fini(&context);

@@ -8,7 +8,7 @@
 #define STARTED "data: {\"type\":\"RUN_STARTED\",\"threadId\":\"t\",\"runId\":\"r\"}\n\n"
 
 static char calls[512];
-static struct record *held;
+static struct record *taken;
 
 static void note(const char *word) {
     size_t size = strlen(calls);
@@ -44,10 +44,11 @@ static void on_done(const struct sink_call *call) {
     note("done");
 }
 
-static void hold(const struct sink_call *call) {
+static bool take(const struct sink_call *call) {
     *(char *)call->memo = 'x';
-    held = call->record;
-    sinks_hold(held);
+    taken = call->record;
+    note("taken");
+    return true;
 }
 
 static const struct sink noting = {.state_bytes = 1,
@@ -57,7 +58,7 @@ static const struct sink noting = {.state_bytes = 1,
                                    .finding = on_finding,
                                    .close = on_close,
                                    .done = on_done};
-static const struct sink holding = {.state_bytes = 1, .memo_bytes = 1, .close = hold};
+static const struct sink taking = {.state_bytes = 1, .memo_bytes = 1, .take = take};
 
 /* The event comes 1000 after the request, of which 300 were the proxy's own delay. */
 static void play_a_run_without_its_end(struct backlog *backlog) {
@@ -75,7 +76,7 @@ static void play_a_run_without_its_end(struct backlog *backlog) {
     observer_close(observer, 200, 3000);
 }
 
-START_TEST(a_sink_hears_of_an_exchange_and_is_done_once_no_other_holds_it)
+START_TEST(a_sink_hears_of_an_exchange_and_is_done_once_another_gives_it_back)
 {
     char *arguments[] = {"serve", "--upstream", "http://agent.test"};
     struct settings settings;
@@ -83,16 +84,16 @@ START_TEST(a_sink_hears_of_an_exchange_and_is_done_once_no_other_holds_it)
                      SETTINGS_OK);
     static struct observer_context context;
     ck_assert(observer_context_init(&context, &settings,
-                                    (const struct sink *[]){&holding, &noting, NULL}));
+                                    (const struct sink *[]){&taking, &noting, NULL}));
     uv_loop_t loop;
     struct backlog backlog;
     ck_assert_int_eq(uv_loop_init(&loop), 0);
     backlog_init(&backlog, &loop, &context, 0, settings.max_backlog_bytes);
 
     play_a_run_without_its_end(&backlog);
-    ck_assert_str_eq(calls, "/agent RUN_STARTED AGUI003 truncated ");
-    sinks_release(&context.sinks, held);
-    ck_assert_str_eq(calls, "/agent RUN_STARTED AGUI003 truncated done ");
+    ck_assert_str_eq(calls, "/agent RUN_STARTED AGUI003 truncated taken ");
+    sinks_give_back(&context.sinks, taken);
+    ck_assert_str_eq(calls, "/agent RUN_STARTED AGUI003 truncated taken done ");
 
     uv_run(&loop, UV_RUN_DEFAULT);
     ck_assert_int_eq(uv_loop_close(&loop), 0);
@@ -102,5 +103,5 @@ START_TEST(a_sink_hears_of_an_exchange_and_is_done_once_no_other_holds_it)
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, a_sink_hears_of_an_exchange_and_is_done_once_no_other_holds_it);
+    tcase_add_test(tests, a_sink_hears_of_an_exchange_and_is_done_once_another_gives_it_back);
 }

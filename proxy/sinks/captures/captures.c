@@ -11,8 +11,8 @@ enum { MAX_WAITING = 1024 };
 
 struct job {
     STAILQ_ENTRY(job) link;
-    struct record *record; /* held by sinks_hold() */
-    char settings[];       /* a copy, since a reload may free the record's */
+    struct record *record; /* taken from the sinks */
+    char settings[];       /* a copy, since the record has them only until its close */
 };
 
 struct captures {
@@ -91,12 +91,11 @@ static char *store(struct captures *captures, struct slice content, enum capture
 static void save(struct captures *captures, const struct job *job) {
     struct buffer content = buffer_with_limit(captures->settings->capture_max_bytes);
     enum capture_result result = render(job, &content);
-    record_drop_transcript(job->record);
     char *path =
         result < CAPTURE_TOO_LARGE ? store(captures, buffer_slice(&content), &result) : NULL;
     buffer_fini(&content);
     record_note_capture(job->record, result, path);
-    sinks_release(captures->sinks, job->record);
+    sinks_give_back(captures->sinks, job->record);
 }
 
 /* NULL once the captures are stopping and none is left. */
@@ -168,44 +167,56 @@ static void flush(void *sink) {
     }
 }
 
-/* Returns CAPTURE_WHOLE if the thread will write it, or else why not. */
-static enum capture_result enqueue(struct captures *captures, struct record *record) {
-    if (!record->transcriber || record->transcriber->result != CAPTURE_WHOLE) {
-        return record->transcriber ? record->transcriber->result : CAPTURE_NO_MEMORY;
+/* The memo is the job, if a capture is due and can be made. */
+static void on_close(const struct sink_call *call) {
+    struct record *record = call->record;
+    if (!record->state.summary.errors && !record->state.summary.warnings) {
+        return;
     }
-    struct job *job = malloc(sizeof *job + strlen(record->settings) + 1);
+    if (record->transcriber && record->transcriber->result != CAPTURE_WHOLE) {
+        record_note_capture(record, record->transcriber->result, NULL);
+        return;
+    }
+    struct job *job =
+        record->transcriber ? malloc(sizeof *job + strlen(record->settings) + 1) : NULL;
     if (!job) {
-        return CAPTURE_NO_MEMORY;
+        record_note_capture(record, CAPTURE_NO_MEMORY, NULL);
+        return;
     }
+    /* The record waits for the disk even if the history drops it. */
+    transcriber_overdraw(record->transcriber, record_bytes(record));
     job->record = record;
     stpcpy(job->settings, record->settings);
+    *(struct job **)call->memo = job;
+}
+
+static bool take(const struct sink_call *call) {
+    struct captures *captures = call->sink;
+    struct job *job = *(struct job **)call->memo;
+    if (!job) {
+        return false;
+    }
     pthread_mutex_lock(&captures->lock);
     bool has_room = captures->waiting_count < MAX_WAITING;
     if (has_room) {
-        sinks_hold(record);
         STAILQ_INSERT_TAIL(&captures->waiting, job, link);
         captures->waiting_count++;
         pthread_cond_signal(&captures->changed);
     }
     pthread_mutex_unlock(&captures->lock);
-    free(has_room ? NULL : job);
-    return has_room ? CAPTURE_WHOLE : CAPTURE_FELL_BEHIND;
-}
-
-static void on_close(const struct sink_call *call) {
-    const agui_summary *summary = &call->record->state.summary;
-    if (summary->errors || summary->warnings) {
-        enum capture_result result = enqueue(call->sink, call->record);
-        if (result != CAPTURE_WHOLE) {
-            record_note_capture(call->record, result, NULL);
-        }
+    if (!has_room) {
+        record_note_capture(call->record, CAPTURE_FELL_BEHIND, NULL);
+        free(job);
     }
+    return has_room;
 }
 
 const struct sink captures_sink = {
     .state_bytes = sizeof(struct captures),
+    .memo_bytes = sizeof(struct job *),
     .is_wanted = is_wanted,
     .start = start,
     .flush = flush,
     .close = on_close,
+    .take = take,
 };

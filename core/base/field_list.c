@@ -18,6 +18,15 @@ bool fields_add(struct fields *fields, struct slice name, struct slice value) {
     return false;
 }
 
+bool fields_unfold(struct fields *fields, struct slice line) {
+    line = slice_trim(line);
+    if (fields->bytes.size == 0 || !buffer_reserve(&fields->bytes, line.size + 1)) {
+        return false;
+    }
+    fields->bytes.data[fields->bytes.size - 1] = ' ';
+    return append_terminated(&fields->bytes, line);
+}
+
 bool fields_next(const struct fields *fields, struct field *cursor) {
     struct slice all = buffer_slice(&fields->bytes);
     const char *name = cursor->name ? strchr(cursor->value, '\0') + 1 : all.data;

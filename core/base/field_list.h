@@ -27,6 +27,8 @@ void fields_fini(struct fields *fields);
 
 /* Neither part may hold NUL. The value is trimmed. */
 bool fields_add(struct fields *fields, struct slice name, struct slice value);
+/* Adds a folded line to the last value. False if there is none. */
+bool fields_unfold(struct fields *fields, struct slice line);
 
 /* Steps a cursor that starts as {0}. False past the end. */
 bool fields_next(const struct fields *fields, struct field *cursor);

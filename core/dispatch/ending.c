@@ -15,16 +15,19 @@ static void name_open(struct open_list *list, const char *noun, const struct ent
 
 static struct open_list list_open_things(const struct groups *groups) {
     struct open_list list = {""};
-    for (size_t kind = 0; kind < ITEM_KINDS && !is_lost(groups->ctx, NEED_IDS); kind++) {
+    if (is_lost(groups->ctx, NEED_IDS)) {
+        return list;
+    }
+    for (size_t kind = 0; kind < ITEM_KINDS; kind++) {
         const struct item *item = TAILQ_FIRST(&groups->items.open[kind]);
         if (item) {
             name_open(&list, item_kinds[kind].noun, &item->entry);
         }
     }
-    if (!TAILQ_EMPTY(&groups->steps.open) && !is_lost(groups->ctx, NEED_IDS)) {
+    if (!TAILQ_EMPTY(&groups->steps.open)) {
         name_open(&list, "step", &TAILQ_FIRST(&groups->steps.open)->entry);
     }
-    if (!TAILQ_EMPTY(&groups->subagents.active) && !is_lost(groups->ctx, NEED_IDS)) {
+    if (!TAILQ_EMPTY(&groups->subagents.active)) {
         name_open(&list, "subagent", &TAILQ_FIRST(&groups->subagents.active)->entry);
     }
     return list;

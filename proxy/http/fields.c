@@ -4,15 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-bool fields_unfold(struct fields *fields, struct slice line) {
-    line = slice_trim(line);
-    if (fields->bytes.size == 0 || !buffer_reserve(&fields->bytes, line.size + 1)) {
-        return false;
-    }
-    fields->bytes.data[fields->bytes.size - 1] = ' ';
-    return buffer_append(&fields->bytes, line) && buffer_append(&fields->bytes, SLICE("\0"));
-}
-
 size_t fields_count(const struct fields *fields, const char *name) {
     size_t count = 0;
     for (struct field field = {0}; fields_next(fields, &field);) {

@@ -1,12 +1,9 @@
-/* What HTTP says of header fields: folding, lists, tokens, and those that concern one hop. */
+/* What HTTP says of header fields: lists, tokens, and those that concern one hop. */
 #pragma once
 
 #include "core/base/field_list.h"
 
 enum { LENGTH_UNKNOWN = -1 };
-
-/* Adds a folded line to the last value. False if there is none. */
-bool fields_unfold(struct fields *fields, struct slice line);
 
 size_t fields_count(const struct fields *fields, const char *name);
 

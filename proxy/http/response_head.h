@@ -4,7 +4,7 @@
 #include "proxy/http/body_framing.h"
 #include "proxy/http/fields.h"
 
-enum { STATUS_SWITCHING_PROTOCOLS = 101 };
+enum { STATUS_SWITCHING_PROTOCOLS = 101, STATUS_FIRST_ERROR = 400 };
 
 #define RESPONSE_HEAD_TOO_LARGE "its head is too large; see --max-head-bytes"
 

@@ -1,11 +1,9 @@
 #include "proxy/observe/validation.h"
 
+#include "proxy/http/response_head.h"
 #include "proxy/record/details.h"
 
-enum {
-    STATUS_FIRST_ERROR = 400,
-    STATUS_CLIENT_LEFT = 499, /* as nginx logs it */
-};
+enum { STATUS_CLIENT_LEFT = 499 }; /* as nginx logs it */
 
 static const agui_summary *summary_of(const struct validation *validation) {
     return validation->validator ? agui_validator_summary(validation->validator)
@@ -175,7 +173,7 @@ bool validation_take(struct validation *validation, const struct step *step, enu
         start_validator(validation);
     }
     record_note_delay(record, step->proxy_delay);
-    uint64_t findings_before = record->transcriber ? count_findings(validation) : 0;
+    uint64_t findings_before = step->kind == STEP_TICK ? count_findings(validation) : 0;
     bool is_done = true;
     if (!validation->validator) {
         note_unvalidated_outcome(validation, step);

@@ -60,7 +60,7 @@ size_t record_bytes(const struct record *record) {
 }
 
 void append_printable(struct buffer *out, struct slice text, size_t max_bytes) {
-    text.size = text.size < max_bytes ? text.size : max_bytes;
+    text = slice_up_to(text, max_bytes);
     size_t plain_from = 0;
     for (size_t i = 0; i < text.size; i++) {
         unsigned char c = (unsigned char)text.data[i];

@@ -1,13 +1,13 @@
 #include "proxy/record/transcriber.h"
 
 #include "core/base/utf8.h"
-#include "proxy/http/fields.h"
+#include "proxy/http/response_head.h"
 #include "proxy/system/clock.h"
 
 #include <stdlib.h>
 
 /* Of a request that cannot be a JSON object, the validator reads only the first byte. */
-enum { MAX_OPAQUE_BYTES = 64 * 1024, HTTP_FIRST_ERROR = 400 };
+enum { MAX_OPAQUE_BYTES = 64 * 1024 };
 
 /* Credentials go by too many names to list, so this lists what is kept. */
 #define KEPT_FIELDS                                                                                \
@@ -178,6 +178,6 @@ bool transcriber_may_be_wanted(const struct transcriber *transcriber, const agui
         return true;
     }
     /* The body of an error is judged too, if it answers a run request. */
-    return transcriber->status >= HTTP_FIRST_ERROR && transcriber->request_body != BODY_OPAQUE &&
+    return transcriber->status >= STATUS_FIRST_ERROR && transcriber->request_body != BODY_OPAQUE &&
            (transcriber->request_bytes || transcriber->result != CAPTURE_WHOLE);
 }

@@ -60,9 +60,9 @@ static bool would_validate(const struct har *har, const struct har_entry *entry,
     agui_validator_response_head(trial, status_is_success(entry->status) ? entry->status : HTTP_OK,
                                  type, encoding_of(body), false, 0);
     while (body.size && !summary->validated) {
-        size_t size = body.size < TRIAL_BYTES ? body.size : TRIAL_BYTES;
-        agui_validator_feed(trial, body.data, size, 0);
-        body = slice_after(body, size);
+        struct slice piece = slice_up_to(body, TRIAL_BYTES);
+        agui_validator_feed(trial, piece.data, piece.size, 0);
+        body = slice_after(body, piece.size);
     }
     agui_validator_finish(trial, AGUI_ENDING_COMPLETE, 0);
     bool is_validated = summary->validated;

@@ -16,7 +16,8 @@ const char *find_text_fault(struct slice start) {
             return signs[i].fault;
         }
     }
-    return memchr(start.data, '\0', start.size < MAGIC_BYTES ? start.size : MAGIC_BYTES)
+    struct slice magic = slice_up_to(start, MAGIC_BYTES);
+    return memchr(magic.data, '\0', magic.size)
                ? "it is UTF-16 or binary; save text as UTF-8, and protobuf with its head (curl -i)"
                : NULL;
 }

@@ -55,13 +55,19 @@ function clientFor(mode) {
   };
 }
 
+/** One line for each message: who speaks, what it says and the tools that it calls. */
+const transcript = ({ messages }) =>
+  messages.map(({ role, toolCalls = [], content }) =>
+    [`${role}:`, content, ...toolCalls.map((toolCall) => `${toolCall.function.name}()`)]
+      .filter(Boolean)
+      .join(' '),
+  );
+
 for (const mode of ['multi-route', 'single-route']) {
   const openChat = (frontend, config) => frontend.agent(BASE, config, clientFor(mode));
 
-  const reconnect = (frontend) => {
-    const agent = openChat(frontend);
-    return frontend.observe(agent, () => agent.connectAgent());
-  };
+  const reconnect = (frontend, agent = openChat(frontend)) =>
+    frontend.observe(agent, () => agent.connectAgent());
 
   const play = (t, turns, scenario) =>
     playBothWays(
@@ -164,6 +170,59 @@ for (const mode of ['multi-route', 'single-route']) {
       const replay = exchanges.at(-1);
       assert.equal(typesOf(replay).filter((type) => type === 'RUN_STARTED').length, 2);
       assert.equal(lastText(replay), 'Welcome.');
+    });
+
+    it('holds five turns with a frontend tool, a regenerate and a reload', async (t) => {
+      const turns = [
+        [...think('A greeting.'), ...say('Hello, ', 'how can I help?')],
+        [...say('Let me look.'), ...call('call-oslo', 'get_weather', { city: 'Oslo' })],
+        say('Oslo is mild, ', 'at 21 °C.'),
+        call('call-theme', 'set_theme', { colour: 'green' }),
+        say('The page is green now.'),
+        say('Pack a coat ', 'and an umbrella.'),
+        say('Pack a coat ', 'and good shoes.'),
+        say('Have a good trip!'),
+      ];
+      const withTools = { tools: [SET_THEME] };
+      const exchanges = await play(t, turns, async (frontend) => {
+        const agent = openChat(frontend);
+        await frontend.ask(agent, 'Hi', withTools);
+        await frontend.ask(agent, 'Weather in Oslo?', withTools);
+        await frontend.ask(agent, 'Make it green', withTools);
+        await frontend.answerTool(agent, 'call-theme', 'done', withTools);
+        await frontend.ask(agent, 'What do I pack?', withTools);
+        await frontend.regenerate(agent, withTools);
+
+        const reloaded = openChat(frontend);
+        await reconnect(frontend, reloaded);
+        await frontend.ask(reloaded, 'Thanks', withTools);
+      });
+      exchanges.forEach((exchange) => assertHealthy(exchange));
+
+      const earlier = [
+        'user: Hi',
+        'reasoning: A greeting.',
+        'assistant: Hello, how can I help?',
+        'user: Weather in Oslo?',
+        'assistant: Let me look. get_weather()',
+        'tool: {"city":"Oslo","celsius":21}',
+        'assistant: Oslo is mild, at 21 °C.',
+        'user: Make it green',
+        'assistant: set_theme()',
+        'tool: done',
+        'assistant: The page is green now.',
+        'user: What do I pack?',
+      ];
+      const [regenerated, , last] = exchanges.slice(-3).map(transcript);
+      assert.deepEqual(regenerated, [...earlier, 'assistant: Pack a coat and good shoes.']);
+      assert.deepEqual(last, [
+        ...earlier,
+        // CopilotKit replays every run, so the reload brings the discarded answer back.
+        'assistant: Pack a coat and an umbrella.',
+        'assistant: Pack a coat and good shoes.',
+        'user: Thanks',
+        'assistant: Have a good trip!',
+      ]);
     });
 
     it('answers what is not AG-UI, and the proxy does not judge it', async (t) => {

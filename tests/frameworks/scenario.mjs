@@ -59,6 +59,13 @@ class Frontend {
     return this.run(agent, parameters);
   }
 
+  /** Drops all that follows the last question, and asks for another answer to it. */
+  regenerate(agent, parameters) {
+    const question = agent.messages.findLastIndex(({ role }) => role === 'user');
+    agent.setMessages(agent.messages.slice(0, question + 1));
+    return this.run(agent, parameters);
+  }
+
   async request(path, init) {
     const response = await this.fetch(path, init);
     const headers = Object.fromEntries(response.headers);
@@ -123,10 +130,14 @@ export async function playBothWays(t, createListener, scenario) {
 
 const aboveInfo = (log) => log.findings.filter((finding) => finding.severity !== 'info');
 
-/** The client took the run; the proxy judged every event of it and found nothing above info. */
+const symptomsOf = (log) => log.findings.filter((finding) => finding.symptom === true);
+
+/** The client took the run; the proxy judged every event and found no error, warning or symptom. */
 export function assertHealthy({ failure, events, log }, outcome = 'success') {
   assert.equal(failure, undefined);
   assert.deepEqual(aboveInfo(log), []);
+  assert.deepEqual(symptomsOf(log), []);
+  assert.equal(log.symptoms, undefined);
   assert.deepEqual(
     [log.validated, log.events, log.errors, log.warnings, log.outcome],
     [true, events.length, 0, 0, outcome],

@@ -13,6 +13,7 @@ import {
   SET_THEME,
   assertHealthy,
   assertNamedOnce,
+  assertSymptom,
   assertUnjudged,
   lastText,
   playBothWays,
@@ -241,6 +242,13 @@ for (const mode of ['multi-route', 'single-route']) {
       assertUnjudged(missing, 'http_error');
       assert.deepEqual(Object.keys(JSON.parse(info.body).agents), ['default']);
       assert.deepEqual([preflight.status, missing.status], [204, 404]);
+    });
+
+    it('succeeds when the model says nothing, and the proxy names the symptom', async (t) => {
+      const [run] = await play(t, [[]], (frontend) => frontend.ask(openChat(frontend), 'Hi'));
+      assert.deepEqual(typesOf(run), ['RUN_STARTED', 'RUN_FINISHED']);
+      assert.deepEqual(transcript(run), ['user: Hi']);
+      assertSymptom(run, 'AGUI2012');
     });
 
     it("forwards a model's patch that does not apply, and the proxy names it", async (t) => {

@@ -154,6 +154,17 @@ export function assertNamedOnce({ log }, expected) {
   assert.deepEqual([log.validated, log.errors + log.warnings], [true, 1]);
 }
 
+/** The run is legal and the client took it, but it draws the symptom `rule`, and no other. */
+export function assertSymptom({ failure, log }, rule) {
+  assert.equal(failure, undefined);
+  assert.deepEqual(aboveInfo(log), []);
+  assert.deepEqual(
+    symptomsOf(log).map((finding) => finding.rule),
+    [rule],
+  );
+  assert.deepEqual([log.validated, log.outcome, log.symptoms], [true, 'success', 1]);
+}
+
 export function assertUnjudged({ status, log }, outcome = 'passthrough') {
   assert.deepEqual(log.findings, []);
   assert.deepEqual([log.validated, log.status, log.outcome], [false, status, outcome]);

@@ -85,6 +85,8 @@ struct settings {
     struct text_list rules_off;
     struct text_list features;
     agui_time keepalive_window;
+    const char *symptoms;
+    agui_time stall_window;
     size_t remembered_threads;
     agui_time thread_lifetime;
     size_t max_validation_bytes;

@@ -7,7 +7,7 @@
 #define MIB ((size_t)1 << 20)
 #define GIB ((size_t)1 << 30)
 
-enum { DEFAULT_KEEPALIVE_WINDOW_US = 30 * 1000 * 1000 };
+enum { DEFAULT_WINDOW_US = 30 * 1000 * 1000 };
 
 static const agui_limit_info limits[LIMIT_COUNT] = {
     [AGUI_LIMIT_EVENT_BYTES] = {"max-event-bytes", "Largest event that is judged", 16 * MIB, GIB},
@@ -30,6 +30,9 @@ static const agui_limit_info limits[LIMIT_COUNT] = {
     [AGUI_LIMIT_FINDINGS] = {"max-findings", "Findings reported per exchange", 100000, GIB},
     [AGUI_LIMIT_A2UI_BYTES] = {"max-a2ui-bytes", "Estimated memory for an exchange's A2UI surfaces",
                                128 * MIB, 2 * GIB},
+    [AGUI_LIMIT_CONVERSATION_BYTES] = {"max-conversation-bytes",
+                                       "Estimated memory for an exchange's conversation", 128 * MIB,
+                                       2 * GIB},
 };
 
 const char *agui_version(void) {
@@ -45,7 +48,8 @@ agui_config *agui_config_new(void) {
     if (!config) {
         return NULL;
     }
-    config->keepalive_window = DEFAULT_KEEPALIVE_WINDOW_US;
+    config->keepalive_window = config->stall_window = DEFAULT_WINDOW_US;
+    config->symptoms = AGUI_SEVERITY_INFO;
     for (size_t i = 0; i < LIMIT_COUNT; i++) {
         config->limits[i] = limits[i].default_value;
     }
@@ -64,15 +68,35 @@ bool agui_config_set_profile(agui_config *config, const char *profile) {
     return found < COUNT_OF(names);
 }
 
-bool agui_config_set_severity(agui_config *config, const char *rule_id, const char *severity) {
-    const agui_rule *rule = agui_rule_find(rule_id);
-    for (agui_severity i = AGUI_SEVERITY_OFF; rule && i <= AGUI_SEVERITY_ERROR; i++) {
-        if (slice_is(slice_of(severity), agui_severity_name(i))) {
-            config->overrides[rule->index] = (struct override){true, i};
+static bool read_severity(const char *name, agui_severity *severity) {
+    for (agui_severity i = AGUI_SEVERITY_OFF; i <= AGUI_SEVERITY_ERROR; i++) {
+        if (slice_is(slice_of(name), agui_severity_name(i))) {
+            *severity = i;
             return true;
         }
     }
     return false;
+}
+
+bool agui_config_set_severity(agui_config *config, const char *rule_id, const char *severity) {
+    const agui_rule *rule = agui_rule_find(rule_id);
+    if (!rule || !read_severity(severity, &config->overrides[rule->index].severity)) {
+        return false;
+    }
+    config->overrides[rule->index].set = true;
+    return true;
+}
+
+bool agui_config_set_symptoms(agui_config *config, const char *severity) {
+    return read_severity(severity, &config->symptoms);
+}
+
+bool config_has_symptoms(const agui_config *config) {
+    bool has_one = config->symptoms != AGUI_SEVERITY_OFF;
+    for (enum rule rule = 0; !has_one && rule < RULE_COUNT; rule++) {
+        has_one = catalog_rules[rule].is_symptom && config->overrides[rule].severity;
+    }
+    return has_one && config->profile != PROFILE_0X;
 }
 
 bool agui_config_declare_feature(agui_config *config, const char *feature) {
@@ -97,6 +121,13 @@ bool agui_config_set_limit(agui_config *config, agui_limit limit, size_t value) 
 bool agui_config_set_keepalive_window(agui_config *config, agui_time window) {
     if (window > 0) {
         config->keepalive_window = window;
+    }
+    return window > 0;
+}
+
+bool agui_config_set_stall_window(agui_config *config, agui_time window) {
+    if (window > 0) {
+        config->stall_window = window;
     }
     return window > 0;
 }

@@ -7,7 +7,7 @@
 /* The --profile setting. With PROFILE_AUTO, each side is held to the version that it declares. */
 enum profile_setting { PROFILE_AUTO, PROFILE_0X, PROFILE_1_0 };
 
-enum { LIMIT_COUNT = AGUI_LIMIT_A2UI_BYTES + 1 };
+enum { LIMIT_COUNT = AGUI_LIMIT_CONVERSATION_BYTES + 1 };
 
 struct override {
     bool set;
@@ -17,6 +17,8 @@ struct override {
 struct agui_config {
     enum profile_setting profile;
     agui_time keepalive_window;
+    agui_time stall_window;
+    agui_severity symptoms;
     unsigned declared_features; /* a bit per enum feature */
     struct hash_key hash_key;
     size_t limits[LIMIT_COUNT];
@@ -27,3 +29,6 @@ struct agui_config {
 static inline bool config_has_rule(const agui_config *config, const agui_rule *rule) {
     return config->profile != PROFILE_0X || rule->spec_url_0x;
 }
+
+/* Whether any symptom can be reported. If none can, the work for them is left out. */
+bool config_has_symptoms(const agui_config *config);

@@ -9,6 +9,7 @@
 #include "core/rules/steps.h"
 #include "core/rules/timing.h"
 #include "core/rules/transport.h"
+#include "core/symptoms/symptoms.h"
 
 /* The state of every group. It must not move, since groups point at those that they build on. */
 struct groups {
@@ -29,6 +30,8 @@ struct groups {
     struct activities activities;
     struct thread_rules thread;
     struct history history;
+    struct conversation conversation;
+    struct symptoms symptoms;
 };
 
 /* groups.c. `ctx` and `framer` are borrowed until groups_fini(). */
@@ -62,6 +65,15 @@ void judge_repeat(struct groups *groups, struct event *event, struct slice text,
 void skip_unread_event(struct groups *groups, enum event_type type, enum skip_reason reason);
 /* A payload never reached the client as an event, and may have been meant to change anything. */
 void note_lost_payload(struct groups *groups);
+
+/* follow.c: applies what the rules have judged to the conversation, and looks for symptoms. */
+void follow_request(struct groups *groups, struct jvalue messages, struct jvalue state,
+                    struct jvalue resume);
+void follow_start(struct groups *groups, struct item *item, const struct event *event);
+void follow_content(struct groups *groups, const struct item *item, const struct event *event);
+void follow_end(struct groups *groups, const struct item *item, const struct event *event);
+/* For the rest. A run's terminal event must come before the run's calls are forgotten. */
+void follow_event(struct groups *groups, const struct event *event);
 
 /* ending.c. Returns whether the stream was cut short. */
 bool judge_ending(struct groups *groups, agui_ending ending, enum frame_tail tail);

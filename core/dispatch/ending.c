@@ -40,6 +40,7 @@ bool judge_ending(struct groups *groups, agui_ending ending, enum frame_tail tai
     bool dropped = groups->ctx->source != AGUI_SOURCE_RECORDING &&
                    (broke || (framer->framing == FRAMING_PROTOBUF && tail == TAIL_CUT));
     bool left_run_open = !abandoned && groups->runs.current.phase == RUN_OPEN;
+    symptoms_on_ending(&groups->symptoms, ending);
     if (dropped) {
         judge_drop(&groups->runs, broke);
     }

@@ -28,6 +28,9 @@ void groups_init(struct groups *groups, struct context *ctx, const struct framer
                     .thread = &groups->thread},
     };
     chunks_init(&groups->chunks);
+    conversation_init(&groups->conversation, ctx);
+    symptoms_init(&groups->symptoms, &groups->conversation.chat, &groups->items,
+                  &groups->runs.current, &groups->state, &groups->thread);
     groups_reset(groups);
 }
 
@@ -45,6 +48,8 @@ void groups_forget_ids(struct groups *groups) {
 }
 
 void groups_fini(struct groups *groups) {
+    symptoms_fini(&groups->symptoms);
+    conversation_fini(&groups->conversation);
     a2ui_free(&groups->a2ui);
     groups_forget_ids(groups);
     state_lose(&groups->state);

@@ -64,7 +64,8 @@ void on_run_started(struct groups *groups, const struct event *event) {
     thread_note_run(&groups->thread, groups->runs.current.ids.run);
 }
 
-static void end_run(struct groups *groups, agui_outcome outcome) {
+static void end_run(struct groups *groups, const struct event *event, agui_outcome outcome) {
+    follow_event(groups, event);
     bool was_cut = outcome == AGUI_OUTCOME_RUN_ERROR || outcome == AGUI_OUTCOME_CANCELLED;
     a2ui_on_end(&groups->a2ui, was_cut ? A2UI_CUT_OFF : A2UI_FINISHED);
     groups_reset(groups);
@@ -87,11 +88,11 @@ void on_run_finished(struct groups *groups, const struct event *event) {
         thread_note_interrupts(&groups->thread,
                                jvalue_get(event_field(event, FIELD_OUTCOME), "interrupts"));
     }
-    end_run(groups, outcome);
+    end_run(groups, event, outcome);
 }
 
 void on_run_error(struct groups *groups, const struct event *event) {
     content_judge_unfinished(&groups->content, true);
     judge_usage(groups->ctx, event);
-    end_run(groups, AGUI_OUTCOME_RUN_ERROR);
+    end_run(groups, event, AGUI_OUTCOME_RUN_ERROR);
 }

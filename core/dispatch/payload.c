@@ -61,6 +61,7 @@ void skip_unread_event(struct groups *groups, enum event_type type, enum skip_re
     if (groups->framer->framing == FRAMING_PROTOBUF) {
         skip_rule(groups->ctx, reason, RULE_AGUI1507);
     }
+    symptoms_on_unread_event(&groups->symptoms, type);
     groups->hygiene.has_timestamp = true;
     groups->ctx->features |= behaviours[type].features;
     bool is_state = type == EVENT_STATE_SNAPSHOT || type == EVENT_STATE_DELTA;
@@ -97,10 +98,24 @@ static void on_item_event(struct groups *groups, const struct event *event,
         if (tag || item_wants_delta(item, event)) {
             item_continue(&groups->items, item, event, tag);
         }
+        follow_content(groups, item, event);
     } else if (behaviour->action == ACT_START) {
         item_start(&groups->items, item, event, tag);
+        follow_start(groups, item, event);
     } else {
         item_end(&groups->items, item, tag);
+        follow_end(groups, item, event);
+    }
+}
+
+static void on_chunk_event(struct groups *groups, const struct event *event, enum id_space kind,
+                           struct owner *tag) {
+    struct chunk_meaning meaning = on_chunk(&groups->chunks, kind, event, tag);
+    if (meaning.item && meaning.is_start) {
+        follow_start(groups, meaning.item, event);
+    }
+    if (meaning.item && meaning.is_content) {
+        follow_content(groups, meaning.item, event);
     }
 }
 
@@ -111,10 +126,10 @@ static void on_other_event(struct groups *groups, const struct event *event, str
         break;
     case EVENT_RUN_FINISHED:
         on_run_finished(groups, event);
-        break;
+        return;
     case EVENT_RUN_ERROR:
         on_run_error(groups, event);
-        break;
+        return;
     case EVENT_STEP_STARTED:
         on_step_started(&groups->steps, event, tag);
         break;
@@ -159,6 +174,7 @@ static void on_other_event(struct groups *groups, const struct event *event, str
     default:
         break;
     }
+    follow_event(groups, event);
 }
 
 /* Returns the event's tag. */
@@ -197,7 +213,7 @@ static void judge_event(struct groups *groups, const struct event *event) {
     if (behaviour->action == ACT_OTHER) {
         on_other_event(groups, event, tag);
     } else if (behaviour->action == ACT_CHUNK) {
-        on_chunk(&groups->chunks, behaviour->kind, event, tag);
+        on_chunk_event(groups, event, behaviour->kind, tag);
     } else {
         on_item_event(groups, event, behaviour, tag);
     }
@@ -258,6 +274,7 @@ void judge_repeat(struct groups *groups, struct event *event, struct slice text,
         if (item_wants_delta(*item, event)) {
             item_continue(&groups->items, *item, event, NULL);
         }
+        follow_content(groups, *item, event);
         time_event(groups, event);
     } else {
         judge_payload(groups, event, text);

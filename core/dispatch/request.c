@@ -61,6 +61,7 @@ static void inform_groups(struct groups *groups, const struct jvalue found[MEMBE
         groups->history.shows_earlier_turns || !has_list || resumes;
     a2ui_on_request(&groups->a2ui, found[MESSAGES], found[CONTEXT], found[PROPS]);
     a2ui_free_if_stopped(&groups->a2ui);
+    follow_request(groups, found[MESSAGES], found[STATE], found[RESUME]);
 }
 
 void judge_request(struct groups *groups, const struct request_head *head, struct jvalue body) {
@@ -75,6 +76,7 @@ void judge_request(struct groups *groups, const struct request_head *head, struc
                   found[MESSAGES].kind == J_ARRAY;
     struct run_ids ids = {fingerprint_of(ctx, found[THREAD]), fingerprint_of(ctx, found[RUN])};
     ctx->request_kind = is_run ? REQUEST_RUN : REQUEST_RUN_LIKE;
+    ctx->summary.asks_for_run = true;
     ctx->request_prefix = input.start == body.start ? "" : "/body";
     ctx->request_version = version_of(ctx, found[VERSION]);
     groups->runs.requested = ids;

@@ -67,7 +67,8 @@ void agui_validator_skipped(const agui_validator *validator,
                 NEED_DECLARED_STATE, "the feature shared-state was not declared");
     for (enum rule rule = 0; rule < RULE_COUNT; rule++) {
         struct override override = ctx->config->overrides[rule];
-        if (override.set && override.severity == AGUI_SEVERITY_OFF) {
+        if (override.set ? override.severity == AGUI_SEVERITY_OFF
+                         : catalog_rules[rule].is_symptom && !ctx->config->symptoms) {
             list_rule(&listing, rule, "it is switched off");
         }
     }

@@ -152,6 +152,7 @@ void agui_validator_feed(agui_validator *validator, const void *bytes, size_t si
     validator->ctx.now.at = now;
     if (size && wants_body(validator)) {
         timing_note_read(&validator->groups.timing);
+        stall_on_time(&validator->groups.symptoms.stall);
         body_feed(validator, (struct slice){bytes, size});
     }
 }
@@ -183,6 +184,7 @@ void agui_validator_tick(agui_validator *validator, agui_time now) {
     validator->ctx.now.at = now;
     if (!validator->finished) {
         timing_judge_silence(&validator->groups.timing);
+        stall_on_time(&validator->groups.symptoms.stall);
     }
 }
 

@@ -59,7 +59,9 @@ struct findings {
     struct table seen_in_run;                      /* see first_in_run() */
     size_t seen_bytes;
     uint8_t raised[CHECK_COUNT / 8 + 1]; /* a bit per check; see was_raised() */
-    bool client_broke;                   /* some finding would have failed the official client */
+    uint8_t warned[RULE_COUNT / 8 + 1];  /* a bit per rule that has given a warning or an error */
+    bool client_stopped; /* the stream has failed the official client, whatever the severities */
+    bool client_broke;   /* some finding would have failed the official client */
 };
 
 struct skips {

@@ -45,6 +45,7 @@ static void deliver(struct context *ctx, agui_finding *finding, uint64_t tally) 
     ctx->summary.errors += finding->severity == AGUI_SEVERITY_ERROR ? count : 0;
     ctx->summary.warnings += finding->severity == AGUI_SEVERITY_WARNING ? count : 0;
     ctx->summary.info += finding->severity == AGUI_SEVERITY_INFO ? count : 0;
+    ctx->summary.symptoms += finding->rule->is_symptom ? count : 0;
     if (tally || count_findings(ctx) > limit_of(ctx, AGUI_LIMIT_FINDINGS)) {
         ctx->findings.undelivered[finding->severity] += count;
         if (ctx->findings.on_unreported) {
@@ -98,16 +99,28 @@ void findings_release(struct context *ctx, struct held_findings *held) {
     drop_held(ctx, held);
 }
 
+/* Where a warning or an error has named the cause, a symptom adds nothing. */
+static bool is_explained(const struct context *ctx, size_t symptom) {
+    const int *cause = catalog_inputs[symptom].explained_by;
+    while (*cause >= 0 && !(ctx->findings.warned[*cause / 8] >> *cause % 8 & 1)) {
+        cause++;
+    }
+    return *cause >= 0;
+}
+
 static agui_severity severity_of(const struct context *ctx, const agui_check *check,
                                  agui_column profile, bool info_at_most) {
     size_t rule = check->rule->index;
     /* A profile is a version of AG-UI, and says nothing of a stream that has none. */
     bool applies = ctx->stage == STAGE_A2UI || config_has_rule(ctx->config, check->rule);
-    if (!applies || rule_is_stopped(ctx, rule)) {
+    if (!applies || rule_is_stopped(ctx, rule) || is_explained(ctx, rule)) {
         return AGUI_SEVERITY_OFF;
     }
     if (ctx->config->overrides[rule].set) {
         return ctx->config->overrides[rule].severity;
+    }
+    if (check->rule->is_symptom) {
+        return ctx->config->symptoms;
     }
     agui_severity severity = check->severity[profile];
     return info_at_most && severity > AGUI_SEVERITY_INFO ? AGUI_SEVERITY_INFO : severity;
@@ -122,9 +135,13 @@ bool report(struct context *ctx, enum check check, struct site site, const char 
     bool blames_client = broken->blames == AGUI_BLAME_CLIENT;
     agui_column profile = blames_client ? ctx->request_version.profile : ctx->version.profile;
     agui_severity severity = severity_of(ctx, broken, profile, site.info_at_most);
+    size_t rule = broken->rule->index;
+    bool breaks_client = broken->breaks_client && !site.client_ignores;
+    ctx->findings.client_stopped |= breaks_client && !blames_client && !rule_is_stopped(ctx, rule);
     if (severity == AGUI_SEVERITY_OFF) {
         return false;
     }
+    ctx->findings.warned[rule / 8] |= (severity >= AGUI_SEVERITY_WARNING) << rule % 8;
     char formatted[2 * MESSAGE_CAPACITY];
     va_list arguments;
     va_start(arguments, format);
@@ -148,7 +165,7 @@ bool report(struct context *ctx, enum check check, struct site site, const char 
         .related_event_index = site.related,
         .spec_url = profile == AGUI_COLUMN_0X ? broken->rule->spec_url_0x : broken->spec_url,
         .blames = broken->blames,
-        .breaks_client = broken->breaks_client && !site.client_ignores,
+        .breaks_client = breaks_client,
         .column = profile,
         .line = place->line,
     };

@@ -26,6 +26,8 @@ static const struct {
     [SKIP_THREAD_ORDER] = {"thread_order",
                            "the exchanges of a thread could not be judged in their order"},
     [SKIP_EARLY_RESPONSE] = {"early_response", "the response began before the request had ended"},
+    [SKIP_CONVERSATION_SIZE] = {"conversation_size",
+                                "the conversation needs more than max-conversation-bytes allows"},
 };
 
 size_t agui_skip_reason_count(void) {
@@ -100,9 +102,9 @@ void skip_event(struct context *ctx, enum skip_reason reason, enum event_type ty
 }
 
 void skip_from_here(struct context *ctx, enum skip_reason reason, unsigned needs) {
-    /* Ids count within their run, and surfaces are carried by calls and activities. */
+    /* Ids count within their run, and surfaces and the conversation are built from items. */
     needs |= needs & NEED_RUN_ORDER ? NEED_IDS : 0;
-    needs |= needs & NEED_IDS ? NEED_SURFACES : 0;
+    needs |= needs & NEED_IDS ? NEED_SURFACES | NEED_CONVERSATION : 0;
     ctx->skips.lost |= needs;
     skip_part_of(ctx, reason, needs);
 }

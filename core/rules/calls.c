@@ -1,20 +1,55 @@
 #include "core/rules/calls.h"
 
 enum { EVERY_RUN = -1 };
+/* The list is read again for each call. */
+enum { MOST_REQUIRED_NAMES = 32, MOST_REQUIRED_BYTES = 2048 };
 
 void tools_add(struct ids *ids, struct jvalue tools, bool for_this_run_only) {
+    enum { NAME, PARAMETERS };
+    static const char *const names[] = {"name", "parameters"};
     for (struct jwalk walk = jwalk_items(tools); jwalk_next(&walk);) {
-        struct mark *tool =
-            ids_get(ids, SPACE_TOOL, jvalue_get(walk.value, "name"), sizeof *tool, NULL);
+        struct jvalue found[COUNT_OF(names)];
+        jvalue_pick(walk.value, COUNT_OF(names), names, found);
+        struct jvalue required = jvalue_if(jvalue_get(found[PARAMETERS], "required"), J_ARRAY);
+        required = required.size <= MOST_REQUIRED_BYTES ? required : NO_JVALUE;
+        bool is_new = false;
+        struct tool *tool =
+            ids_get(ids, SPACE_TOOL, found[NAME], sizeof *tool + required.size, &is_new);
+        if (is_new && required.size) {
+            tool->required = required;
+            tool->required.start = memcpy(tool->text, required.start, required.size);
+        }
         if (tool) {
-            tool->value = for_this_run_only ? (int64_t)ids->ctx->run_serial : EVERY_RUN;
+            tool->run = for_this_run_only ? (int64_t)ids->ctx->run_serial : EVERY_RUN;
         }
     }
 }
 
 bool call_is_frontend(const struct context *ctx, const struct item *call) {
     return call->tool &&
-           (call->tool->value == EVERY_RUN || call->tool->value == (int64_t)ctx->run_serial);
+           (call->tool->run == EVERY_RUN || call->tool->run == (int64_t)ctx->run_serial);
+}
+
+void call_note_arguments(struct item *call, struct jvalue arguments) {
+    struct jvalue listed[MOST_REQUIRED_NAMES];
+    char texts[MOST_REQUIRED_NAMES][SHOWN_BYTES + 1];
+    const char *names[MOST_REQUIRED_NAMES];
+    size_t count = 0;
+    for (struct jwalk walk = jwalk_items(call->tool ? call->tool->required : NO_JVALUE);
+         count < MOST_REQUIRED_NAMES && jwalk_next(&walk);) {
+        struct slice name = JVALUE_PREFIX(walk.value);
+        if (name.size && name.size <= SHOWN_BYTES && !memchr(name.data, 0, name.size)) {
+            listed[count] = walk.value;
+            names[count] = memcpy(texts[count], name.data, name.size);
+            texts[count++][name.size] = 0;
+        }
+    }
+    struct jvalue found[MOST_REQUIRED_NAMES];
+    jvalue_pick(count ? arguments : NO_JVALUE, count, names, found);
+    call->run.lacks = NO_JVALUE;
+    while (count--) {
+        call->run.lacks = jvalue_exists(found[count]) ? call->run.lacks : listed[count];
+    }
 }
 
 void call_enlist(struct calls *calls, struct item *call) {

@@ -16,6 +16,8 @@ struct calls {
 
 void tools_add(struct ids *ids, struct jvalue tools, bool for_this_run_only);
 bool call_is_frontend(const struct context *ctx, const struct item *call);
+/* Sets `call->run.lacks`. `arguments` is absent if none came. */
+void call_note_arguments(struct item *call, struct jvalue arguments);
 /* Adds it to the run's calls, unless it is there. */
 void call_enlist(struct calls *calls, struct item *call);
 /* Notes the tool, judges the parent message, and returns the owner that the call gets. */

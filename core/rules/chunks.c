@@ -149,14 +149,14 @@ static bool stands_for_content(const struct event *event) {
            event_field(event, FIELD_RAW_EVENT).kind > J_NULL;
 }
 
-void on_chunk(struct chunks *chunks, enum id_space kind, const struct event *event,
-              struct owner *tag) {
+struct chunk_meaning on_chunk(struct chunks *chunks, enum id_space kind, const struct event *event,
+                              struct owner *tag) {
     struct item *item = item_get(chunks->ids, kind, event_string(event, item_kinds[kind].id_field));
     struct chunk_stream *stream = item && item->chunk_stream ? item->chunk_stream
                                   : item || tag              ? chunk_stream_of(chunks, tag)
                                                              : only_stream(chunks, kind);
     if (!stream || is_lost(chunks->ctx, NEED_IDS)) {
-        return;
+        return (struct chunk_meaning){0};
     }
     bool opens = !holds(stream, kind) || (item && item != stream->item);
     if (opens) {
@@ -174,4 +174,5 @@ void on_chunk(struct chunks *chunks, enum id_space kind, const struct event *eve
         (opens || stands_for_content(event))) {
         item_continue(chunks->items, stream->item, event, stream->owner);
     }
+    return (struct chunk_meaning){stream->item, opens, stands_for_content(event)};
 }

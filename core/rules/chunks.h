@@ -16,9 +16,16 @@ static inline struct chunk_stream *chunk_stream_of(struct chunks *chunks, struct
     return owner ? &owner->chunk_stream : &chunks->parent_stream;
 }
 
+/* What a chunk stood for. */
+struct chunk_meaning {
+    struct item *item; /* NULL if nothing */
+    bool is_start;
+    bool is_content;
+};
+
 void chunks_init(struct chunks *chunks);
-void on_chunk(struct chunks *chunks, enum id_space kind, const struct event *event,
-              struct owner *tag);
+struct chunk_meaning on_chunk(struct chunks *chunks, enum id_space kind, const struct event *event,
+                              struct owner *tag);
 void chunk_stream_close(struct chunks *chunks, struct chunk_stream *stream);
 void chunks_close_all(struct chunks *chunks);
 /* NULL if none is. */

@@ -63,9 +63,13 @@ static bool missed_a_piece(const struct content *content, const struct item *cal
 }
 
 /* Arguments that are too deep to read count as JSON. */
-static struct scan_result scan_arguments(struct content *content, const struct item *call,
+static struct scan_result scan_arguments(struct content *content, struct item *call,
                                          struct slice text) {
     struct scan_result scan = scan_json(text, limit_of(content->ctx, AGUI_LIMIT_NESTING));
+    call->run.lacks = NO_JVALUE;
+    if (scan.status == SCAN_OK) {
+        call_note_arguments(call, scan.value);
+    }
     if (call->run.render) {
         /* Chunks are closed by whatever event comes next, so its type says nothing. */
         struct place end = call->closed_at;
@@ -122,6 +126,9 @@ void content_judge_closed(struct content *content, struct item *item) {
     judge_repeated_history(content->ctx, item, part);
     if (!item->message && missed_a_piece(content, item)) {
         item->run.text = TEXT_LOST;
+    }
+    if (!item->message && item->run.text != TEXT_LOST && !item->text.size && !item->run.reopened) {
+        call_note_arguments(item, NO_JVALUE);
     }
     if (item->message || item->run.text == TEXT_LOST || item->text.size == 0) {
         content_discard(content, item);

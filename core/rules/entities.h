@@ -88,6 +88,14 @@ enum text_state {
     TEXT_LOST,       /* a piece is missing, so the rest is not judged */
 };
 
+/* One of the frontend's tools. */
+struct tool {
+    struct entry entry;
+    int64_t run;            /* the only one that has it, or -1 for all */
+    struct jvalue required; /* its schema's list of names, whose text follows here */
+    char text[];
+};
+
 /* What holds of an item during one run. */
 struct item_in_run {
     uint64_t serial;
@@ -104,6 +112,7 @@ struct item_in_run {
     enum call_in_run call : 8;
     enum text_state text : 8;
     uint64_t spare_ends;           /* as for an owner */
+    struct jvalue lacks;           /* a name that its tool requires, once it has closed without */
     struct render_attempt *render; /* of a call to render_a2ui; A2UI owns and clears it */
 };
 
@@ -127,8 +136,9 @@ struct item {
     struct buffer text; /* arguments, or text that may repeat history */
     size_t part_start;  /* where the latest opening begins in `text` */
     struct claim call_claim;
-    const struct mark *tool; /* of a call, if its name is among the frontend's tools */
+    const struct tool *tool; /* of a call, if its name is among the frontend's tools */
     fingerprint encrypted;
+    struct chat_id *in_chat; /* its id in the conversation, which owns that; NULL until it starts */
 };
 
 /* What differs between the four kinds of item. */

@@ -83,9 +83,11 @@ static bool publish(struct router *router, const struct settings *settings,
     }
     set->owned_settings = owned;
     note_window(router, settings->keepalive_window);
+    note_window(router, settings->stall_window);
     for (size_t i = 0; i < settings->route_count; i++) {
         const struct named_route *named = &settings->routes[i];
         note_window(router, named->overrides.keepalive_window);
+        note_window(router, named->overrides.stall_window);
         set->routes[i].label = label_for_name(&router->labels, named->name);
     }
     pthread_mutex_lock(&router->lock);

@@ -83,6 +83,9 @@ static void write_rule(FILE *out, const json_t *rule) {
     if (json_object_get(rule, "specUrl0x")) {
         write_text(out, "spec_url_0x", rule, "specUrl0x");
     }
+    if (json_is_true(json_object_get(rule, "isSymptom"))) {
+        fputs("        .is_symptom = true,\n", out);
+    }
     fprintf(out, "        .check_count = %zu,\n", json_array_size(checks));
     fputs("        .checks = (const agui_check *const[]){\n", out);
     write_check_names(out, rule, "            &catalog_checks[", "],\n");
@@ -105,6 +108,7 @@ static void write_input_types(FILE *out, json_t *needs) {
           "    unsigned needs;  /* without one of these, the rule cannot be judged */\n"
           "    unsigned uses;   /* without one of these, it may miss something */\n"
           "    uint64_t events; /* the same, for an unread event of one of these types */\n"
+          "    const int *explained_by; /* rules that name a symptom's cause; ends with -1 */\n"
           "};\n\n",
           out);
 }
@@ -176,7 +180,12 @@ static void write_inputs(FILE *out, const json_t *rule, const json_t *known) {
             fprintf(out, " | EVENT_BIT(EVENT_%s)", type);
         }
     }
-    fputs("},\n", out);
+    fputs(", (const int[]){", out);
+    const char *cause;
+    for (size_t i = 0; (cause = word_at(rule, "explainedBy", i)); i++) {
+        fprintf(out, "RULE_%s, ", cause);
+    }
+    fputs("-1}},\n", out);
 }
 
 static void write_header(FILE *out, const json_t *catalog) {

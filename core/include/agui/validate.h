@@ -81,6 +81,8 @@ typedef struct agui_rule {
     const char *spec_url_0x; /* the link under the 0.x profile; NULL if the rule is off there */
     size_t check_count;
     const agui_check *const *checks;
+    bool is_symptom; /* it names legal traffic that breaks the chat, and is no verdict on
+                        conformance */
 } agui_rule;
 
 size_t agui_rule_count(void);
@@ -110,6 +112,7 @@ typedef enum agui_limit {
     AGUI_LIMIT_EXPANSION,
     AGUI_LIMIT_FINDINGS,
     AGUI_LIMIT_A2UI_BYTES,
+    AGUI_LIMIT_CONVERSATION_BYTES,
 } agui_limit;
 
 typedef struct agui_limit_info {
@@ -148,6 +151,10 @@ bool agui_config_declare_feature(agui_config *config, const char *feature);
 bool agui_config_set_limit(agui_config *config, agui_limit limit, size_t value);
 /* Above 0; 30 seconds by default. */
 bool agui_config_set_keepalive_window(agui_config *config, agui_time window);
+/* The severity of every symptom that has none of its own from above; "info" by default. */
+bool agui_config_set_symptoms(agui_config *config, const char *severity);
+/* How long a run may go without an event before it hangs. Above 0; 30 seconds by default. */
+bool agui_config_set_stall_window(agui_config *config, agui_time window);
 
 /* Keys the id tables. Give random bytes wherever a peer could choose ids to collide. */
 void agui_config_set_hash_key(agui_config *config, const unsigned char key[16]);
@@ -288,7 +295,7 @@ bool agui_validator_is_heavy(const agui_validator *validator);
 void agui_validator_note_gap(agui_validator *validator);
 
 /* Lets time pass, so that a silence is reported while it lasts. Call it at least every quarter of
- * the keepalive window, after feeding whatever is waiting to be read. */
+ * the keepalive window and of the stall window, after feeding whatever is waiting to be read. */
 void agui_validator_tick(agui_validator *validator, agui_time now);
 /* Reports the caller's own delay: it had paused or stalled, and could not read for `duration`. That
  * time does not count as the agent's silence, and what is read next may have come at any point in
@@ -331,6 +338,8 @@ typedef struct agui_summary {
     uint64_t info;
     const char *thread_id; /* of the latest run, else the request; NULL if unknown */
     const char *run_id;
+    uint64_t symptoms; /* each is also counted under its severity */
+    bool asks_for_run; /* the request has the form of a run's input, or most of it */
 } agui_summary;
 
 /* The state so far. The pointer is valid until the validator is freed; what it points to changes
@@ -396,6 +405,17 @@ char *agui_finding_render(const agui_finding *finding, const char *origin, agui_
                           bool color);
 /* Accepts NULL. */
 void agui_string_free(char *string);
+
+/* ---- The conversation ----------------------------------------------------------------------- */
+
+/* Has the validator keep the text of the messages and the state, which judging alone does not.
+ * Call it before any input. The text counts towards max-conversation-bytes. */
+void agui_validator_keep_conversation(agui_validator *validator);
+/* The conversation as the official client holds it after the input so far, for agui_string_free().
+ * AGUI_FORMAT_JSON gives {"messages": [...], "state": ...}. AGUI_FORMAT_TEXT is for people, and has
+ * each finding beside the message that it concerns. NULL for another format, if the conversation
+ * was not kept or a limit lost it, and when out of memory. */
+char *agui_validator_conversation(const agui_validator *validator, agui_format format, bool color);
 
 #pragma GCC visibility pop
 

@@ -20,10 +20,10 @@ static const char *const payload_keys[] = {"delta",  "content", "arguments",    
                                            "result", "value",   "encryptedValue"};
 
 static const char *const scenario_keys[] = {
-    "about",       "check",        "profile",   "features", "severities",  "limits",
-    "keepaliveMs", "source",       "earlier",   "afterMs",  "requestHead", "request",
-    "requestBody", "responseHead", "stream",    "ending",   "watch",       "expect",
-    "mentions",    "outcome",      "validated", "events",   "exercised",   "skipped"};
+    "about",  "check",     "profile", "features",    "severities", "limits",      "keepaliveMs",
+    "source", "earlier",   "afterMs", "requestHead", "request",    "requestBody", "responseHead",
+    "stream", "ending",    "watch",   "expect",      "mentions",   "outcome",     "validated",
+    "events", "exercised", "skipped", "stallMs",     "symptoms"};
 
 struct trial {
     const json_t *scenario;

@@ -67,6 +67,10 @@ static agui_config *config_of(const json_t *scenario, const char *profile) {
     if (json_object_get(scenario, "keepaliveMs")) {
         ck_assert(agui_config_set_keepalive_window(config, duration_at(scenario, "keepaliveMs")));
     }
+    if (json_object_get(scenario, "stallMs")) {
+        ck_assert(agui_config_set_stall_window(config, duration_at(scenario, "stallMs")));
+    }
+    ck_assert(agui_config_set_symptoms(config, scenario_text(scenario, "symptoms", "info")));
     return config;
 }
 

@@ -1,0 +1,175 @@
+#include "core/symptoms/changes.h"
+
+#include "core/symptoms/sites.h"
+#include "core/symptoms/whereabouts.h"
+
+/* One thing that the user sees: the text of a message, a call or a result. */
+struct piece {
+    const char *noun; /* NULL if there is none */
+    const struct chat_id *id;
+    int64_t shown_at;
+};
+
+struct changes {
+    struct chat *chat;
+    struct whereabouts where;
+    struct piece lost_output;
+    struct piece lost_question;
+    struct piece lost_attachment;
+    struct piece lowest; /* of this turn's pieces so far, the one that now stands last */
+    uint64_t lowest_place;
+    struct piece moved;
+    struct piece passed; /* what `moved` now stands below */
+    struct piece renamed;
+    const struct chat_id *new_name;
+    size_t renamed_count;
+};
+
+static void keep_first(struct piece *kept, struct piece piece) {
+    *kept = kept->noun ? *kept : piece;
+}
+
+/* A message shows its text above its calls. */
+static void note_place(struct changes *changes, struct piece piece,
+                       const struct chat_message *now_in, bool is_call) {
+    uint64_t place = 2 * (uint64_t)now_in->rank + is_call;
+    if (place >= changes->lowest_place) {
+        changes->lowest = piece;
+        changes->lowest_place = place;
+    } else if (!changes->moved.noun) {
+        changes->moved = changes->lowest;
+        changes->passed = piece;
+    }
+}
+
+static bool is_question(const struct changes *changes, const struct chat_message *message) {
+    /* A replay has no word of a question that was taken back by regenerating an earlier answer. */
+    return message->id == changes->where.merge->question &&
+           (!message->arrival.run || came_in_this_run(changes->chat, message->arrival));
+}
+
+static void compare_text(struct changes *changes, const struct former *old) {
+    const struct chat_message *was = old->message;
+    bool is_in_turn = chat_is_in_this_turn(changes->chat, was);
+    bool is_output =
+        is_in_turn && was->role == ROLE_ASSISTANT && came_in_this_run(changes->chat, was->arrival);
+    bool is_asked = was->role == ROLE_USER && is_question(changes, was);
+    struct piece piece = {was->role == ROLE_USER        ? "the user's message"
+                          : was->role == ROLE_REASONING ? "reasoning"
+                                                        : "message",
+                          was->id, event_of(was->arrival)};
+    struct new_place now = find_text(&changes->where, old, is_output || is_asked);
+    if (!now.message) {
+        if (is_output || is_asked) {
+            keep_first(is_output ? &changes->lost_output : &changes->lost_question, piece);
+        }
+        return;
+    }
+    if (now.message->attachments < was->attachments) {
+        keep_first(&changes->lost_attachment, piece);
+    }
+    if (now.is_renamed && !changes->renamed_count++) {
+        changes->renamed = piece;
+        changes->new_name = now.message->id;
+    }
+    if (is_in_turn && now.is_certain) {
+        note_place(changes, piece, now.message, false);
+    }
+}
+
+static void compare_call(struct changes *changes, const struct chat_call *was) {
+    struct piece piece = {"tool call", was->id, event_of(was->id->call_arrival)};
+    const struct chat_call *now = find_call(&changes->where, was);
+    if (!now && came_in_this_run(changes->chat, was->id->call_arrival)) {
+        keep_first(&changes->lost_output, piece);
+    }
+    /* A call with another id and other arguments may be any of several to its tool. */
+    if (now && !now->id->has_several_calls &&
+        (now->id == was->id || digest_equal(now->arguments, was->arguments))) {
+        note_place(changes, piece, now->holder, true);
+    }
+}
+
+static void compare(struct changes *changes, const struct former *old) {
+    const struct chat_message *was = old->message;
+    bool has_words =
+        was->role == ROLE_USER || was->role == ROLE_ASSISTANT || was->role == ROLE_REASONING;
+    if (has_words && (was->text.letters || was->attachments)) {
+        compare_text(changes, old);
+    }
+    if (!chat_is_in_this_turn(changes->chat, was)) {
+        return;
+    }
+    for (const struct chat_call *call = STAILQ_FIRST(&was->calls); call;
+         call = STAILQ_NEXT(call, link)) {
+        compare_call(changes, call);
+    }
+    const struct chat_id *call = was->answers;
+    if (call && call->call && !call->result &&
+        came_in_this_run(changes->chat, call->result_arrival)) {
+        keep_first(&changes->lost_output,
+                   (struct piece){"the result of tool call", call, call->result_arrival.at});
+    }
+}
+
+static void report_loss(struct context *ctx, enum check check, struct piece piece, const char *what,
+                        const char *advice) {
+    if (first_time(ctx, check)) {
+        report(ctx, check, in_chat(piece.shown_at, here("/messages")),
+               "%s%s %s disappears from the chat, as the snapshot lacks it; %s", what, piece.noun,
+               show(piece.id->entry.key).text, advice);
+    }
+}
+
+static void report_move(struct context *ctx, struct piece moved, struct piece passed) {
+    if (first_time(ctx, CHECK_SNAPSHOT_MOVES)) {
+        report(ctx, CHECK_SNAPSHOT_MOVES, in_chat(moved.shown_at, here("/messages")),
+               "the user sees %s %s jump below %s %s, as the snapshot has one of them in a message "
+               "with another id; keep the ids that were streamed, and name each call's "
+               "parentMessageId",
+               moved.noun, show(moved.id->entry.key).text, passed.noun,
+               show(passed.id->entry.key).text);
+    }
+}
+
+static void report_renaming(struct context *ctx, const struct changes *changes) {
+    if (first_time(ctx, CHECK_SNAPSHOT_RENAMES)) {
+        report(
+            ctx, CHECK_SNAPSHOT_RENAMES, in_chat(changes->renamed.shown_at, here("/messages")),
+            "%s %s%s is torn down and drawn again, as the snapshot restates it as %s; store each "
+            "message under the id that the client has",
+            changes->renamed.noun, show(changes->renamed.id->entry.key).text,
+            changes->renamed_count > 1 ? ", among others," : "",
+            show(changes->new_name->entry.key).text);
+    }
+}
+
+static bool report_worst(struct context *ctx, const struct changes *changes) {
+    if (changes->lost_question.noun) {
+        report_loss(ctx, CHECK_SNAPSHOT_LOSES_QUESTION, changes->lost_question, "",
+                    "add the request's messages before sending one");
+    } else if (changes->lost_output.noun) {
+        report_loss(ctx, CHECK_SNAPSHOT_LOSES_OUTPUT, changes->lost_output, "",
+                    "store all that is streamed, and only then send a snapshot");
+    } else if (changes->lost_attachment.noun) {
+        report_loss(ctx, CHECK_SNAPSHOT_LOSES_ATTACHMENT, changes->lost_attachment,
+                    "an attachment of ", "keep every part of a message's content");
+    } else if (changes->moved.noun) {
+        report_move(ctx, changes->moved, changes->passed);
+    } else if (changes->renamed.noun) {
+        report_renaming(ctx, changes);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+bool judge_changes(struct chat *chat, const struct merge *merge) {
+    struct changes changes = {.chat = chat};
+    bool is_ready = whereabouts_init(&changes.where, chat, merge);
+    for (size_t i = 0; is_ready && i < merge->before_count; i++) {
+        compare(&changes, &merge->before[i]);
+    }
+    whereabouts_fini(&changes.where);
+    return report_worst(chat->ctx, &changes);
+}

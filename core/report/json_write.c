@@ -30,6 +30,9 @@ static void put_finding(struct writer *out, const agui_finding *finding, const c
     members_text(&object, "blames", agui_blame_name(finding->blames));
     members_truth(&object, "breaksClient", finding->breaks_client);
     members_text(&object, "profile", agui_column_name(finding->column));
+    if (finding->rule->is_symptom) {
+        members_truth(&object, "symptom", true);
+    }
     if (finding->line >= 1) {
         members_number(&object, "line", finding->line);
     }

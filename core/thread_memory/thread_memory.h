@@ -21,6 +21,7 @@ struct thread_note {
 struct thread_notes {
     bool remembered;
     bool last_run_interrupted;
+    fingerprint state;        /* as the last run left it; 0 if that is not known */
     struct buffer interrupts; /* of the latest interrupted run; the value is the expiry, or 0 */
     struct buffer encrypted;  /* messages and calls; the value is a fingerprint */
 };

@@ -86,6 +86,9 @@ static void write_rule(FILE *out, const json_t *rule) {
     if (json_is_true(json_object_get(rule, "isSymptom"))) {
         fputs("        .is_symptom = true,\n", out);
     }
+    if (json_is_true(json_object_get(rule, "describesAgent"))) {
+        fputs("        .describes_agent = true,\n", out);
+    }
     fprintf(out, "        .check_count = %zu,\n", json_array_size(checks));
     fputs("        .checks = (const agui_check *const[]){\n", out);
     write_check_names(out, rule, "            &catalog_checks[", "],\n");

@@ -81,8 +81,8 @@ typedef struct agui_rule {
     const char *spec_url_0x; /* the link under the 0.x profile; NULL if the rule is off there */
     size_t check_count;
     const agui_check *const *checks;
-    bool is_symptom; /* it names legal traffic that breaks the chat, and is no verdict on
-                        conformance */
+    bool is_symptom;      /* it names legal traffic that breaks the chat */
+    bool describes_agent; /* as a note, it tells of a habit that is the same in every run */
 } agui_rule;
 
 size_t agui_rule_count(void);

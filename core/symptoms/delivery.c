@@ -57,6 +57,7 @@ void delivery_on_request(struct delivery *delivery, struct jvalue resume) {
     }
     struct answers answers = read_resume(delivery->calls->ids, resume);
     bool only_cancels = jvalue_has_items(resume) && !answers.has_resolved;
+    delivery->is_asked_for = delivery->chat->count > 0;
     delivery->is_owed = last && (last->role == ROLE_USER || answers.has_resolved ||
                                  (last->role == ROLE_TOOL && !only_cancels));
     delivery->approved = answers.approves_all ? find_waiting_call(delivery->chat) : NULL;
@@ -71,7 +72,7 @@ void delivery_on_custom(struct delivery *delivery, const struct event *event) {
 static void judge_call(const struct delivery *delivery, const struct item *item) {
     struct context *ctx = delivery->chat->ctx;
     const struct chat_id *id = item->in_chat;
-    if (!id || !id->call || id->result || id == delivery->approved) {
+    if (!id || !id->call || id->result || item->run.answered || id == delivery->approved) {
         return;
     }
     if (!call_is_frontend(ctx, item)) {
@@ -96,7 +97,7 @@ static void judge_call(const struct delivery *delivery, const struct item *item)
 void judge_delivery(const struct delivery *delivery) {
     struct context *ctx = delivery->chat->ctx;
     const struct chat_id *approved = delivery->approved;
-    if (!request_informs(ctx)) {
+    if (!delivery->is_asked_for) {
         return;
     }
     if (delivery->is_owed && !delivery->has_output && !delivery->has_asked) {

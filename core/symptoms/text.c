@@ -163,6 +163,7 @@ static bool begin_stretch(struct text_watch *watch, const struct chat_id *id, st
     const struct chat_message *message = id->message;
     if (!message) {
         report_dropped(watch->chat->ctx, id);
+        watch->spoke_at = watch->chat->ctx->place.index;
         return false;
     }
     if (id != watch->current) {
@@ -171,7 +172,8 @@ static bool begin_stretch(struct text_watch *watch, const struct chat_id *id, st
     if (slice_trim(delta).size) {
         watch->checked = id;
         judge_place(watch, message);
-        if (message->role == ROLE_ASSISTANT) {
+        bool is_echo = message->role == ROLE_USER && came_in_this_run(watch->chat, message->arrival);
+        if (message->role != ROLE_REASONING && !is_echo) {
             watch->spoke_at = watch->chat->ctx->place.index;
         }
     } else {

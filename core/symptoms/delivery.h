@@ -8,7 +8,7 @@
 struct delivery {
     struct chat *chat;
     const struct calls *calls;
-    bool is_asked_for; /* the request is known, and is no reload or replay */
+    bool is_asked_for;              /* the request is known, and is no reload or replay */
     bool is_owed;                   /* the request asks something */
     bool has_output;                /* some has come, or may have */
     bool has_asked;                 /* a framework's own kind of interrupt has come in this run */

@@ -172,7 +172,8 @@ static bool begin_stretch(struct text_watch *watch, const struct chat_id *id, st
     if (slice_trim(delta).size) {
         watch->checked = id;
         judge_place(watch, message);
-        bool is_echo = message->role == ROLE_USER && came_in_this_run(watch->chat, message->arrival);
+        bool is_echo =
+            message->role == ROLE_USER && came_in_this_run(watch->chat, message->arrival);
         if (message->role != ROLE_REASONING && !is_echo) {
             watch->spoke_at = watch->chat->ctx->place.index;
         }

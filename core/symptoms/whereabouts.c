@@ -114,9 +114,10 @@ static const struct chat_message *search_text(struct whereabouts *where,
 
 struct new_place find_text(struct whereabouts *where, const struct former *old, bool search) {
     const struct chat_message *was = old->message;
-    const struct chat_message *now = old->is_kept      ? was
-                                     : was->id->listed ? was->id->listed->message
-                                                       : NULL;
+    if (old->is_kept) {
+        return (struct new_place){was, false, true};
+    }
+    const struct chat_message *now = was->id->listed ? was->id->listed->message : NULL;
     /* Text that is only changed may have been corrected on purpose. */
     if (now && now->role == was->role && (now->text.letters || !was->text.letters)) {
         return (struct new_place){now, false, true};

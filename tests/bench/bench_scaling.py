@@ -38,7 +38,31 @@ def completion(number: int) -> Json:
             "delta": [{"op": "replace", "path": f"/{number}/done", "value": True}]}
 
 
-WORKLOADS: list[Workload] = [events, open_ids, state]
+def turns(size: int) -> list[Json]:
+    """At the larger size, 10,000 messages and 10 MB."""
+    return [{"id": f"m{number}", "role": "user" if number % 2 else "assistant",
+             "content": f"Message {number}: " + "some words " * 90} for number in range(size // 9)]
+
+
+def history(size: int) -> Iterator[Json]:
+    """Follows a request with those turns."""
+    yield {"type": "TEXT_MESSAGE_CHUNK", "messageId": "new", "delta": "Yes."}
+    yield {"type": "MESSAGES_SNAPSHOT",
+           "messages": [*turns(size), {"id": "new", "role": "assistant", "content": "Yes."}]}
+
+
+def parallel_calls(size: int) -> Iterator[Json]:
+    ids = [f"call-{number}" for number in range(size // 2)]
+    yield {"type": "TEXT_MESSAGE_CHUNK", "messageId": "m", "delta": "Searching."}
+    for call in ids:
+        yield {"type": "TOOL_CALL_CHUNK", "toolCallId": call, "toolCallName": "find",
+               "parentMessageId": "m", "delta": "{}"}
+    for call in ids:
+        yield {"type": "TOOL_CALL_RESULT", "toolCallId": call, "messageId": f"of-{call}",
+               "content": "found"}
+
+
+WORKLOADS: list[Workload] = [events, open_ids, state, history, parallel_calls]
 
 
 def checker(options: Options, workload: Workload, size: int) -> Callable[[], Figures]:
@@ -49,6 +73,10 @@ def checker(options: Options, workload: Workload, size: int) -> Callable[[], Fig
         file.writelines(json.dumps(event | {"timestamp": 1_760_000_000_000}) + "\n"
                         for event in map(dict, run_events))
     command: list[str | Path] = [options.build / "agui-proxy", "check", "--json", path]
+    if workload is history:
+        request = path.with_suffix(".request.json")
+        request.write_text(json.dumps({**ids, "messages": turns(size)}), encoding="utf-8")
+        command += ["--request", request, "--off", "AGUI1901"]
     return partial(bench_check.measure, command, len(run_events))
 
 

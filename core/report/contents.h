@@ -12,6 +12,18 @@
 
 enum { SEVERITY_COUNT = AGUI_SEVERITY_ERROR + 1, GROUP_SAMPLES = 3, MAX_NOTES = 200 };
 
+/* Findings are ranked by severity, and within one a symptom comes above the rest. */
+enum { RANK_COUNT = 2 * SEVERITY_COUNT };
+
+static inline int rank_of(const agui_finding *finding) {
+    return 2 * (int)finding->severity + finding->rule->is_symptom;
+}
+
+/* How loudly a finding is shown. A symptom is never a mere note, whatever its severity. */
+static inline agui_severity loudness_of(const agui_rule *rule, agui_severity severity) {
+    return rule->is_symptom && severity == AGUI_SEVERITY_INFO ? AGUI_SEVERITY_WARNING : severity;
+}
+
 struct diagnostic {
     agui_finding finding;
     const char *origin; /* or NULL */
@@ -46,6 +58,8 @@ struct contents {
     struct diagnostic *last;
     uint64_t listed[SEVERITY_COUNT];
     uint64_t totals[SEVERITY_COUNT];
+    uint64_t symptoms_added;
+    uint64_t symptoms_counted; /* by finished validators, with those that they did not deliver */
     uint64_t events;
     struct group groups[RULE_COUNT];
     enum feature_use features[FEATURE_COUNT];
@@ -59,6 +73,7 @@ struct contents {
 struct agui_report {
     pthread_mutex_t lock;
     size_t max_listed;
+    uint64_t listed_by_rank[RANK_COUNT];
     bool is_skipped[RULE_COUNT];
     struct contents contents;
 };
@@ -74,6 +89,12 @@ static inline uint64_t sum_of_severities(const uint64_t counts[SEVERITY_COUNT]) 
 
 static inline uint64_t unlisted_count(const struct contents *contents) {
     return sum_of_severities(contents->totals) - sum_of_severities(contents->listed);
+}
+
+/* An open exchange has not been counted yet, and past max-findings a symptom is not added. */
+static inline uint64_t symptom_count(const struct contents *contents) {
+    return contents->symptoms_added > contents->symptoms_counted ? contents->symptoms_added
+                                                                 : contents->symptoms_counted;
 }
 
 /* These two expect the caller to hold the lock, or to be alone with the report. */

@@ -65,7 +65,10 @@ static const char *read_totals(struct contents *contents, const json_t *summary)
         }
         contents->totals[severity] = (uint64_t)total;
     }
-    return NULL;
+    contents->symptoms_counted = (uint64_t)count_at(summary, "symptoms", 0);
+    return contents->symptoms_counted > sum_of_severities(contents->totals)
+               ? "the summary has more symptoms than errors, warnings and info"
+               : NULL;
 }
 
 static void read_features(struct contents *contents, const json_t *features) {

@@ -90,9 +90,11 @@ void put_json_with_findings(struct writer *out, json_t *document, const char *op
 }
 
 json_t *totals_to_json(const struct contents *contents) {
-    return json_pack("{sI sI sI}", "errors", (json_int_t)contents->totals[AGUI_SEVERITY_ERROR],
-                     "warnings", (json_int_t)contents->totals[AGUI_SEVERITY_WARNING], "info",
-                     (json_int_t)contents->totals[AGUI_SEVERITY_INFO]);
+    const uint64_t *totals = contents->totals;
+    json_t *summary = json_pack("{sI sI sI}", "errors", (json_int_t)totals[AGUI_SEVERITY_ERROR],
+                                "warnings", (json_int_t)totals[AGUI_SEVERITY_WARNING], "info",
+                                (json_int_t)totals[AGUI_SEVERITY_INFO]);
+    return with_number(summary, "symptoms", (int64_t)symptom_count(contents), 1);
 }
 
 static json_t *features_to_json(const struct contents *contents) {

@@ -28,7 +28,9 @@ static void put_finding(struct writer *out, const struct contents *contents,
     bool fails = finding->severity == AGUI_SEVERITY_ERROR;
     const char *element = fails ? "failure" : "skipped";
     putf(out, ">\n      <%s message=\"", element);
-    if (!fails) {
+    if (finding->rule->is_symptom) {
+        put(out, "symptom: ");
+    } else if (!fails) {
         putf(out, "%s: ", agui_severity_name(finding->severity));
     }
     put_xml(out, finding->message);
@@ -78,9 +80,13 @@ void write_junit(struct writer *out, const struct contents *contents) {
     if (unlisted_count(contents)) {
         putf(out,
              "    <system-out>Findings not listed: %" PRIu64 ". Totals: errors %" PRIu64
-             ", warnings %" PRIu64 ", info %" PRIu64 ".</system-out>\n",
+             ", warnings %" PRIu64 ", info %" PRIu64 ".",
              unlisted_count(contents), contents->totals[AGUI_SEVERITY_ERROR],
              contents->totals[AGUI_SEVERITY_WARNING], contents->totals[AGUI_SEVERITY_INFO]);
+        if (symptom_count(contents)) {
+            putf(out, " Symptoms among them: %" PRIu64 ".", symptom_count(contents));
+        }
+        put(out, "</system-out>\n");
     }
     put(out, "  </testsuite>\n</testsuites>\n");
 }

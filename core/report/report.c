@@ -74,8 +74,8 @@ static struct diagnostic *copy_finding(const agui_finding *original, const char 
     return copy;
 }
 
-static void list_finding(struct contents *contents, const agui_finding *finding,
-                         const char *origin) {
+static void list_finding(agui_report *report, const agui_finding *finding, const char *origin) {
+    struct contents *contents = &report->contents;
     struct diagnostic *copy = copy_finding(finding, origin);
     if (!copy) {
         contents->lacked_memory = true;
@@ -84,6 +84,7 @@ static void list_finding(struct contents *contents, const agui_finding *finding,
     *(contents->last ? &contents->last->next : &contents->first) = copy;
     contents->last = copy;
     contents->listed[finding->severity]++;
+    report->listed_by_rank[rank_of(finding)]++;
     struct group *group = &contents->groups[finding->rule->index];
     group->first = group->first ? group->first : copy;
 }
@@ -93,12 +94,13 @@ void agui_report_add_finding(agui_report *report, const agui_finding *finding, c
     struct group *group = &contents->groups[finding->rule->index];
     pthread_mutex_lock(&report->lock);
     contents->totals[finding->severity]++;
+    contents->symptoms_added += finding->rule->is_symptom;
     group->count++;
     if (finding->event_index >= 0 && group->count_at_events++ < GROUP_SAMPLES) {
         group->first_events[group->count_at_events - 1] = finding->event_index;
     }
-    if (!group->first || contents->listed[finding->severity] < report->max_listed) {
-        list_finding(contents, finding, origin);
+    if (!group->first || report->listed_by_rank[rank_of(finding)] < report->max_listed) {
+        list_finding(report, finding, origin);
     }
     pthread_mutex_unlock(&report->lock);
 }
@@ -152,6 +154,7 @@ void agui_report_add_validator(agui_report *report, const agui_validator *valida
     pthread_mutex_lock(&report->lock);
     add_features(contents, validator);
     contents->events += validator->ctx.summary.events;
+    contents->symptoms_counted += validator->ctx.summary.symptoms;
     for (size_t severity = 0; severity < SEVERITY_COUNT; severity++) {
         contents->totals[severity] += validator->ctx.findings.undelivered[severity];
     }

@@ -7,8 +7,9 @@
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/os/schemas/sarif-schema-2.1.0.json"
 #define INFORMATION_URL "https://docs.ag-ui.com"
 
-static const char *level_of(agui_severity severity) {
-    return severity == AGUI_SEVERITY_INFO ? "note" : agui_severity_name(severity);
+static const char *level_of(const agui_rule *rule, agui_severity severity) {
+    agui_severity loudness = loudness_of(rule, severity);
+    return loudness == AGUI_SEVERITY_INFO ? "note" : agui_severity_name(loudness);
 }
 
 static json_t *finish_as_json(struct writer *writer) {
@@ -37,8 +38,9 @@ static json_t *path_to_uri(const char *path) {
 }
 
 /* Viewers show "[text](address)" as a link even in plain text, so an id must not spell one. */
-static json_t *message_to_json(const char *origin, const char *text) {
+static json_t *message_to_json(const char *label, const char *origin, const char *text) {
     struct writer plain = writer_new(false);
+    put(&plain, label);
     put_visible(&plain, origin);
     put(&plain, origin ? ": " : "");
     put_visible(&plain, text);
@@ -70,7 +72,7 @@ static json_t *rules_to_json(const struct contents *contents) {
                                                 "helpUri", at->finding.spec_url, "shortDescription",
                                                 "text", rule->title, "help", "text", rule->fix,
                                                 "defaultConfiguration", "level",
-                                                level_of(default_severity(&at->finding)),
+                                                level_of(rule, default_severity(&at->finding)),
                                                 "properties", "tags", rule->category));
         }
     }
@@ -87,23 +89,29 @@ static json_t *locations_to_json(const agui_finding *finding, json_t *uri) {
 
 static void put_result(struct writer *out, const struct diagnostic *diagnostic, json_t *uri) {
     const agui_finding *finding = &diagnostic->finding;
-    put_json(out, json_pack("{ss ss so so}", "ruleId", finding->rule->id, "level",
-                            level_of(finding->severity), "message",
-                            message_to_json(diagnostic->origin, finding->message), "locations",
-                            locations_to_json(finding, uri)));
+    const agui_rule *rule = finding->rule;
+    json_t *message =
+        message_to_json(rule->is_symptom ? "symptom: " : "", diagnostic->origin, finding->message);
+    json_t *result =
+        json_pack("{ss ss so so}", "ruleId", rule->id, "level", level_of(rule, finding->severity),
+                  "message", message, "locations", locations_to_json(finding, uri));
+    if (rule->is_symptom) {
+        result = object_with(result, "properties", json_pack("{sb}", "symptom", true));
+    }
+    put_json(out, result);
 }
 
-static json_t *with_notifications(json_t *array, const struct notes *notes, const char *heading) {
+static json_t *with_notifications(json_t *array, const struct notes *notes, const char *label) {
     for (size_t i = 0; i < notes->count; i++) {
         array = array_with(array, json_pack("{ss so}", "level", "warning", "message",
-                                            message_to_json(heading, notes->texts[i])));
+                                            message_to_json(label, NULL, notes->texts[i])));
     }
     return array;
 }
 
 static json_t *invocations_to_json(const struct contents *contents) {
-    json_t *notes = with_notifications(json_array(), &contents->unchecked, "not fully checked");
-    notes = with_notifications(notes, &contents->internal_errors, "internal error");
+    json_t *notes = with_notifications(json_array(), &contents->unchecked, "not fully checked: ");
+    notes = with_notifications(notes, &contents->internal_errors, "internal error: ");
     return json_pack("[{sb so}]", "executionSuccessful", contents->internal_errors.count == 0,
                      "toolExecutionNotifications", notes);
 }

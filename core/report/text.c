@@ -7,6 +7,7 @@
 #define DIM "\033[2m"
 #define GREEN "\033[32m"
 #define RESET "\033[0m"
+#define SYMPTOM_SYMBOL "◆"
 
 static const struct {
     const char *symbol;
@@ -26,9 +27,17 @@ static void put_count(struct writer *out, uint64_t count, const char *noun) {
 }
 
 static void put_rule(struct writer *out, const agui_finding *finding) {
-    putf(out, "%s%s %s  %-7s%s ", paint(out, looks[finding->severity].color),
-         looks[finding->severity].symbol, finding->rule->id, agui_severity_name(finding->severity),
-         paint(out, RESET));
+    const agui_rule *rule = finding->rule;
+    const char *severity = agui_severity_name(finding->severity);
+    put(out, paint(out, looks[loudness_of(rule, finding->severity)].color));
+    if (!rule->is_symptom) {
+        putf(out, "%s %s  %-7s", looks[finding->severity].symbol, rule->id, severity);
+    } else if (finding->severity == AGUI_SEVERITY_INFO) {
+        putf(out, SYMPTOM_SYMBOL " %s  symptom", rule->id);
+    } else {
+        putf(out, "%s %s  symptom (%s)", looks[finding->severity].symbol, rule->id, severity);
+    }
+    putf(out, "%s ", paint(out, RESET));
 }
 
 static void put_link(struct writer *out, const agui_finding *finding) {
@@ -64,6 +73,14 @@ static void put_totals(struct writer *out, const struct contents *contents) {
     put(out, " across ");
     put_count(out, contents->events, "event");
     put(out, "\n");
+}
+
+static void put_symptoms(struct writer *out, const struct contents *contents) {
+    if (symptom_count(contents)) {
+        putf(out, "%s" SYMPTOM_SYMBOL " ", paint(out, looks[AGUI_SEVERITY_WARNING].color));
+        put_count(out, symptom_count(contents), "symptom");
+        putf(out, "%s among them: legal traffic that breaks the chat\n", paint(out, RESET));
+    }
 }
 
 static void put_features(struct writer *out, const struct contents *contents) {
@@ -114,6 +131,7 @@ static void put_notes(struct writer *out, const char *heading, const struct note
 
 void write_summary(struct writer *out, const struct contents *contents) {
     put_totals(out, contents);
+    put_symptoms(out, contents);
     put_features(out, contents);
     put_skipped(out, contents);
     put_notes(out, "Not fully checked", &contents->unchecked);
@@ -140,8 +158,8 @@ void write_text(struct writer *out, const struct contents *contents) {
 static int compare_groups(const void *left, const void *right) {
     const agui_finding *a = &((const struct group *)left)->first->finding;
     const agui_finding *b = &((const struct group *)right)->first->finding;
-    return a->severity != b->severity ? (int)b->severity - (int)a->severity
-                                      : strverscmp(a->rule->id, b->rule->id);
+    return rank_of(a) != rank_of(b) ? rank_of(b) - rank_of(a)
+                                    : strverscmp(a->rule->id, b->rule->id);
 }
 
 static void put_group(struct writer *out, const struct group *group) {

@@ -174,6 +174,33 @@ static void *add_a_thousand(void *report) {
     return NULL;
 }
 
+START_TEST(symptoms_stand_apart_from_notes_and_fail_nothing)
+{
+    agui_report *report = agui_report_new("run.jsonl", 2);
+    for (int event = 0; event < 5; event++) {
+        add(report, "AGUI105", AGUI_SEVERITY_INFO, event);
+    }
+    add(report, "AGUI2005", AGUI_SEVERITY_INFO, 5);
+    add(report, "AGUI2005", AGUI_SEVERITY_INFO, 6);
+    add(report, "AGUI2005", AGUI_SEVERITY_INFO, 7);
+    ck_assert(agui_report_passes(report, AGUI_SEVERITY_WARNING, 0));
+    assert_holds(report, AGUI_FORMAT_TEXT, "◆ AGUI2005  symptom event 6 ");
+    assert_holds(report, AGUI_FORMAT_GROUPED, "5, 6, 7\n  ↳ https://spec.example/\nℹ AGUI105");
+    assert_holds(report, AGUI_FORMAT_JUNIT, "<skipped message=\"symptom: a message");
+    assert_holds(report, AGUI_FORMAT_SARIF, "\"text\": \"symptom: a message");
+    assert_holds(report, AGUI_FORMAT_SARIF, "\"level\": \"warning");
+
+    char *json = agui_report_render(report, AGUI_FORMAT_JSON, false);
+    agui_report *rebuilt = agui_report_from_json(json, strlen(json), NULL);
+    assert_holds(rebuilt, AGUI_FORMAT_SUMMARY, "8 info across 0 events\n◆ 3 symptoms");
+    add(report, "AGUI2004", AGUI_SEVERITY_ERROR, 8);
+    assert_holds(report, AGUI_FORMAT_TEXT, "✖ AGUI2004  symptom (error) event 8 ");
+    agui_report_free(rebuilt);
+    agui_string_free(json);
+    agui_report_free(report);
+}
+END_TEST
+
 START_TEST(threads_may_add_while_one_renders)
 {
     agui_report *report = agui_report_new(NULL, 500);
@@ -199,6 +226,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_report_rebuilt_from_its_json_renders_the_same, 0, FORMAT_COUNT);
     tcase_add_loop_test(tests, other_json_is_refused_with_the_cause, 0,
                         sizeof not_reports / sizeof not_reports[0]);
+    tcase_add_test(tests, symptoms_stand_apart_from_notes_and_fail_nothing);
     tcase_add_test(tests, unchecked_input_is_never_clean);
     tcase_add_loop_test(tests, hostile_text_reaches_no_format_raw, 0, FORMAT_COUNT);
     tcase_add_test(tests, threads_may_add_while_one_renders);

@@ -1,6 +1,7 @@
 #include "proxy/admin/live_json.h"
 
 #include "core/json/build.h"
+#include "proxy/record/verdict.h"
 
 #include <stdlib.h>
 
@@ -15,6 +16,11 @@ static json_t *with_count(json_t *object, const char *key, uint64_t count) {
     return object_with(object, key, json_integer((json_int_t)count));
 }
 
+/* Leaves out what is false. */
+static json_t *with_flag(json_t *object, const char *key, bool is_set) {
+    return is_set ? object_with(object, key, json_true()) : object;
+}
+
 static json_t *with_findings(json_t *object, uint64_t errors, uint64_t warnings, uint64_t info) {
     object = with_count(with_count(object, "errors", errors), "warnings", warnings);
     return with_count(object, "info", info);
@@ -26,12 +32,24 @@ static json_t *with_time(json_t *object, const char *key, const struct view *vie
                        json_real((double)(at - view->record->started_at) / MILLISECOND));
 }
 
+agui_severity live_severity_named(const char *name) {
+    agui_severity severity = AGUI_SEVERITY_ERROR;
+    while (severity > AGUI_SEVERITY_OFF &&
+           !slice_is(slice_of(name), agui_severity_name(severity))) {
+        severity--;
+    }
+    return severity;
+}
+
+static agui_severity worst_of_rule(const json_t *rules, const agui_rule *rule) {
+    return live_severity_named(json_string_value(json_object_get(rules, rule->id)));
+}
+
 static json_t *rules_broken(const struct view *view) {
     json_t *rules = json_object();
     for (const struct kept_finding *kept = view->state.findings; kept; kept = kept->older) {
         const agui_finding *finding = &kept->finding;
-        if (!json_object_get(rules, finding->rule->id) ||
-            finding->severity == AGUI_SEVERITY_ERROR) {
+        if (finding->severity > worst_of_rule(rules, finding->rule)) {
             rules = with_text(rules, finding->rule->id, agui_severity_name(finding->severity));
         }
     }
@@ -70,6 +88,8 @@ static json_t *summary_json(const struct view *view) {
     object = object_with(object, "skipped", json_boolean(has_skip(view)));
     object = with_count(object, "events", view->timeline.events);
     object = with_findings(object, summary->errors, summary->warnings, summary->info);
+    object = summary->symptoms ? with_count(object, "symptoms", summary->symptoms) : object;
+    object = with_flag(object, "failed", state->ended_at && run_has_failed(summary));
     return object_with(object, "rules", rules_broken(view));
 }
 
@@ -242,6 +262,8 @@ json_t *live_rules_json(void) {
         object = with_text(object, "requirement", rule->requirement);
         object = with_text(object, "symptom", rule->symptom);
         object = with_text(object, "fix", rule->fix);
+        object = with_flag(object, "isSymptom", rule->is_symptom);
+        object = with_flag(object, "describesAgent", rule->describes_agent);
         rules = object_with(rules, rule->id, with_text(object, "specUrl", rule->spec_url));
     }
     return rules;

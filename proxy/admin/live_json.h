@@ -1,5 +1,5 @@
 /* The history as JSON. docs/live-page.md describes it, and page/api.d.ts gives its types.
- * Each function returns a new value, or NULL when out of memory. */
+ * Each of the first four returns a new value, or NULL when out of memory. */
 #pragma once
 
 #include "proxy/sinks/history/view.h"
@@ -11,3 +11,6 @@ json_t *live_exchanges_json(const struct history *history, const struct view_fil
 json_t *live_exchange_json(const struct view *view);
 json_t *live_totals_json(const struct metrics *metrics);
 json_t *live_rules_json(void);
+
+/* AGUI_SEVERITY_OFF for any other word, and for NULL. */
+agui_severity live_severity_named(const char *name);

@@ -27,26 +27,18 @@ static const char *argument(struct MHD_Connection *connection, const char *name)
     return value && *value ? value : NULL;
 }
 
-/* AGUI_SEVERITY_OFF for any other word. */
-static agui_severity severity_named(const char *name) {
-    agui_severity severity = AGUI_SEVERITY_ERROR;
-    while (severity > AGUI_SEVERITY_OFF && strcmp(name, agui_severity_name(severity)) != 0) {
-        severity--;
-    }
-    return severity;
-}
-
 static struct reply list_exchanges(const struct sinks *sinks, struct MHD_Connection *connection) {
     const char *severity = argument(connection, "severity");
     const char *rule = argument(connection, "rule");
     struct view_filter filter = {
         .route = argument(connection, "route"),
-        .severity = severity ? severity_named(severity) : AGUI_SEVERITY_OFF,
+        .severity = live_severity_named(severity),
+        .needs_symptom = slice_is(slice_of(severity), "symptom"),
         .rule = rule ? agui_rule_find(rule) : NULL,
         .id_part = argument(connection, "thread"),
     };
-    if (severity && filter.severity == AGUI_SEVERITY_OFF) {
-        return refusal(MHD_HTTP_BAD_REQUEST, "The severity is error, warning or info.");
+    if (severity && filter.severity == AGUI_SEVERITY_OFF && !filter.needs_symptom) {
+        return refusal(MHD_HTTP_BAD_REQUEST, "The severity is error, warning, info or symptom.");
     }
     if (rule && !filter.rule) {
         return refusal(MHD_HTTP_BAD_REQUEST, "No rule has this ID.");

@@ -1,5 +1,7 @@
 #include "proxy/record/details.h"
 
+#include "proxy/record/verdict.h"
+
 #include <stdlib.h>
 
 enum {
@@ -195,7 +197,9 @@ void record_add_finding(struct record *record, const agui_finding *finding) {
     uint64_t events = record->timeline.events;
     if (wants_finding(record, finding->rule) && keep_finding(record, finding) && events &&
         finding->event_index == (int64_t)events - 1) {
-        single_out_last_event(record);
+        if (!is_note_on_agent(finding)) {
+            single_out_last_event(record);
+        }
         if (record->records->keeps_payloads && !has_payload(record, finding->event_index)) {
             add_payload(record, events - 1, PRIORITY_FAULT);
         }

@@ -114,6 +114,25 @@ test('the live page', { skip }, async (t) => {
     await see('.row:only-child', '/broken');
   });
 
+  await t.test('sets a symptom apart, and folds away the notes on the agent', async () => {
+    const run = await openRun(proxy, arrivals, '/twice', 't3');
+    for (const delta of ['It is 18 degrees ', 'in Lisbon.', 'It is 18 degrees in Lisbon.']) {
+      run.send({ type: 'TEXT_MESSAGE_CHUNK', messageId: 'm1', delta });
+    }
+    await run.finish();
+    await page.click('#clear');
+    await page.selectOption('[name=severity]', 'symptom');
+    await see('.row.symptom:only-child', /\/twice.*success/);
+    await page.click('.row');
+    await see('.agent-notes', 'AGUI902');
+    assert.deepEqual(await page.locator('.row .chip').allTextContents(), ['AGUI2005']);
+    assert.deepEqual(await page.locator('.finding .chip').allTextContents(), ['symptom']);
+    assert.deepEqual(await page.locator('.exchange header .chip').allTextContents(), ['1 symptom']);
+    await see('#tally', /^1 error1 symptom$/);
+    await page.selectOption('[name=severity]', 'error');
+    await see('.row:only-child', '/broken');
+  });
+
   await t.test('loads nothing from another origin, and breaks none of its own policy', () => {
     assert.deepEqual([...origins], [proxy.adminUrl]);
     assert.deepEqual(complaints, []);

@@ -88,7 +88,8 @@ class Metrics(ProxyTest):
 
     def test_the_manual_lists_each_metric_as_the_proxy_describes_it(self):
         self.start()
-        self.play(STARTED, STRAY, FINISHED)
+        question = {"id": "u1", "role": "user", "content": "Is there no answer?"}
+        self.play(STARTED, FINISHED, run_input={**RUN_INPUT, "messages": [question]})
         self.proxy.wait_for("exchange")
         page = self.proxy.admin("/metrics")[1]
         rows = []

@@ -6,6 +6,8 @@ export interface Counts {
   errors: number;
   warnings: number;
   info: number;
+  /** Only above 0. The proxy counts each under its severity too. */
+  symptoms?: number;
 }
 
 export interface Summary extends Counts {
@@ -24,6 +26,8 @@ export interface Summary extends Counts {
   validated: boolean;
   reason?: string;
   skipped: boolean;
+  /** A run that ended in run_error, truncated, http_error or upstream_unreachable. */
+  failed?: true;
   events: number;
   rules: Record<string, Severity>;
 }
@@ -57,6 +61,7 @@ export interface Finding {
   specUrl?: string;
   blames: 'agent' | 'client';
   breaksClient: boolean;
+  symptom?: true;
   eventsBefore: number;
   foundMs: number;
 }
@@ -94,6 +99,9 @@ export interface Rule {
   requirement: string;
   symptom?: string;
   fix?: string;
+  isSymptom?: true;
+  /** As info, it says the same of every run. */
+  describesAgent?: true;
   specUrl: string;
 }
 

@@ -1,7 +1,17 @@
 // The pane for one exchange.
-/** @import { Exchange, Rules } from './api.js' */
+/** @import { Exchange, Finding, Rules } from './api.js' */
 import { el, text } from './dom.js';
-import { clock, countChips, counted, duration, number, outcome, prose, verdict } from './parts.js';
+import {
+  clock,
+  countChips,
+  counted,
+  duration,
+  isNoteOnAgent,
+  number,
+  outcome,
+  prose,
+  verdict,
+} from './parts.js';
 import { timelineView } from './timeline.js';
 
 /** @param {Exchange} exchange */
@@ -44,13 +54,28 @@ function remarks(exchange, isGone) {
   ].map((remark) => remark && text('p.remark', remark));
 }
 
+/** @param {Finding[]} notes */
+function foldedNotes(notes) {
+  return el(
+    'details.agent-notes',
+    { 'data-key': 'agent-notes' },
+    text('summary', `${counted(notes.length, 'note')} about the agent, not this run`),
+    notes.map(({ rule, message }) => text('p', text('span.mono', rule), ` ${message}`)),
+  );
+}
+
 /**
  * @param {Exchange} exchange
  * @param {Rules} rules
  * @param {{ isGone: boolean, hasPayloads: boolean }} options
  */
 export function detailView(exchange, rules, { isGone, hasPayloads }) {
-  const chips = countChips(exchange).filter(Boolean);
+  const notes = exchange.findings.filter((each) => isNoteOnAgent(rules[each.rule], each.severity));
+  const findings = exchange.findings.filter((each) => !notes.includes(each));
+  const infoSymptoms = findings.filter((each) => each.symptom && each.severity === 'info');
+  const info = exchange.info - notes.length - infoSymptoms.length;
+  const chips = countChips({ ...exchange, info }).filter(Boolean);
+  const cleanWords = notes.length ? 'no findings about this run' : 'no findings';
   const isClean = !chips.length && verdict(exchange) === 'clean';
   const hint = 'Payloads are not kept. Start the proxy with `--live-payloads` to see them here.';
   return el(
@@ -59,11 +84,12 @@ export function detailView(exchange, rules, { isGone, hasPayloads }) {
     text(
       'header',
       text('h2', text('span.method', exchange.method), ` ${exchange.path}`),
-      text('span.chips', chips, isClean && text('span.chip.clean', 'no findings')),
+      text('span.chips', chips, isClean && text('span.chip.clean', cleanWords)),
     ),
     factList(exchange),
     text('div', remarks(exchange, isGone)),
-    timelineView(exchange, rules),
+    timelineView({ ...exchange, findings }, rules),
+    notes.length > 0 && foldedNotes(notes),
     exchange.events > 0 && !hasPayloads && text('p.note', prose(hint)),
   );
 }

@@ -1,27 +1,27 @@
 // The list of exchanges.
-/** @import { Listing, Summary } from './api.js' */
+/** @import { Listing, Rules, Summary } from './api.js' */
 import { el, text } from './dom.js';
-import { clock, counted, duration, emptyState, outcome, verdict } from './parts.js';
+import { clock, counted, duration, emptyState, isNoteOnAgent, outcome, tone, verdict } from './parts.js';
 
 const MAX_CHIPS = 2;
-const SEVERITIES = ['error', 'warning', 'info'];
+const TONES = ['error', 'warning', 'symptom', 'info'];
 
-/** @param {Summary} exchange */
-function ruleChips(exchange) {
-  const rules = Object.entries(exchange.rules).sort(
-    ([, a], [, b]) => SEVERITIES.indexOf(a) - SEVERITIES.indexOf(b),
-  );
+/** @param {Summary} exchange @param {Rules} rules */
+function ruleChips(exchange, rules) {
+  const chips = Object.entries(exchange.rules)
+    .filter(([id, severity]) => !isNoteOnAgent(rules[id], severity))
+    .map(([id, severity]) => [id, tone(rules[id], severity)])
+    .sort(([, a], [, b]) => TONES.indexOf(a) - TONES.indexOf(b));
   return [
     exchange.skipped && text('span.chip', 'skipped'),
-    ...rules.slice(0, MAX_CHIPS).map(([id, severity]) => {
-      return el(`span.chip.mono.${severity}`, { title: severity }, id);
-    }),
-    rules.length > MAX_CHIPS && text('span.chip', `+${rules.length - MAX_CHIPS}`),
+    ...chips.slice(0, MAX_CHIPS).map(([id, title]) => el(`span.chip.mono.${title}`, { title }, id)),
+    chips.length > MAX_CHIPS && text('span.chip', `+${chips.length - MAX_CHIPS}`),
   ];
 }
 
-/** @param {Summary} exchange @param {boolean} isSelected @param {boolean} isTabStop */
-function row(exchange, isSelected, isTabStop) {
+/** @param {Summary} exchange @param {Rules} rules
+ * @param {boolean} isSelected @param {boolean} isTabStop */
+function row(exchange, rules, isSelected, isTabStop) {
   const attributes = {
     role: 'option',
     'data-key': exchange.id,
@@ -35,7 +35,7 @@ function row(exchange, isSelected, isTabStop) {
     text(
       'span.line',
       text('span.name', text('span.method', exchange.method), ` ${exchange.path}`),
-      text('span.chips', ruleChips(exchange)),
+      text('span.chips', ruleChips(exchange, rules)),
     ),
     text(
       'span.line',
@@ -63,8 +63,8 @@ function nothingListed(listing) {
   );
 }
 
-/** @param {Listing} listing @param {string} selectedId */
-export function listView(listing, selectedId) {
+/** @param {Listing} listing @param {Rules} rules @param {string} selectedId */
+export function listView(listing, rules, selectedId) {
   const { exchanges } = listing;
   if (!exchanges.length) return [nothingListed(listing)];
   const selected = exchanges.find(({ id }) => String(id) === selectedId);
@@ -73,7 +73,7 @@ export function listView(listing, selectedId) {
     el(
       'ul',
       { role: 'listbox', 'aria-label': 'Exchanges, the newest first' },
-      exchanges.map((exchange) => row(exchange, exchange === selected, exchange === tabStop)),
+      exchanges.map((each) => row(each, rules, each === selected, each === tabStop)),
     ),
     listing.more && text('p.note', 'These are the newest. The filters reach older ones too.'),
   ];

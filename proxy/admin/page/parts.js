@@ -1,5 +1,5 @@
 // Words and small pieces that several views share.
-/** @import { Counts, Rule, Summary } from './api.js' */
+/** @import { Counts, Rule, Severity, Summary } from './api.js' */
 import { el, text } from './dom.js';
 
 /** @param {number} count */
@@ -28,22 +28,37 @@ export function clock(unixMs) {
 /** The class that colours an exchange. @param {Summary} exchange */
 export function verdict(exchange) {
   if (exchange.errors) return 'error';
+  if (exchange.failed) return 'failed';
   if (exchange.warnings) return 'warning';
+  if (exchange.symptoms) return 'symptom';
   return exchange.validated && !exchange.skipped ? 'clean' : 'unjudged';
+}
+
+/** The class that colours a finding. @param {Rule} rule @param {Severity} severity */
+export function tone(rule, severity) {
+  return rule.isSymptom && severity === 'info' ? 'symptom' : severity;
+}
+
+/** Such a note comes with every run, so it is kept out of the way.
+ * @param {Rule} rule @param {Severity} severity */
+export function isNoteOnAgent(rule, severity) {
+  return !!rule.describesAgent && severity === 'info';
 }
 
 /** @param {Summary} exchange */
 export function outcome(exchange) {
   if (exchange.open) return text('span.open', 'open');
   const words = (exchange.outcome ?? '').replaceAll('_', ' ');
-  return text('span', exchange.outcome === 'http_error' ? `HTTP ${exchange.status}` : words);
+  const label = exchange.outcome === 'http_error' ? `HTTP ${exchange.status}` : words;
+  return text(exchange.failed ? 'span.failure' : 'span', label);
 }
 
-/** @param {Counts} counts */
-export function countChips({ errors, warnings, info }) {
+/** `info` should leave out the symptoms. @param {Counts} counts */
+export function countChips({ errors, warnings, symptoms = 0, info }) {
   return [
     errors > 0 && text('span.chip.error', counted(errors, 'error')),
     warnings > 0 && text('span.chip.warning', counted(warnings, 'warning')),
+    symptoms > 0 && text('span.chip.symptom', counted(symptoms, 'symptom')),
     info > 0 && text('span.chip.info', `${number(info)} info`),
   ];
 }

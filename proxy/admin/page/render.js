@@ -28,7 +28,7 @@ function say(id, words) {
 /** @param {string} view */
 function renderHeader(view) {
   const isPaused = state.isPaused && state.link === 'live';
-  const counts = sum(totalsByRule(state.routes));
+  const counts = sum(totalsByRule(state.routes, state.rules).filter((each) => !each.isOnAgent));
   const since = state.answeredAt ? ` This is how things stood at ${clock(state.answeredAt)}.` : '';
   const outage = `The proxy does not answer.${since} Trying again every second.`;
   document.body.dataset.link = isPaused ? 'paused' : state.link;
@@ -56,7 +56,7 @@ function renderOptions(name, anyLabel, values) {
 function renderFilters(view) {
   const { listing, routes } = state;
   renderOptions('route', 'All routes', routes.map(({ route }) => route));
-  renderOptions('rule', 'All rules', totalsByRule(routes).map(({ id }) => id));
+  renderOptions('rule', 'All rules', totalsByRule(routes, state.rules).map(({ id }) => id));
   for (const name of FILTERS) {
     if (control(name).value !== chosen(name)) control(name).value = chosen(name);
     control(name).hidden = view !== '' && name !== 'route';
@@ -107,6 +107,6 @@ export function render() {
     return;
   }
   const unlisted = [refusal !== '' && emptyState('These filters do not work', refusal)];
-  patch(byId('list'), listing ? listView(listing, chosen('exchange')) : unlisted);
+  patch(byId('list'), listing ? listView(listing, state.rules, chosen('exchange')) : unlisted);
   patch(byId('detail'), [detailPane()]);
 }

@@ -1,7 +1,7 @@
 // One exchange's events on a common scale of time, with each finding at its event.
 /** @import { Band, Exchange, Finding, Payload, Rules } from './api.js' */
 import { el, text } from './dom.js';
-import { duration, explanation, number, prose, specLink } from './parts.js';
+import { duration, explanation, number, prose, specLink, tone } from './parts.js';
 
 /**
  * One line of the timeline: a band, or a moment that is no event.
@@ -76,8 +76,8 @@ function timeOf(finding, { band, firstMs, lastMs }) {
   return firstMs + share * (lastMs - firstMs);
 }
 
-/** @param {Step} step @param {number} previousMs @param {number} totalMs */
-function track(step, previousMs, totalMs) {
+/** @param {Step} step @param {Rules} rules @param {number} previousMs @param {number} totalMs */
+function track(step, rules, previousMs, totalMs) {
   const at = (/** @type {number} */ ms) => `${((100 * ms) / totalMs).toFixed(2)}%`;
   const [x1, x2] = [at(step.firstMs), at(step.lastMs)];
   const level = { y1: '50%', y2: '50%' };
@@ -87,7 +87,8 @@ function track(step, previousMs, totalMs) {
     el('line.gap', { x1: at(previousMs), x2: x1, ...level }),
     el('line.bar', { x1, x2, ...level }),
     step.findings.map((finding) => {
-      return el(`circle.${finding.severity}`, { cx: at(timeOf(finding, step)), cy: '50%', r: 7 });
+      const ring = { cx: at(timeOf(finding, step)), cy: '50%', r: 7 };
+      return el(`circle.${tone(rules[finding.rule], finding.severity)}`, ring);
     }),
   );
 }
@@ -96,12 +97,14 @@ function track(step, previousMs, totalMs) {
 function findingCard(finding, rules, isFirstOfRule) {
   const rule = rules[finding.rule];
   const { eventIndex, eventType, pointer, relatedEventIndex: related } = finding;
+  const shade = tone(rule, finding.severity);
   return el(
-    `article.finding.${finding.severity}`,
+    `article.finding.${shade}`,
     { tabindex: -1, 'data-key': `${finding.rule} ${finding.foundMs} ${finding.message}` },
     text(
       'h3',
-      text(`span.chip.${finding.severity}`, finding.severity),
+      text(`span.chip.${shade}`, shade),
+      finding.symptom && shade !== 'symptom' && text('span.chip.symptom', 'symptom'),
       text('span.mono', finding.rule),
       text('span', prose(rule.title)),
       specLink(finding.specUrl),
@@ -117,7 +120,7 @@ function findingCard(finding, rules, isFirstOfRule) {
     ),
     el(
       'details',
-      { open: isFirstOfRule && finding.severity !== 'info' },
+      { open: isFirstOfRule && shade !== 'info' },
       text('summary', 'Why it matters'),
       explanation(rule),
     ),
@@ -180,7 +183,7 @@ export function timelineView(exchange, rules) {
         text('span.index', step.band && String(step.band.index)),
         stepLabel(step),
         text('span.wait', i > 0 && `+${duration(step.firstMs - previousMs)}`),
-        track(step, previousMs, totalMs),
+        track(step, rules, previousMs, totalMs),
       ),
       step.findings.map((finding) => findingCard(finding, rules, isFirstOfRule(finding))),
       payloads.length > 0 && payloadList(payloads, step),

@@ -3,20 +3,41 @@
 import { el, text } from './dom.js';
 import { countChips, emptyState, number, prose, specLink } from './parts.js';
 
-/** @param {Counts[]} all @returns {Counts} */
+/** @param {Counts[]} all @returns {Required<Counts>} */
 export function sum(all) {
-  const of = (/** @type {keyof Counts} */ key) => all.reduce((total, one) => total + one[key], 0);
-  return { errors: of('errors'), warnings: of('warnings'), info: of('info') };
+  const of = (/** @type {keyof Counts} */ key) =>
+    all.reduce((total, one) => total + (one[key] ?? 0), 0);
+  return {
+    errors: of('errors'),
+    warnings: of('warnings'),
+    symptoms: of('symptoms'),
+    info: of('info'),
+  };
 }
 
-/** The rules that have fired, the worst first. @param {RouteTotals[]} routes */
-export function totalsByRule(routes) {
-  const ids = new Set(routes.flatMap(({ rules }) => Object.keys(rules)));
-  const totals = [...ids].sort().map((id) => {
-    const where = routes.filter(({ rules }) => id in rules);
-    return { id, where, ...sum(where.map(({ rules }) => rules[id])) };
-  });
-  return totals.sort((a, b) => b.errors - a.errors || b.warnings - a.warnings || b.info - a.info);
+/** @param {string} id @param {RouteTotals[]} routes @param {Rules} rules */
+function totalOfRule(id, routes, rules) {
+  const where = routes.filter((route) => id in route.rules);
+  const counts = sum(where.map((route) => route.rules[id]));
+  const { errors, warnings, info } = counts;
+  const apart = rules[id].isSymptom && { symptoms: errors + warnings + info, info: 0 };
+  const isOnAgent = !!rules[id].describesAgent && !errors && !warnings;
+  return { id, where, isOnAgent, ...counts, ...apart };
+}
+
+/** The rules that have fired, the worst first.
+ * @param {RouteTotals[]} routes @param {Rules} rules */
+export function totalsByRule(routes, rules) {
+  const ids = new Set(routes.flatMap((route) => Object.keys(route.rules)));
+  const totals = [...ids].sort().map((id) => totalOfRule(id, routes, rules));
+  return totals.sort(
+    (a, b) =>
+      b.errors - a.errors ||
+      b.warnings - a.warnings ||
+      b.symptoms - a.symptoms ||
+      Number(a.isOnAgent) - Number(b.isOnAgent) ||
+      b.info - a.info,
+  );
 }
 
 /** @param {string} title @param {string} caption
@@ -40,7 +61,7 @@ function routeNames(where) {
 
 /** @param {RouteTotals[]} routes @param {Rules} rules */
 export function rulesView(routes, rules) {
-  const rows = totalsByRule(routes).map(({ id, where, ...counts }) => {
+  const rows = totalsByRule(routes, rules).map(({ id, where, ...counts }) => {
     const { title, fix, specUrl } = rules[id];
     const filter = { 'data-set': `view=&severity=&thread=&rule=${id}`, title: 'List exchanges' };
     const advice = text('p', prose(`${fix} `), specLink(specUrl));

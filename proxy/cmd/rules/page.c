@@ -23,6 +23,14 @@ static const char index_legend[] =
     "See also the [open questions](../spec-questions.md) and "
     "[adding a rule](../adding-a-rule.md).\n";
 
+static const char about_symptoms[] =
+    "A symptom is legal traffic that breaks the chat. It changes no exit code unless `--symptoms` "
+    "or `--rule` raises it from info, but logs, reports and the live page set it apart from notes.";
+
+static const char about_agent_notes[] =
+    "As info, this describes the agent and not one run. The log on a terminal shows it once for a "
+    "route, and the live page folds it away.";
+
 static void print_heading(bool markdown, const char *heading) {
     printf(markdown ? "\n## %s\n\n" : "\n%s:\n", heading);
 }
@@ -108,6 +116,10 @@ void page_print_rule(bool markdown, const agui_rule *rule) {
     }
     printf("%s: %s\n\n", rule->id, rule->title);
     print_paragraph(markdown, rule->requirement);
+    if (rule->is_symptom || rule->describes_agent) {
+        putchar('\n');
+        print_paragraph(markdown, rule->is_symptom ? about_symptoms : about_agent_notes);
+    }
     print_section(markdown, "What the user sees", rule->symptom);
     print_section(markdown, "How to fix it", rule->fix);
     print_heading(markdown, "When it is reported");
@@ -172,8 +184,13 @@ static bool is_first_of_category(const agui_rule *rule) {
     return true;
 }
 
-static void print_category(bool markdown, const char *category) {
+static void print_category(bool markdown, const agui_rule *first) {
+    const char *category = first->category;
     print_heading(markdown, category);
+    if (first->is_symptom) {
+        print_paragraph(markdown, about_symptoms);
+        putchar('\n');
+    }
     if (markdown) {
         puts("| Rule | Title | 0.x | Undeclared | 1.0 |\n| --- | --- | --- | --- | --- |");
     }
@@ -192,7 +209,7 @@ void page_print_index(bool markdown) {
     }
     for (size_t i = 0; i < agui_rule_count(); i++) {
         if (is_first_of_category(agui_rule_at(i))) {
-            print_category(markdown, agui_rule_at(i)->category);
+            print_category(markdown, agui_rule_at(i));
         }
     }
     if (!markdown) {

@@ -1,5 +1,7 @@
 #include "proxy/sinks/captures/captures.h"
 
+#include "core/json/build.h"
+#include "proxy/record/verdict.h"
 #include "proxy/sinks/captures/folder.h"
 #include "proxy/system/timestamp.h"
 
@@ -42,6 +44,9 @@ static char *describe(const struct record *record) {
         agui_outcome_name(summary->outcome), "events", (json_int_t)summary->events, "errors",
         (json_int_t)summary->errors, "warnings", (json_int_t)summary->warnings, "info",
         (json_int_t)summary->info, "error", record->error, "proxyVersion", agui_version());
+    if (summary->symptoms) {
+        exchange = object_with(exchange, "symptoms", json_integer((json_int_t)summary->symptoms));
+    }
     char *text = json_dumps(exchange, CAPTURE_JSON_FLAGS);
     json_decref(exchange);
     return text;
@@ -170,7 +175,7 @@ static void flush(void *sink) {
 /* The memo is the job, if a capture is due and can be made. */
 static void on_close(const struct sink_call *call) {
     struct record *record = call->record;
-    if (!record->state.summary.errors && !record->state.summary.warnings) {
+    if (!has_more_than_notes(&record->state.summary)) {
         return;
     }
     if (record->transcriber && record->transcriber->result != CAPTURE_WHOLE) {

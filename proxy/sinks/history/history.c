@@ -1,5 +1,7 @@
 #include "proxy/sinks/history/history.h"
 
+#include "proxy/record/verdict.h"
+
 #include <assert.h>
 
 static bool is_wanted(const struct settings *settings) {
@@ -31,13 +33,6 @@ static void stop(void *sink) {
     }
 }
 
-agui_severity worst_severity(const agui_summary *summary) {
-    return summary->errors     ? AGUI_SEVERITY_ERROR
-           : summary->warnings ? AGUI_SEVERITY_WARNING
-           : summary->info     ? AGUI_SEVERITY_INFO
-                               : AGUI_SEVERITY_OFF;
-}
-
 static void on_open(const struct sink_call *call) {
     struct history *history = call->sink;
     struct history_entry *entry = call->memo;
@@ -50,10 +45,25 @@ static void on_open(const struct sink_call *call) {
     pthread_mutex_unlock(&history->records->lock);
 }
 
+/* Notes on the agent come with every run, so they set none apart. */
+static bool has_finding_on_run(const struct record *record) {
+    const struct kept_finding *kept = record->state.findings;
+    while (kept && is_note_on_agent(&kept->finding)) {
+        kept = kept->older;
+    }
+    return kept != NULL;
+}
+
 static struct group *group_of(struct history *history, const struct record *record) {
-    agui_severity worst = worst_severity(&record->state.summary);
-    bool is_unvalidated = record->state.summary.reason && worst == AGUI_SEVERITY_OFF;
-    return &history->groups[is_unvalidated ? GROUP_UNVALIDATED : GROUP_CLEAN + worst];
+    const agui_summary *summary = &record->state.summary;
+    enum group_kind kind = summary->errors              ? GROUP_ERROR
+                           : summary->warnings          ? GROUP_WARNING
+                           : summary->symptoms          ? GROUP_SYMPTOM
+                           : run_has_failed(summary)    ? GROUP_FAILED
+                           : has_finding_on_run(record) ? GROUP_INFO
+                           : summary->reason            ? GROUP_UNVALIDATED
+                                                        : GROUP_CLEAN;
+    return &history->groups[kind];
 }
 
 /* Among equals, the one with the least to show. */

@@ -24,7 +24,16 @@ struct history_entry {
 
 /* Ended exchanges are grouped by the worst that was found. The largest group gives way, so that a
  * flood of one kind cannot push out the others. */
-enum { GROUP_UNVALIDATED, GROUP_CLEAN, GROUP_COUNT = GROUP_CLEAN + AGUI_SEVERITY_ERROR + 1 };
+enum group_kind {
+    GROUP_UNVALIDATED,
+    GROUP_CLEAN,
+    GROUP_INFO,
+    GROUP_FAILED,
+    GROUP_SYMPTOM,
+    GROUP_WARNING,
+    GROUP_ERROR,
+    GROUP_COUNT,
+};
 
 struct group {
     STAILQ_HEAD(, history_entry) entries;
@@ -40,5 +49,3 @@ struct history {
     struct usage ended;
     size_t open_count;
 };
-
-agui_severity worst_severity(const agui_summary *summary);

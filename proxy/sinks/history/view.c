@@ -38,8 +38,16 @@ static bool is_on_route(const struct record *record, const char *route) {
     return strcmp(record->state.route, route) == 0 || strcmp(record->path, route) == 0;
 }
 
+static agui_severity worst_severity(const agui_summary *summary) {
+    return summary->errors     ? AGUI_SEVERITY_ERROR
+           : summary->warnings ? AGUI_SEVERITY_WARNING
+           : summary->info     ? AGUI_SEVERITY_INFO
+                               : AGUI_SEVERITY_OFF;
+}
+
 static bool passes(const struct record *record, const struct view_filter *filter) {
     return worst_severity(&record->state.summary) >= filter->severity &&
+           (!filter->needs_symptom || record->state.summary.symptoms) &&
            (!filter->route || is_on_route(record, filter->route)) &&
            (!filter->id_part || has_id_part(record, filter->id_part)) &&
            (!filter->rule || breaks_rule(record, filter->rule));

@@ -18,6 +18,7 @@ struct view {
 struct view_filter {
     const char *route;
     agui_severity severity; /* or worse */
+    bool needs_symptom;
     const agui_rule *rule;
     const char *id_part; /* of the thread's, the run's or the request's id */
 };

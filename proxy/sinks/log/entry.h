@@ -14,6 +14,13 @@ struct log_startup {
 
 enum entry_kind { ENTRY_FINDING, ENTRY_SKIP, ENTRY_EXCHANGE, ENTRY_STARTUP, ENTRY_NOTICE };
 
+/* What the log has seen of an exchange, beyond its record. */
+struct log_tally {
+    uint64_t unlogged_findings;
+    uint64_t info_symptoms; /* the symptoms that its summary counts as info */
+    bool has_skip;
+};
+
 /* Everything is borrowed. A member that the kind has no use for is NULL. */
 struct entry {
     enum entry_kind kind;
@@ -25,7 +32,7 @@ struct entry {
     const char *run_id;
 
     const agui_finding *finding;
-    uint64_t unlogged_findings; /* of an exchange */
+    const struct log_tally *tally; /* of an exchange */
     const struct log_startup *startup;
     const char *word; /* a skip's reason, or a notice's event */
     const char *message;

@@ -2,6 +2,7 @@
 #include "proxy/sinks/log/entry.h"
 
 #include "core/json/members.h"
+#include "proxy/record/verdict.h"
 #include "proxy/system/timestamp.h"
 
 /* The members of the report's object for it. The entry has the ids already. */
@@ -32,8 +33,14 @@ static void put_exchange(const struct members *line, const struct entry *entry) 
     members_number(line, "errors", (int64_t)summary->errors);
     members_number(line, "warnings", (int64_t)summary->warnings);
     members_number(line, "info", (int64_t)summary->info);
-    if (entry->unlogged_findings) {
-        members_number(line, "unlogged", (int64_t)entry->unlogged_findings);
+    if (summary->symptoms) {
+        members_number(line, "symptoms", (int64_t)summary->symptoms);
+    }
+    if (has_problem(summary)) {
+        members_truth(line, "problem", true);
+    }
+    if (entry->tally->unlogged_findings) {
+        members_number(line, "unlogged", (int64_t)entry->tally->unlogged_findings);
     }
     members_text(line, "error", record->error);
     members_text(line, "capture", record->state.capture);

@@ -1,5 +1,6 @@
 #include "proxy/sinks/log/log.h"
 
+#include "proxy/record/verdict.h"
 #include "proxy/sinks/log/writer.h"
 #include "proxy/system/clock.h"
 
@@ -16,11 +17,12 @@ struct log {
     agui_severity lowest_level;
     size_t max_repeats; /* of a rule, in one exchange */
     _Atomic uint64_t drops_announced;
+    atomic_bool *notes_told; /* by route, then rule; NULL for JSON, which keeps every note */
 };
 
 struct memo {
     size_t *findings_by_rule; /* NULL before the first */
-    uint64_t unlogged_findings;
+    struct log_tally tally;
 };
 
 static bool start(void *sink, const struct sink_setup *setup) {
@@ -29,6 +31,10 @@ static bool start(void *sink, const struct sink_setup *setup) {
     bool is_automatic = strcmp(settings->log_format, "auto") == 0;
     if (is_automatic ? isatty(STDOUT_FILENO) : strcmp(settings->log_format, "pretty") == 0) {
         log->palette = terminal_palette(stdout, settings->no_color);
+        log->notes_told = calloc(MAX_LABELS * agui_rule_count(), sizeof *log->notes_told);
+        if (!log->notes_told) {
+            return false;
+        }
     }
     while (strcmp(agui_severity_name(log->lowest_level), settings->log_level) != 0) {
         log->lowest_level++;
@@ -44,6 +50,7 @@ static void stop(void *sink) {
     if (log->writer) {
         writer_stop(log->writer);
     }
+    free(log->notes_told);
 }
 
 uint64_t log_dropped(const struct log *log) {
@@ -103,18 +110,41 @@ void log_startup(struct log *log, const struct log_startup *startup) {
                                     .message = "Listening.", .startup = startup});
 }
 
+/* Whether people have been told this about the route's agent. From now on, they have. */
+static bool is_old_news(struct log *log, const struct record *record, const agui_finding *finding) {
+    size_t cell = record->state.route_label * agui_rule_count() + finding->rule->index;
+    return log->notes_told && is_note_on_agent(finding) &&
+           atomic_exchange(&log->notes_told[cell], true);
+}
+
+static bool is_info_symptom(const agui_rule *rule, agui_severity severity) {
+    return rule->is_symptom && severity == AGUI_SEVERITY_INFO;
+}
+
+static void count_findings(const struct sink_call *call, const agui_rule *rule,
+                           agui_severity severity, uint64_t count) {
+    struct memo *memo = call->memo;
+    memo->tally.info_symptoms += is_info_symptom(rule, severity) ? count : 0;
+}
+
 static void on_finding(const struct sink_call *call, const agui_finding *finding) {
     struct log *log = call->sink;
     struct memo *memo = call->memo;
+    count_findings(call, finding->rule, finding->severity, 1);
+    if (is_old_news(log, call->record, finding)) {
+        return;
+    }
     if (!memo->findings_by_rule) {
         memo->findings_by_rule = calloc(agui_rule_count(), sizeof *memo->findings_by_rule);
     }
     if (!memo->findings_by_rule ||
         memo->findings_by_rule[finding->rule->index]++ >= log->max_repeats) {
-        memo->unlogged_findings++;
+        memo->tally.unlogged_findings++;
         return;
     }
-    add(log, (struct entry){ENTRY_FINDING, finding->severity, .record = call->record,
+    agui_severity level = is_info_symptom(finding->rule, finding->severity) ? AGUI_SEVERITY_WARNING
+                                                                            : finding->severity;
+    add(log, (struct entry){ENTRY_FINDING, level, .record = call->record,
                             .thread_id = finding->thread_id, .run_id = finding->run_id,
                             .finding = finding});
 }
@@ -127,6 +157,7 @@ static struct entry entry_about(const struct record *record, enum entry_kind kin
 }
 
 static void on_skip(const struct sink_call *call, size_t reason, const char *detail) {
+    ((struct memo *)call->memo)->tally.has_skip = true;
     struct entry entry = entry_about(call->record, ENTRY_SKIP, AGUI_SEVERITY_WARNING);
     entry.word = agui_skip_reason_name(reason);
     entry.message = detail;
@@ -138,14 +169,14 @@ static agui_severity exchange_level(const struct record *record) {
     if (summary->errors || summary->outcome == AGUI_OUTCOME_UPSTREAM_UNREACHABLE) {
         return AGUI_SEVERITY_ERROR;
     }
-    return summary->warnings || record->error ? AGUI_SEVERITY_WARNING : AGUI_SEVERITY_INFO;
+    return has_problem(summary) || record->error ? AGUI_SEVERITY_WARNING : AGUI_SEVERITY_INFO;
 }
 
 /* Not at the close, since the line names the exchange's capture. */
 static void on_done(const struct sink_call *call) {
     struct memo *memo = call->memo;
     struct entry entry = entry_about(call->record, ENTRY_EXCHANGE, exchange_level(call->record));
-    entry.unlogged_findings = memo->unlogged_findings;
+    entry.tally = &memo->tally;
     add(call->sink, entry);
     free(memo->findings_by_rule);
 }
@@ -160,6 +191,7 @@ const struct sink log_sink = {
     .start = start,
     .stop = stop,
     .finding = on_finding,
+    .unreported = count_findings,
     .skip = on_skip,
     .done = on_done,
     .notice = on_notice,

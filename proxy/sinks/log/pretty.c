@@ -1,12 +1,14 @@
 /* The log for people who watch it. */
 #include "proxy/sinks/log/entry.h"
 
+#include "proxy/record/verdict.h"
 #include "proxy/system/clock.h"
 
 #include <inttypes.h>
 
 /* Continuation lines start under the text that follows the time and the symbol. */
 #define INDENT "               "
+#define SYMPTOM_SYMBOL "◆"
 
 static void print_time(FILE *out, const struct palette *palette, int64_t unix_ms) {
     time_t seconds = (time_t)(unix_ms / 1000);
@@ -23,11 +25,23 @@ static void print_id(FILE *out, const char *label, const char *id) {
     }
 }
 
+static void print_rule(FILE *out, const agui_finding *finding) {
+    const char *symbol = terminal_severity_symbol(finding->severity);
+    const char *severity = agui_severity_name(finding->severity);
+    if (!finding->rule->is_symptom) {
+        fprintf(out, "%s %s %s", symbol, finding->rule->id, severity);
+    } else if (finding->severity == AGUI_SEVERITY_INFO) {
+        fprintf(out, SYMPTOM_SYMBOL " %s symptom", finding->rule->id);
+    } else {
+        fprintf(out, "%s %s symptom (%s)", symbol, finding->rule->id, severity);
+    }
+}
+
 static void print_finding(FILE *out, const struct palette *palette, const struct entry *entry) {
     const agui_finding *finding = entry->finding;
-    fprintf(out, "%s%s%s %s %s%s  ", palette->severity[entry->level], palette->bold,
-            terminal_severity_symbol(entry->level), finding->rule->id,
-            agui_severity_name(entry->level), palette->reset);
+    fprintf(out, "%s%s", palette->severity[entry->level], palette->bold);
+    print_rule(out, finding);
+    fprintf(out, "%s  ", palette->reset);
     terminal_print_safe(out, finding->message);
     fprintf(out, "\n" INDENT "%s%s", palette->dim, entry->record->path);
     if (finding->event_index >= 0) {
@@ -36,10 +50,11 @@ static void print_finding(FILE *out, const struct palette *palette, const struct
     print_id(out, "at", finding->pointer && *finding->pointer ? finding->pointer : NULL);
     print_id(out, "run", entry->run_id);
     print_id(out, "request", entry->record->request_id);
-    fprintf(out, "%s%s%s\n" INDENT "%s↳ %s%s\n",
+    fprintf(out, "%s%s%s%s\n" INDENT "%s↳ %s%s\n",
             finding->blames == AGUI_BLAME_CLIENT ? "  (the client's fault)" : "",
             finding->breaks_client ? "  (fails the run in the official client)" : "",
-            palette->reset, palette->dim, finding->spec_url, palette->reset);
+            is_note_on_agent(finding) ? "  (shown once for this route)" : "", palette->reset,
+            palette->dim, finding->spec_url, palette->reset);
 }
 
 static void print_count(FILE *out, const char *color, const char *reset, uint64_t count,
@@ -57,8 +72,13 @@ static void print_tally(FILE *out, const struct palette *palette, const struct e
     print_count(out, "", "", summary->events, "event", "s");
     print_count(out, colors[AGUI_SEVERITY_ERROR], reset, summary->errors, "error", "s");
     print_count(out, colors[AGUI_SEVERITY_WARNING], reset, summary->warnings, "warning", "s");
-    print_count(out, colors[AGUI_SEVERITY_INFO], reset, summary->info, "info", "");
-    print_count(out, "", "", entry->unlogged_findings, "not shown", "");
+    print_count(out, colors[AGUI_SEVERITY_WARNING], reset, summary->symptoms, "symptom", "s");
+    print_count(out, colors[AGUI_SEVERITY_INFO], reset, summary->info - entry->tally->info_symptoms,
+                "info", "");
+    print_count(out, "", "", entry->tally->unlogged_findings, "not shown", "");
+    if (entry->tally->has_skip) {
+        fprintf(out, ", %snot fully checked%s", colors[AGUI_SEVERITY_WARNING], reset);
+    }
     if (duration < SECOND) {
         fprintf(out, ", %" PRId64 " ms", duration / MILLISECOND);
     } else {
@@ -66,18 +86,35 @@ static void print_tally(FILE *out, const struct palette *palette, const struct e
     }
 }
 
+struct mark {
+    const char *color;
+    const char *symbol;
+};
+
+static struct mark mark_of(const struct palette *palette, const struct entry *entry) {
+    const agui_summary *summary = &entry->record->state.summary;
+    agui_severity level = run_has_failed(summary) ? AGUI_SEVERITY_ERROR : entry->level;
+    if (level == AGUI_SEVERITY_WARNING && summary->symptoms && !summary->warnings) {
+        return (struct mark){palette->severity[level], SYMPTOM_SYMBOL};
+    }
+    if (level > AGUI_SEVERITY_INFO) {
+        return (struct mark){palette->severity[level], terminal_severity_symbol(level)};
+    }
+    if (entry->tally->has_skip) {
+        return (struct mark){palette->severity[AGUI_SEVERITY_WARNING], "–"};
+    }
+    return summary->validated ? (struct mark){palette->good, "✔"}
+                              : (struct mark){palette->dim, "·"};
+}
+
 static void print_exchange(FILE *out, const struct palette *palette, const struct entry *entry) {
     const struct record *record = entry->record;
     const struct record_state *state = &record->state;
     const agui_summary *summary = &state->summary;
-    const char *color = summary->validated ? palette->good : palette->dim;
-    const char *symbol = summary->validated ? "✔" : "·";
-    if (entry->level > AGUI_SEVERITY_INFO) {
-        color = palette->severity[entry->level];
-        symbol = terminal_severity_symbol(entry->level);
-    }
-    fprintf(out, "%s%s %s %s %d%s  %s", color, symbol, record->method, record->path, state->status,
-            palette->reset, agui_outcome_name(summary->outcome));
+    struct mark mark = mark_of(palette, entry);
+    fprintf(out, "%s%s %s %s %d%s  %s%s", mark.color, mark.symbol, record->method, record->path,
+            state->status, run_has_failed(summary) ? "" : palette->reset,
+            agui_outcome_name(summary->outcome), run_has_failed(summary) ? palette->reset : "");
     if (summary->outcome == AGUI_OUTCOME_PASSTHROUGH && summary->reason) {
         fprintf(out, " (%s)", summary->reason);
     }

@@ -42,6 +42,22 @@ static void print_findings(const struct scrape *scrape) {
     }
 }
 
+static void print_symptoms(const struct scrape *scrape) {
+    for (size_t i = 0; i < agui_rule_count(); i++) {
+        const agui_rule *rule = agui_rule_at(i);
+        uint64_t total = 0;
+        for (size_t severity = 0; rule->is_symptom && severity < SEVERITY_COUNT; severity++) {
+            SUM(count, scrape->metrics,
+                routes[scrape->route].findings[i * SEVERITY_COUNT + severity])
+            total += count;
+        }
+        if (total) {
+            fprintf(scrape->out, "%s{rule=\"%s\",route=\"%s\"} %" PRIu64 "\n", scrape->family->name,
+                    rule->id, scrape->route_label, total);
+        }
+    }
+}
+
 /* Zeroes are printed too, so that increase() sees the first of a kind. */
 static void print_exchanges(const struct scrape *scrape) {
     for (size_t outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
@@ -128,12 +144,15 @@ static void print_figure(const struct scrape *scrape) {
 /* clang-format off */
 static const struct family families[] = {
     {"agui_findings_total", "counter", "Findings, logged or not.", print_findings, true, 0},
+    {"agui_symptoms_total", "counter", "The findings that are symptoms, of any severity.",
+     print_symptoms, true, 0},
     {"agui_exchanges_total", "counter", "Exchanges that have ended.", print_exchanges, true, 0},
     {"agui_events_total", "counter", "Events validated.", print_events, true, 0},
     {"agui_first_event_seconds", "histogram",
      "Time from sending the request to the first event.",
      print_histogram, true, HISTOGRAM_FIRST_EVENT},
-    {"agui_event_gap_seconds", "histogram", "Time between two events of an exchange.",
+    {"agui_event_gap_seconds", "histogram",
+     "Time between two events, or from the last to the end of a run that was cut short.",
      print_histogram, true, HISTOGRAM_EVENT_GAP},
     {"agui_run_duration_seconds", "histogram",
      "Time from RUN_STARTED to RUN_FINISHED or RUN_ERROR.",

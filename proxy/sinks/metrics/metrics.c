@@ -1,5 +1,7 @@
 #include "proxy/sinks/metrics/metrics.h"
 
+#include "proxy/record/verdict.h"
+
 #include <assert.h>
 #include <stdlib.h>
 
@@ -12,6 +14,7 @@ const agui_time bucket_bounds[BUCKET_COUNT] = {
 
 struct memo {
     agui_time run_started_at; /* 0 outside a run */
+    bool has_skip;
 };
 
 static bool shard_init(struct shard *shard) {
@@ -122,7 +125,22 @@ static void on_finding(const struct sink_call *call, const agui_finding *finding
 
 static void on_skip(const struct sink_call *call, size_t reason, const char *detail) {
     (void)detail;
+    ((struct memo *)call->memo)->has_skip = true;
     add(&shard_of(call)->skips[reason], 1);
+}
+
+/* No event ends the silence of a run that hangs. After a skip, events may have gone unseen. */
+static void add_final_silence(const struct sink_call *call) {
+    const struct record *record = call->record;
+    const agui_summary *summary = &record->state.summary;
+    const struct memo *memo = call->memo;
+    bool is_cut_short =
+        summary->outcome == AGUI_OUTCOME_TRUNCATED || summary->outcome == AGUI_OUTCOME_CLIENT_ABORT;
+    bool awaits_events = memo->run_started_at || (is_run_request(summary) && !summary->events);
+    if (is_cut_short && awaits_events && !summary->replay && !memo->has_skip) {
+        add_duration(&counters_of(call)->histograms[HISTOGRAM_EVENT_GAP],
+                     record->state.ended_at - record->quiet_since);
+    }
 }
 
 static void on_close(const struct sink_call *call) {
@@ -130,6 +148,7 @@ static void on_close(const struct sink_call *call) {
     const struct record_state *state = &call->record->state;
     struct route_counters *counters = counters_of(call);
     add(&counters->exchanges[state->summary.outcome], 1);
+    add_final_silence(call);
     if (state->summary.validated) {
         add(&counters->validated, 1);
         for (size_t feature = 0; feature < MAX_FEATURES; feature++) {

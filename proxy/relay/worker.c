@@ -35,15 +35,15 @@ struct worker {
 
 static void on_tick_due(uv_timer_t *timer);
 
-static uint64_t tick_ms_for(agui_time keepalive_window) {
-    agui_time quarter_ms = keepalive_window / 4 / MILLISECOND;
+static uint64_t tick_ms_for(agui_time shortest_window) {
+    agui_time quarter_ms = shortest_window / 4 / MILLISECOND;
     return quarter_ms < 1                 ? 1
            : quarter_ms > LONGEST_TICK_MS ? LONGEST_TICK_MS
                                           : (uint64_t)quarter_ms;
 }
 
 static void schedule_tick(struct worker *worker) {
-    /* A reload may have brought a shorter keepalive window. */
+    /* A reload may have brought a shorter keepalive or stall window. */
     uint64_t needed_ms = tick_ms_for(worker->exchanges.relay->observers.router.shortest_window);
     worker->tick_ms = needed_ms < worker->tick_ms ? needed_ms : worker->tick_ms;
     uv_update_time(&worker->loop);

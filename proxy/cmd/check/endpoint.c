@@ -92,7 +92,9 @@ static bool configure(struct endpoint *endpoint, const struct probe *probe, cons
 }
 
 static void wait_for_input(struct endpoint *endpoint, agui_time now) {
-    agui_time wait = endpoint->inspection->settings->keepalive_window / 4;
+    const struct settings *settings = endpoint->inspection->settings;
+    agui_time wait = settings->keepalive_window / 4;
+    wait = wait < settings->stall_window / 4 ? wait : settings->stall_window / 4;
     wait = wait < BEAT_INTERVAL ? wait : BEAT_INTERVAL;
     wait = wait < endpoint->deadline - now ? wait : endpoint->deadline - now;
     stall_clock_beat(&endpoint->stalls, now);

@@ -13,15 +13,17 @@ from support import BINARY, PATIENCE, Peer, environment, request
 
 FREE_PORTS = ["--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"]
 
-# What each run draws: its warnings and errors, and its outcome.
+# What each run draws: its symptoms, warnings and errors, and its outcome.
 EXPECTED = {
     "/chat": ([], "success"),
     "/content-after-end": (["AGUI101"], "success"),
     "/no-terminal-event": (["AGUI003"], "truncated"),
     "/tool": ([], "success"),
+    "/text-twice": (["AGUI2005"], "success"),
     "/bad-patch": (["AGUI302"], "success"),
     "/event-after-finish": (["AGUI004"], "success"),
     "/state": ([], "success"),
+    "/answer-vanishes": (["AGUI2004"], "success"),
     "/crlf": (["AGUI1501"], "success"),
     "/dropped-connection": (["AGUI508"], "truncated"),
     "/buffered": ([], "success"),
@@ -68,7 +70,7 @@ class DemoTest(unittest.TestCase):
         for _ in EXPECTED:
             exchange, findings = self.next_exchange()
             self.assertTrue(exchange["validated"], exchange)
-            serious = [line["rule"] for line in findings if line["severity"] != "info"]
+            serious = [line["rule"] for line in findings if line["level"] != "info"]
             drawn[exchange["path"]] = (serious, exchange["outcome"])
             if exchange["path"] == "/buffered":
                 self.assertEqual([line["rule"] for line in findings], ["AGUI507"])

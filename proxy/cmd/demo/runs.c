@@ -34,6 +34,10 @@ const struct demo_run DEMO_RUNS[] = {
             {"TOOL_CALL_RESULT", "'toolCallId':'call-1','messageId':'result-1','content':'18'"},
             ANSWER, FINISHED)},
 
+    {"/text-twice", "a legal stream shows the user the answer twice", DEMO_STREAMED,
+     EVENTS(STARTED, TEXT_START, TEXT("It is 18 degrees "), TEXT("in Lisbon."),
+            TEXT("It is 18 degrees in Lisbon."), TEXT_END, FINISHED)},
+
     {"/bad-patch", "a state patch names a path that the state does not have", DEMO_STREAMED,
      EVENTS(STARTED, TRIP, PATCH("'op':'replace','path':'/hotel/name','value':'Avenida'"),
             FINISHED)},
@@ -45,6 +49,12 @@ const struct demo_run DEMO_RUNS[] = {
      EVENTS(STARTED, TRIP,
             PATCH("'op':'add','path':'/stops/-','value':'Alfama'"),
             PATCH("'op':'replace','path':'/city','value':'Porto'"),
+            FINISHED)},
+
+    {"/answer-vanishes", "a legal snapshot takes the answer off the screen", DEMO_STREAMED,
+     EVENTS(STARTED, ANSWER,
+            {"MESSAGES_SNAPSHOT",
+             "'messages':[{'id':'question','role':'user','content':'Weather?'}]"},
             FINISHED)},
 
     {"/crlf", "an SSE library ends its lines with CRLF", DEMO_CRLF,

@@ -11,6 +11,12 @@ groups:
             last_over_time(agui_findings_total[5m] offset 5m)
             unless on (job, instance) changes(process_start_time_seconds[10m]) > 0
           ) or agui_findings_total
+      - record: agui:symptoms:new5m
+        expr: |
+          agui_symptoms_total - (
+            last_over_time(agui_symptoms_total[5m] offset 5m)
+            unless on (job, instance) changes(process_start_time_seconds[10m]) > 0
+          ) or agui_symptoms_total
       - record: agui:exchanges:new5m
         expr: |
           agui_exchanges_total - (
@@ -37,6 +43,14 @@ groups:
         annotations:
           summary: "{{ $labels.rule }} on {{ $labels.route }}: {{ $value }} new"
           description: "`agui-proxy rules {{ $labels.rule }}` explains it; the log names each event."
+
+      - alert: AguiNewSymptoms
+        expr: sum by (job, route, rule) (agui:symptoms:new5m) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "Symptom {{ $labels.rule }} on {{ $labels.route }}: {{ $value }} new"
+          description: "Users saw a broken chat. `agui-proxy rules {{ $labels.rule }}` explains it."
 
       - alert: AguiRunsTruncated
         expr: sum by (job, route) (agui:exchanges:new5m{outcome="truncated"}) > 0

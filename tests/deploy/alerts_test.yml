@@ -22,6 +22,25 @@ tests:
       - {alertname: AguiNewErrors, eval_time: 24m, exp_alerts: *one_error}
       - {alertname: AguiNewErrors, eval_time: 25m}
 
+  - name: the very first symptom of a rule fires, and is no error
+    interval: 1m
+    input_series:
+      - series: agui_symptoms_total{job="p",instance="a",route="/chat",rule="AGUI2005"}
+        values: _x20 1+0x20
+      - series: agui_findings_total{job="p",instance="a",route="/chat",rule="AGUI2005",severity="info"}
+        values: _x20 1+0x20
+    alert_rule_test:
+      - {alertname: AguiNewSymptoms, eval_time: 19m}
+      - alertname: AguiNewSymptoms
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {job: p, route: /chat, rule: AGUI2005, severity: warning}
+            exp_annotations:
+              summary: "Symptom AGUI2005 on /chat: 1 new"
+              description: "Users saw a broken chat. `agui-proxy rules AGUI2005` explains it."
+      - {alertname: AguiNewErrors, eval_time: 20m}
+      - {alertname: AguiNewSymptoms, eval_time: 25m}
+
   - name: a later error fires, and old ones are not counted
     interval: 1m
     input_series:

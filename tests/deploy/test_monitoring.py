@@ -57,6 +57,7 @@ class Monitoring(unittest.TestCase):
         demo = start(self, support.BINARY, "demo", "--log-level", "error", *FREE_PORTS)
         self.start_prometheus(wait_for_line(demo, r'"admin":"(.*?)"')[1])
         for alert in ['alertname="AguiNewErrors", rule="AGUI101", route="/content-after-end"',
+                      'alertname="AguiNewSymptoms", rule="AGUI2005", route="/text-twice"',
                       'alertname="AguiRunsTruncated", route="/no-terminal-event"']:
             self.wait_for_data(f'ALERTS{{alertstate="firing", {alert}}}')
         self.assertEqual(self.query('ALERTS{route="/chat"} or ALERTS{route=""}'), [])
@@ -68,6 +69,7 @@ class Monitoring(unittest.TestCase):
         self.assertEqual(errors_per_run["/chat"], 0)
         self.assertGreater(errors_per_run["/content-after-end"], 0)
         self.assertIn("AGUI101", [labels["rule"] for labels, _ in data["Top rules"][0]])
+        self.assertIn("AGUI2005", [labels["rule"] for labels, _ in data["Top symptoms"][0]])
 
         for variable in DASHBOARD["templating"]["list"]:
             if variable["type"] == "query":

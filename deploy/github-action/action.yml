@@ -14,6 +14,10 @@ inputs:
     description: "Request headers, one 'Name: value' a line"
   rules:
     description: Severity overrides, such as 'AGUI105=error AGUI902=off'
+  symptoms:
+    description: The severity of legal traffic that breaks the chat, off, info, warning or error
+  stall-window:
+    description: The seconds that a run may go without an event before it hangs
   features:
     description: Features that the agent is meant to use, separated by commas
   profile:
@@ -41,6 +45,9 @@ outputs:
   info:
     description: The number of findings of severity info
     value: ${{ steps.validate.outputs.info }}
+  symptoms:
+    description: The number of symptoms, which also count under their severity
+    value: ${{ steps.validate.outputs.symptoms }}
   sarif-path:
     description: The SARIF log's path, if sarif-file was given
     value: ${{ steps.validate.outputs.sarif-path }}
@@ -69,6 +76,8 @@ runs:
         INPUT_MAX_WARNINGS: ${{ inputs.max-warnings }}
         INPUT_HEADERS: ${{ inputs.headers }}
         INPUT_RULES: ${{ inputs.rules }}
+        INPUT_SYMPTOMS: ${{ inputs.symptoms }}
+        INPUT_STALL_WINDOW: ${{ inputs.stall-window }}
         INPUT_FEATURES: ${{ inputs.features }}
         INPUT_PROFILE: ${{ inputs.profile }}
         INPUT_REQUEST: ${{ inputs.request }}

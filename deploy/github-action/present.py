@@ -7,6 +7,7 @@ from typing import Any
 Json = Mapping[str, Any]
 
 SEVERITIES = ("error", "warning", "info")
+TOTALS = ("errors", "warnings", "info")
 # GitHub keeps 50 annotations a job, and drops a summary above 1 MiB.
 MAX_ANNOTATIONS = 50
 MAX_ROWS = 100
@@ -24,7 +25,15 @@ def command(name: str, message: str, **properties: object) -> str:
 
 
 def _worst_first(report: Json) -> list[Json]:
-    return sorted(report["diagnostics"], key=lambda each: SEVERITIES.index(each["severity"]))
+    return sorted(report["diagnostics"],
+                  key=lambda each: (SEVERITIES.index(each["severity"]), "symptom" not in each))
+
+
+def _kind(diagnostic: Json) -> str:
+    severity: str = diagnostic["severity"]
+    if "symptom" not in diagnostic:
+        return severity
+    return "symptom" if severity == "info" else f"symptom ({severity})"
 
 
 def _place(diagnostic: Json) -> str:
@@ -40,10 +49,12 @@ def annotations(report: Json, recording: str | None) -> Iterator[str]:
     for reason in report.get("unchecked", [])[:1]:
         yield command("warning", reason, title="AG-UI: not fully checked")
     for each in _worst_first(report)[:MAX_ANNOTATIONS]:
-        if each["severity"] != "info":
+        if _kind(each) != "info":
             where = {"file": recording, "line": each.get("line", 1)} if recording else {}
-            yield command(each["severity"], f"{_message(each)}\n{each['specUrl']}",
-                          title=f"{each['rule']} ({_place(each)})", **where)
+            name = each["rule"] + (" symptom" if "symptom" in each else "")
+            yield command("error" if each["severity"] == "error" else "warning",
+                          f"{_message(each)}\n{each['specUrl']}",
+                          title=f"{name} ({_place(each)})", **where)
 
 
 def _code(text: str) -> str:
@@ -67,22 +78,24 @@ def _categories(report: Json) -> str:
 
 def _findings(report: Json) -> str:
     return _table(["Rule", "Severity", "Where", "Message"],
-                  ([f"[{each['rule']}]({each['specUrl']})", each["severity"], _place(each),
+                  ([f"[{each['rule']}]({each['specUrl']})", _kind(each), _place(each),
                     _code(_message(each))] for each in _worst_first(report)[:MAX_ROWS]))
 
 
 def _sections(report: Json, passed: bool) -> Iterator[str]:
-    totals = report["summary"]
-    yield f"## AG-UI conformance: {'passed' if passed else 'failed'}"
+    totals = [report["summary"][name] for name in TOTALS]
+    symptoms = report["summary"].get("symptoms", 0)
+    remark = f", with {symptoms} symptom{'s' if symptoms > 1 else ''}" if symptoms else ""
+    yield f"## AG-UI conformance: {'passed' if passed else 'failed'}{remark}"
     yield _table(["Target", "Events", "Errors", "Warnings", "Info"],
-                 [[_code(report["target"]), report["eventCount"], *totals.values()]])
+                 [[_code(report["target"]), report["eventCount"], *totals]])
     for reason in report.get("unchecked", []):
         yield f"**Not fully checked:** {_code(reason)}"
     if report["diagnostics"]:
         yield _categories(report)
         yield _findings(report)
-    if sum(totals.values()) > MAX_ROWS:
-        yield f"The table shows {MAX_ROWS} of {sum(totals.values())} findings."
+    if sum(totals) > MAX_ROWS:
+        yield f"The table shows {MAX_ROWS} of {sum(totals)} findings."
     if report["skipped"]:
         yield "Not evaluated: " + ", ".join(each["rule"] for each in report["skipped"])
 

@@ -10,7 +10,8 @@ from uuid import uuid4
 import present
 
 CANNOT_CHECK = 2
-PLAIN_FLAGS = ("fail-on", "max-warnings", "features", "profile", "request", "timeout")
+PLAIN_FLAGS = ("fail-on", "max-warnings", "features", "profile", "request", "timeout", "symptoms",
+               "stall-window")
 FILE_FLAGS = ("json-file", "sarif-file", "junit-file")
 
 
@@ -88,8 +89,8 @@ def main() -> int:
     for annotation in present.annotations(report, recording_in_workspace()):
         print(annotation)
     append("GITHUB_STEP_SUMMARY", present.summary(report, passed=status == 0))
-    set_outputs({**report["summary"], "exit-code": status, "report-path": files["json-file"],
-                 "sarif-path": files.get("sarif-file", "")})
+    set_outputs({"symptoms": 0, **report["summary"], "exit-code": status,
+                 "report-path": files["json-file"], "sarif-path": files.get("sarif-file", "")})
     return status
 
 

@@ -77,11 +77,22 @@ async function runAction(t, given, files = {}) {
 test('a healthy recording passes', async (t) => {
   const { status, outputs, summary, commands } = await runAction(t, { target: 'healthy.jsonl' });
   const { 'report-path': reportPath, ...rest } = outputs;
-  const counts = { errors: '0', warnings: '0', info: '0' };
+  const counts = { errors: '0', warnings: '0', info: '0', symptoms: '0' };
   assert.deepEqual(rest, { ...counts, 'sarif-path': '', 'exit-code': '0' });
   assert.equal(JSON.parse(read(reportPath)).eventCount, 5);
   assert.deepEqual([status, commands], [0, []]);
   assert.match(summary, /passed/);
+});
+
+test('a symptom is annotated, and fails the step only if it is raised', async (t) => {
+  const run = await runAction(t, { target: 'said-twice.jsonl', 'stall-window': '5' });
+  assert.deepEqual([run.status, run.outputs.symptoms], [0, '1']);
+  const shown = run.commands.map(({ name, title }) => [name, title]);
+  assert.deepEqual(shown, [['warning', 'AGUI2005 symptom (event 4)']]);
+  assert.match(run.summary, /passed, with 1 symptom\n[^]*\| 7 \| 0 \| 0 \| 2 \|\n/);
+  assert.match(run.summary, /\| symptom \| event 4 \|[^]*AGUI902/);
+  const raised = await runAction(t, { target: 'said-twice.jsonl', symptoms: 'error' });
+  assert.deepEqual([raised.status, raised.commands[0].name], [1, 'error']);
 });
 
 test('a broken recording fails, with an annotation, a summary and reports', async (t) => {

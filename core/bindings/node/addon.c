@@ -106,6 +106,15 @@ static napi_value set_keepalive_window(struct call call) {
                    agui_config_set_keepalive_window(call.session->config, call.args[0].number));
 }
 
+static napi_value set_symptoms(struct call call) {
+    return boolean(call.env, agui_config_set_symptoms(call.session->config, call.args[0].data));
+}
+
+static napi_value set_stall_window(struct call call) {
+    return boolean(call.env,
+                   agui_config_set_stall_window(call.session->config, call.args[0].number));
+}
+
 static napi_value start(struct call call) {
     static const agui_callbacks callbacks = {.on_finding = collect_finding};
     struct session *session = call.session;
@@ -223,6 +232,8 @@ static const struct function {
     {"declareFeature", "ht", CONFIGURING, declare_feature},
     {"setLimit", "htn", CONFIGURING, set_limit},
     {"setKeepaliveWindow", "hn", CONFIGURING, set_keepalive_window},
+    {"setSymptoms", "ht", CONFIGURING, set_symptoms},
+    {"setStallWindow", "hn", CONFIGURING, set_stall_window},
     {"start", "hnb", CONFIGURING, start},
     {"requestHead", "htttt", STARTED, request_head},
     {"requestBody", "hbn", STARTED, request_body},

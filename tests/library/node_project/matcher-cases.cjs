@@ -3,6 +3,7 @@ const { readFileSync } = require('node:fs');
 
 const healthy = readFileSync('streams/healthy.jsonl', 'utf8');
 const broken = readFileSync('streams/broken.jsonl', 'utf8');
+const saidTwice = readFileSync('streams/said-twice.jsonl', 'utf8');
 
 const lines = (text) => text.trim().split('\n');
 const fromWindows = (text) => '\uFEFF' + text.replaceAll('\n', '\r\n\r\n');
@@ -34,6 +35,12 @@ module.exports = ({ test, expect }) => {
     expect(broken).toBeValidAGUI({ severityOverrides, maxWarnings: 1 });
     expect(broken).not.toBeValidAGUI({ severityOverrides, maxWarnings: 0 });
     expect(healthy).not.toBeValidAGUI({ features: ['shared-state'], maxWarnings: 0 });
+  });
+
+  test('a symptom is shown, and fails only if it is raised', () => {
+    expect(saidTwice).toBeValidAGUI({ maxWarnings: 0 });
+    expect(saidTwice).not.toBeValidAGUI({ symptoms: 'error' });
+    expect(() => expect(saidTwice).not.toBeValidAGUI()).toThrow(/AGUI2005 +symptom/);
   });
 
   test('a stream past a limit is not called valid', () => {

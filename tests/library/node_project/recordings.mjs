@@ -83,3 +83,16 @@ test('formats', () => {
   assert.match(formats.formatGroupedDiagnostics(report.diagnostics), /×1/);
   assert.throws(() => formats.toSarif({}), /no diagnostics/);
 });
+
+test('symptoms are marked and counted, even past the limit on findings', () => {
+  const saidTwice = readFileSync('streams/said-twice.jsonl', 'utf8');
+  const { diagnostics, summary } = validateRecording(saidTwice);
+  assert.deepEqual(rules(diagnostics.filter(({ symptom }) => symptom)), ['AGUI2005']);
+  assert.deepEqual(summary, { errors: 0, warnings: 0, info: 2, symptoms: 1 });
+  const cut = validateRecording(saidTwice + saidTwice.replace(/"([mr])1"/g, '"$12"'), {
+    limits: { 'max-findings': 1 },
+  });
+  assert.deepEqual([cut.diagnostics.length, cut.summary.symptoms], [1, 2]);
+  assert.ok(!('symptoms' in validateRecording(saidTwice, { symptoms: 'off' }).summary));
+  assert.throws(() => validateRecording(saidTwice, { symptoms: 'loud' }), RangeError);
+});

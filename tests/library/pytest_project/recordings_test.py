@@ -126,3 +126,19 @@ def test_formats():
     assert formats.format_report_summary(report).startswith("1 error, 0 warnings, 0 info across 3")
     assert len(formats.format_diagnostic_line(report.diagnostics[0]).splitlines()) == 2
     assert "×2" in formats.format_grouped_diagnostics(report.diagnostics * 2)
+
+
+def test_a_symptom_is_marked_and_fails_only_if_it_is_raised():
+    said_twice = Path("streams/said-twice.jsonl").read_text("utf-8")
+    report = validate_agui(said_twice)
+    assert [each.rule for each in report.diagnostics if each.symptom] == ["AGUI2005"]
+    assert report.summary == Summary(info=2, symptoms=1)
+    silenced = formats.report_to_dict(validate_agui(said_twice, symptoms="off"))
+    assert silenced["summary"] == {"errors": 0, "warnings": 0, "info": 1}
+    assert_valid_agui(said_twice, max_warnings=0)
+    with pytest.raises(AssertionError, match=r"AGUI2005  symptom \(error\)"):
+        assert_valid_agui(said_twice, symptoms="error")
+    with pytest.raises(AssertionError, match="AGUI2005  symptom event"):
+        assert_valid_agui(said_twice, severity_overrides={"AGUI902": "error"})
+    with pytest.raises(ValueError, match="symptoms"):
+        validate_agui(said_twice, symptoms="loud")

@@ -24,8 +24,9 @@ function faultOf(report, maxWarnings) {
 
 /** @param {api.Report} report */
 function detailsOf(report) {
-  const diagnostics = ['error', 'warning']
-    .flatMap((severity) => report.diagnostics.filter((each) => each.severity === severity))
+  const worthShowing = report.diagnostics.filter((each) => each.severity !== 'info' || each.symptom);
+  const diagnostics = ['error', 'warning', 'info']
+    .flatMap((severity) => worthShowing.filter((each) => each.severity === severity))
     .slice(0, MAX_SHOWN);
   return formatReport({ ...report, diagnostics, skipped: [] });
 }

@@ -1,5 +1,5 @@
 'use strict';
-/** @import { Diagnostic, Report, ValidatorOptions } from '../types' */
+/** @import { Diagnostic, Report, TransportOptions, ValidatorOptions } from '../types' */
 
 const { randomBytes } = require('node:crypto');
 const { types } = require('node:util');
@@ -17,8 +17,14 @@ function demand(accepted, complaint) {
  * @param {unknown} handle
  * @param {ValidatorOptions} options
  */
-function configure(handle, { spec = 'auto', features = [], severityOverrides = {}, limits = {} }) {
+function configure(handle, options) {
+  const { spec = 'auto', symptoms = 'info' } = options;
+  const { features = [], severityOverrides = {}, limits = {} } = options;
   demand(addon.setProfile(handle, `${spec}`), `unknown spec '${spec}'; use auto, 0.x or 1.0`);
+  demand(
+    addon.setSymptoms(handle, `${symptoms}`),
+    `symptoms cannot be '${symptoms}'; use error, warning, info or off`,
+  );
   demand(Array.isArray(features), 'features must be an array of names');
   for (const feature of features) {
     demand(addon.declareFeature(handle, `${feature}`), `unknown feature '${feature}'`);
@@ -34,6 +40,23 @@ function configure(handle, { spec = 'auto', features = [], severityOverrides = {
   }
 }
 
+/** @typedef {Pick<TransportOptions, 'keepaliveWindowMs' | 'stallWindowMs'>} Windows */
+
+/**
+ * @param {unknown} handle
+ * @param {Windows} windows
+ */
+function setWindows(handle, { keepaliveWindowMs, stallWindowMs }) {
+  demand(
+    keepaliveWindowMs === undefined || addon.setKeepaliveWindow(handle, keepaliveWindowMs * 1000),
+    'keepaliveWindowMs must be a finite number above 0',
+  );
+  demand(
+    stallWindowMs === undefined || addon.setStallWindow(handle, stallWindowMs * 1000),
+    'stallWindowMs must be a finite number above 0',
+  );
+}
+
 /** One agui_validator, with its configuration and its findings. */
 class Session {
   #handle = addon.open();
@@ -45,16 +68,11 @@ class Session {
   /**
    * @param {ValidatorOptions} options
    * @param {number} source
-   * @param {number} [keepaliveWindowMs]
+   * @param {Windows} [windows]
    */
-  constructor(options, source, keepaliveWindowMs) {
+  constructor(options, source, windows = {}) {
     configure(this.#handle, options);
-    if (keepaliveWindowMs !== undefined) {
-      demand(
-        addon.setKeepaliveWindow(this.#handle, keepaliveWindowMs * 1000),
-        'keepaliveWindowMs must be a finite number above 0',
-      );
-    }
+    setWindows(this.#handle, windows);
     addon.start(this.#handle, source, randomBytes(16));
   }
 

@@ -26,12 +26,13 @@ class Watch {
 
   /** @param {TransportOptions} options */
   constructor(options) {
-    const { validator = {}, recorded, keepaliveWindowMs, timeoutMs = Infinity } = options;
+    const { validator = {}, recorded, timeoutMs = Infinity } = options;
+    const { keepaliveWindowMs = Infinity, stallWindowMs = Infinity } = options;
     demand(timeoutMs > 0, 'timeoutMs must be above 0');
     const source = recorded ? Source.RECORDING : Source.ENDPOINT;
     this.#options = options;
-    this.#session = new Session(validator, source, keepaliveWindowMs);
-    this.#tickMs = Math.min((keepaliveWindowMs ?? Infinity) / 4, LONGEST_TICK_MS);
+    this.#session = new Session(validator, source, options);
+    this.#tickMs = Math.min(keepaliveWindowMs / 4, stallWindowMs / 4, LONGEST_TICK_MS);
     this.#deadlineMs = this.#awakeMs + timeoutMs;
   }
 

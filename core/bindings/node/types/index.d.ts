@@ -20,6 +20,8 @@ export interface Diagnostic {
   breaksClient?: boolean;
   /** The protocol version that the run was held to. */
   profile?: '0.x' | 'undeclared' | '1.0';
+  /** Legal traffic that breaks the chat. */
+  symptom?: true;
   /** From 1: the line of a capture, or the place in a list of events. */
   line?: number;
   threadId?: string;
@@ -30,6 +32,8 @@ export interface Summary {
   errors: number;
   warnings: number;
   info: number;
+  /** Only above 0. Each is also counted under its severity. */
+  symptoms?: number;
 }
 
 export interface SkippedRule {
@@ -57,6 +61,8 @@ export interface ValidatorOptions {
   /** Features that the agent is meant to use, such as `shared-state`. */
   features?: readonly string[];
   severityOverrides?: Record<string, SeverityOrOff>;
+  /** The severity of symptoms; `info`, the default, fails no assertion. */
+  symptoms?: SeverityOrOff;
   /** By the names of the program's flags, such as `max-event-bytes`. */
   limits?: Record<string, number>;
 }
@@ -118,6 +124,8 @@ export interface TransportOptions {
   method?: 'POST' | 'GET';
   /** The longest silence that draws no finding; 30,000 by default. */
   keepaliveWindowMs?: number;
+  /** How long a run may go without an event before it hangs; 30,000 by default. */
+  stallWindowMs?: number;
   /** For the whole exchange; none by default. */
   timeoutMs?: number;
   signal?: AbortSignal;
@@ -177,6 +185,7 @@ export interface SarifResult {
   locations: {
     physicalLocation: { artifactLocation: { uri: string }; region: { startLine: number } };
   }[];
+  properties?: { symptom: true };
 }
 
 export interface SarifRule {

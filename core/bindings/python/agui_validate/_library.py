@@ -46,6 +46,8 @@ _SIGNATURES: dict[str, list[Any]] = {
     "config_declare_feature": [c_bool, c_void_p, c_char_p],
     "config_set_limit": [c_bool, c_void_p, c_int, c_size_t],
     "config_set_keepalive_window": [c_bool, c_void_p, c_int64],
+    "config_set_symptoms": [c_bool, c_void_p, c_char_p],
+    "config_set_stall_window": [c_bool, c_void_p, c_int64],
     "config_set_hash_key": [None, c_void_p, c_char_p],
     "validator_new": [c_void_p, c_void_p, c_int, POINTER(Callbacks), c_void_p],
     "validator_free": [None, c_void_p],

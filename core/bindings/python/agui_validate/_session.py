@@ -43,6 +43,8 @@ def _configure(config: int, options: ValidatorOptions) -> None:
     library.agui_config_set_hash_key(config, os.urandom(16))
     _require(library.agui_config_set_profile(config, (options.spec or "auto").encode()),
              f"unknown spec {options.spec!r}; use 'auto', '0.x' or '1.0'")
+    _require(library.agui_config_set_symptoms(config, str(options.symptoms or "info").encode()),
+             f"symptoms cannot be {options.symptoms!r}; use 'error', 'warning', 'info' or 'off'")
     _require(not isinstance(options.features, str), "features is a list of names, not a string")
     for feature in options.features or ():
         _require(library.agui_config_declare_feature(config, feature.encode()),
@@ -57,13 +59,17 @@ def _configure(config: int, options: ValidatorOptions) -> None:
 
 class Session:
     def __init__(self, options: ValidatorOptions | None, source: Source,
-                 keepalive_window_us: int | None = None) -> None:
+                 keepalive_window_us: int | None = None,
+                 stall_window_us: int | None = None) -> None:
         config = allocated(library.agui_config_new())
         weakref.finalize(self, library.agui_config_free, config)
         _configure(config, options or ValidatorOptions())
         if keepalive_window_us is not None:
             _require(library.agui_config_set_keepalive_window(config, keepalive_window_us),
                      "keepalive_window_ms must be above 0")
+        if stall_window_us is not None:
+            _require(library.agui_config_set_stall_window(config, stall_window_us),
+                     "stall_window_ms must be above 0")
 
         # The callback holds no reference to self, so the C memory goes with the last user's.
         rendered: list[int | None] = []

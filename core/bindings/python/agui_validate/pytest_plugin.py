@@ -30,17 +30,19 @@ def _fault_of(report: Report, max_warnings: int | None) -> str | None:
 def _assert_valid(report: Report, max_warnings: int | None) -> None:
     __tracebackhide__ = True
     if fault := _fault_of(report, max_warnings):
-        shown = [each for severity in ("error", "warning")
-                 for each in report.diagnostics if each.severity == severity][:_MAX_SHOWN]
+        worth = [each for each in report.diagnostics if each.severity != "info" or each.symptom]
+        shown = [each for severity in ("error", "warning", "info")
+                 for each in worth if each.severity == severity][:_MAX_SHOWN]
         details = format_report(replace(report, diagnostics=shown, skipped=[]))
         raise AssertionError(f"expected a valid AG-UI stream, but {fault}:\n{details}")
 
 
 def validate_agui(received: Recording, *, features: Sequence[str] | None = None,
                   severity_overrides: Mapping[str, str] | None = None, spec: str | None = None,
-                  limits: Mapping[str, int] | None = None, request: object = None) -> Report:
+                  limits: Mapping[str, int] | None = None, request: object = None,
+                  symptoms: str | None = None) -> Report:
     """The report on a list of events, or on the text of a JSONL or SSE capture."""
-    validator = Validator(ValidatorOptions(spec, features, severity_overrides, limits),
+    validator = Validator(ValidatorOptions(spec, features, severity_overrides, limits, symptoms),
                           request=request)
     validator.feed_recording(received)
     validator.finalize()
@@ -59,9 +61,9 @@ def assert_valid_agui(received: Recording, *, features: Sequence[str] | None = N
 async def validate_agui_endpoint(url: str, *, features: Sequence[str] | None = None,
                                  severity_overrides: Mapping[str, str] | None = None,
                                  spec: str | None = None, limits: Mapping[str, int] | None = None,
-                                 **transport: Any) -> Report:
+                                 symptoms: str | None = None, **transport: Any) -> Report:
     """The report on one run of a live endpoint. `transport` takes TransportOptions' fields."""
-    validator = ValidatorOptions(spec, features, severity_overrides, limits)
+    validator = ValidatorOptions(spec, features, severity_overrides, limits, symptoms)
     return (await validate_endpoint(url, TransportOptions(validator, **transport))).report
 
 

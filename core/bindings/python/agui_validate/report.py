@@ -9,10 +9,13 @@ from typing import Any
 from ._library import SEVERITY_ERROR, Format, library, take_string
 from .types import Diagnostic, Report, Summary, camel_case, tally
 
+_ONLY_IF_SET = ("symptom", "symptoms")
+
 
 def report_to_dict(report: Report) -> dict[str, Any]:
     return asdict(report, dict_factory=lambda members: {
-        camel_case(name): value for name, value in members if value is not None})
+        camel_case(name): value for name, value in members
+        if value is not None and (value or name not in _ONLY_IF_SET)})
 
 
 @contextmanager

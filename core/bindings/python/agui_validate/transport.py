@@ -37,6 +37,8 @@ class TransportOptions:
     timeout_ms: float | None = None
     """For the whole exchange."""
     on_diagnostic: Callable[[Diagnostic], object] | None = None
+    stall_window_ms: float = 30_000
+    """How long a run may go without an event before it hangs."""
 
 
 @dataclass
@@ -71,15 +73,16 @@ class _Probe:
     """Blocking calls run on a thread; the validator and the callback stay on the event loop."""
 
     def __init__(self, url: str, options: TransportOptions) -> None:
-        window_us = round(options.keepalive_window_ms * 1000)
+        keepalive_us = round(options.keepalive_window_ms * 1000)
+        stall_us = round(options.stall_window_ms * 1000)
         timeout_ms = options.timeout_ms
         if timeout_ms is not None and timeout_ms <= 0:
             raise ValueError("timeout_ms must be above 0")
         self._options = options
-        self._session = Session(options.validator, Source.ENDPOINT, window_us)
+        self._session = Session(options.validator, Source.ENDPOINT, keepalive_us, stall_us)
         self._exchange = Exchange(url, timeout_ms and timeout_ms / 1000)
         self._thread = ThreadPoolExecutor(1)
-        self._tick_us = min(window_us / 4, _LONGEST_TICK_US)
+        self._tick_us = min(keepalive_us / 4, stall_us / 4, _LONGEST_TICK_US)
         self._awake_us = _clock_us()
         self._deadline_us = self._awake_us + (timeout_ms or float("inf")) * 1000
 

@@ -18,6 +18,8 @@ class ValidatorOptions:
     severity_overrides: Mapping[str, str] | None = None
     limits: Mapping[str, int] | None = None
     """By the names of the program's flags, such as "max-event-bytes"."""
+    symptoms: str | None = None
+    """The severity of symptoms: "off", "info" (the default), "warning" or "error"."""
 
 
 @dataclass
@@ -38,6 +40,8 @@ class Diagnostic:
     line: int | None = None
     thread_id: str | None = None
     run_id: str | None = None
+    symptom: bool = False
+    """Legal traffic that breaks the chat."""
 
 
 @dataclass
@@ -45,6 +49,8 @@ class Summary:
     errors: int = 0
     warnings: int = 0
     info: int = 0
+    symptoms: int = 0
+    """Each is also counted under its severity."""
 
 
 @dataclass
@@ -66,10 +72,12 @@ class Report:
 
 
 def tally(diagnostics: Sequence[Diagnostic], start: Summary) -> Summary:
+    """Adds them to `start`, whose `symptoms`, if it has any, include theirs already."""
     severities = [diagnostic.severity for diagnostic in diagnostics]
     return Summary(start.errors + severities.count("error"),
                    start.warnings + severities.count("warning"),
-                   start.info + severities.count("info"))
+                   start.info + severities.count("info"),
+                   start.symptoms or sum(diagnostic.symptom for diagnostic in diagnostics))
 
 
 def camel_case(name: str) -> str:

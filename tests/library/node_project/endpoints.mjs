@@ -24,13 +24,16 @@ async function agent(t, middle = () => {}) {
 
 test('a healthy agent gets the headers and draws no finding', async (t) => {
   let seen;
-  const url = await agent(t, (_, { headers }) => (seen = [headers.authorization, headers.accept]));
+  const url = await agent(t, (response, { headers }) => {
+    seen = [headers.authorization, headers.accept];
+    response.write(sseFrame({ type: 'TEXT_MESSAGE_CHUNK', messageId: 'm', delta: 'Hello.' }));
+  });
   const headers = { Authorization: 'Bearer x', Accept: 'text/event-stream' };
   const result = await validateEndpoint(url, { headers });
   assert.deepEqual(seen, Object.values(headers));
   assert.deepEqual(rules(result), []);
   const { report, ...rest } = result;
-  assert.deepEqual(rest, { status: 200, contentType: 'text/event-stream', eventCount: 2 });
+  assert.deepEqual(rest, { status: 200, contentType: 'text/event-stream', eventCount: 3 });
 });
 
 test('a silence is reported while it lasts', async (t) => {

@@ -46,12 +46,13 @@ def test_a_broken_agent_fails(serve):
 
 def test_a_compressed_body_is_read(serve):
     def script(agent):
-        body = gzip.compress(agent.frame("RUN_STARTED") + agent.frame("RUN_FINISHED"))
+        answer = agent.frame("TEXT_MESSAGE_CHUNK", messageId="m", delta="Hello.")
+        body = gzip.compress(agent.frame("RUN_STARTED") + answer + agent.frame("RUN_FINISHED"))
         agent.head(content_encoding="gzip", content_length=len(body))
         agent.wfile.write(body)
 
     report = asyncio.run(validate_agui_endpoint(serve(script)))
-    assert (report.event_count, rules(report)) == (2, [])
+    assert (report.event_count, rules(report)) == (3, [])
 
 
 def test_a_silence_is_reported_while_it_lasts(serve):

@@ -12,6 +12,9 @@ struct calls {
     const struct item *answered; /* up to this one, no call in the list awaits a result */
     bool tools_known;            /* we have the list of the frontend's tools */
     bool history_is_whole;       /* a call that the request lacks was never made */
+    /* Unless it is NULL, this is lent the arguments of each call that closes as JSON. */
+    void (*on_arguments)(void *watcher, const struct item *call, struct jvalue arguments);
+    void *watcher;
 };
 
 void tools_add(struct ids *ids, struct jvalue tools, bool for_this_run_only);

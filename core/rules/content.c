@@ -33,6 +33,9 @@ void content_append(struct content *content, struct item *item, struct jvalue de
         if (item->history.size) {
             skip_rule(content->ctx, reason, RULE_AGUI1103);
         }
+        if (item->tool && item->tool->required.size) {
+            skip_rule(content->ctx, reason, RULE_AGUI2014);
+        }
         if (item->run.render) {
             a2ui_on_missed_list(content->calls->a2ui, reason);
         }
@@ -48,12 +51,20 @@ static void judge_repeated_history(struct context *ctx, struct item *item, struc
         fingerprint_text(ctx, streamed) != item->history.hash) {
         return;
     }
-    report(ctx, item->message ? CHECK_HISTORY_TEXT_RESTREAMED : CHECK_HISTORY_CALL_RESTREAMED,
-           related_to(item->opened_at, here(NULL)),
-           "%s %s streams the %s that the request already holds, which doubles %s; send history "
-           "only in a MESSAGES_SNAPSHOT",
-           kind_of(item)->noun, show(item->entry.key).text, item->message ? "text" : "arguments",
-           item->message ? "it" : "them");
+    struct site site = related_to(item->opened_at, here(NULL));
+    if (item->message) {
+        report(ctx, CHECK_HISTORY_TEXT_RESTREAMED, site,
+               "%s %s streams the text that the request already holds, which doubles it; send "
+               "history only in a MESSAGES_SNAPSHOT",
+               kind_of(item)->noun, show(item->entry.key).text);
+    } else {
+        report(ctx, CHECK_HISTORY_CALL_RESTREAMED, site,
+               "tool call %s streams the arguments that the request already holds, so the app is "
+               "told of the call again; %s",
+               show(item->entry.key).text,
+               item->has_answer ? "send history only in a MESSAGES_SNAPSHOT"
+                                : "to resume it, send only its TOOL_CALL_RESULT");
+    }
 }
 
 static bool missed_a_piece(const struct content *content, const struct item *call) {
@@ -70,6 +81,9 @@ static struct scan_result scan_arguments(struct content *content, struct item *c
     if (scan.status == SCAN_OK) {
         call_note_arguments(call, scan.value);
     }
+    if (scan.status == SCAN_OK && content->calls->on_arguments) {
+        content->calls->on_arguments(content->calls->watcher, call, scan.value);
+    }
     if (call->run.render) {
         /* Chunks are closed by whatever event comes next, so its type says nothing. */
         struct place end = call->closed_at;
@@ -78,6 +92,9 @@ static struct scan_result scan_arguments(struct content *content, struct item *c
     }
     if (scan.status == SCAN_TOO_DEEP) {
         skip_rule(content->ctx, SKIP_NESTING, RULE_AGUI204);
+        if (call->tool && call->tool->required.size) {
+            skip_rule(content->ctx, SKIP_NESTING, RULE_AGUI2014);
+        }
         scan.status = SCAN_OK;
     }
     return scan;

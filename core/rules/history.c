@@ -127,12 +127,26 @@ static void read_request_text(const struct reader *reader, struct message *messa
     reader->history->has_assistant_message |= jvalue_is(reader->members[ROLE], "assistant");
 }
 
+/* A call that had no result in the request, in the stream or in an earlier snapshot. */
+static void judge_invented_result(const struct reader *reader, const struct item *call) {
+    if (reader->origin == HISTORY_SNAPSHOT && !reader->ctx->summary.replay && !call->has_answer &&
+        !call->run.answered && call->run.call == CALL_NEW && call_is_frontend(reader->ctx, call)) {
+        struct pointer pointer = message_pointer(reader, "/toolCallId");
+        report(reader->ctx, CHECK_FRONTEND_CALL_ANSWERED,
+               resting_on_request(related_to(call->opened_at, here(pointer.text))),
+               "the snapshot answers call %s to the frontend tool %s, which then looks done; leave "
+               "that result out, so that the application can give its own",
+               show(call->entry.key).text, show(call->tool->entry.key).text);
+    }
+}
+
 static void read_message(struct reader *reader, struct message *message, enum message_kind kind) {
     judge_repeated_id(reader, message);
     struct item *answered = kind == MESSAGE_RESULT ? item_get(reader->history->ids, SPACE_CALL,
                                                               reader->members[TOOL_CALL_ID])
                                                    : NULL;
     if (answered) {
+        judge_invented_result(reader, answered);
         answered->has_answer = true;
     }
     if (message->kind == MESSAGE_UNSEEN || reader->origin == HISTORY_SNAPSHOT) {

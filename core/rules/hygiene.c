@@ -12,6 +12,24 @@ void on_raw(struct context *ctx, const struct event *event) {
     }
 }
 
+/* Frameworks match these by name, so a prefix would break them. */
+static const char *const framework_names[] = {
+    /* @ag-ui/client, CopilotKit and Mastra */
+    "PredictState", "Exit", "on_interrupt", "stop",
+    /* LangGraph, which passes on the events that it has acted on */
+    "manually_emit_message", "manually_emit_tool_call", "manually_emit_state", "exit",
+    "copilotkit_manually_emit_message", "copilotkit_manually_emit_tool_call",
+    "copilotkit_manually_emit_intermediate_state", "copilotkit_exit",
+    /* TanStack AI */
+    "approval-requested", "ui-resource",
+    /* Microsoft Agent Framework */
+    "function_approval_request", "request_info", "usage"};
+
+static bool is_framework_name(const struct context *ctx, struct slice name) {
+    return ctx->config->profile != PROFILE_0X &&
+           slice_find(name, framework_names, COUNT_OF(framework_names)) < COUNT_OF(framework_names);
+}
+
 void on_custom(struct context *ctx, const struct event *event) {
     struct slice name = text_of(ctx, event_field(event, FIELD_NAME));
     if (!name.data || memchr(name.data, '.', name.size) || memchr(name.data, ':', name.size) ||
@@ -21,10 +39,11 @@ void on_custom(struct context *ctx, const struct event *event) {
     if (slice_is(name, "PredictState")) {
         ctx->features |= FEATURE_BIT(FEATURE_PREDICTIVE_STATE);
     }
-    if (first_in_run(ctx, RULE_AGUI903, event->type, name)) {
+    if (!is_framework_name(ctx, name) && first_in_run(ctx, RULE_AGUI903, event->type, name)) {
         report(
             ctx, CHECK_CUSTOM_NAME_BARE, here("/name"),
-            "the CUSTOM name %s may clash with another's; give it a prefix, as in 'acme.progress'",
+            "the CUSTOM name %s may clash with another's; unless a framework expects it, give it a "
+            "prefix, as in 'acme.progress'",
             show(name).text);
     }
 }

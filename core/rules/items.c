@@ -78,17 +78,26 @@ void item_open_silently(struct items *items, struct item *item, struct owner *ta
     }
 }
 
+/* As LangGraph and Agno do with an approved call. Under a new id, it would never get its result. */
+static bool resumes_call(const struct item *item, struct traits traits) {
+    return item->entry.space == SPACE_CALL && item->closed_at.index == NO_EVENT &&
+           !item->has_answer && !item->run.answered && traits.values[0] == item->traits.values[0];
+}
+
+#define RESULT_ONLY "; to resume it, send only its TOOL_CALL_RESULT"
+
 static bool judge_changed_traits(struct context *ctx, const struct item *item,
                                  struct traits traits) {
     for (size_t i = 0; i < COUNT_OF(traits.values); i++) {
         const char *pointer = kind_of(item)->trait_pointers[i];
         if (traits.values[i] && item->traits.values[i] &&
             traits.values[i] != item->traits.values[i]) {
-            return report(ctx, CHECK_REOPENED_DIFFERENTLY,
-                          related_to(item->first_opened_at, here(pointer)),
-                          "%s %s is opened again with another %s, so two things merge into one; "
-                          "use a new id",
-                          kind_of(item)->noun, show(item->entry.key).text, pointer + 1);
+            return report(
+                ctx, CHECK_REOPENED_DIFFERENTLY, related_to(item->first_opened_at, here(pointer)),
+                "%s %s is opened again with another %s, %s", kind_of(item)->noun,
+                show(item->entry.key).text, pointer + 1,
+                resumes_call(item, traits) ? "though it stays where the request has it" RESULT_ONLY
+                                           : "so two things merge into one; use a new id");
         }
     }
     return false;
@@ -99,9 +108,10 @@ static void judge_reopening(struct context *ctx, const struct item *item, struct
     if ((kind == SPACE_TEXT || kind == SPACE_CALL) && !judge_changed_traits(ctx, item, traits)) {
         report(ctx, kind == SPACE_TEXT ? CHECK_TEXT_REOPENED : CHECK_CALL_REOPENED,
                related_to(item->closed_at.index, here(kind_of(item)->id_pointer)),
-               "%s %s %s, and what follows is added to it; use a new id for a new one",
-               kind_of(item)->noun, show(item->entry.key).text,
-               item->closed_at.index == NO_EVENT ? "is already in the request" : "had been closed");
+               "%s %s %s, and what follows %s%s", kind_of(item)->noun, show(item->entry.key).text,
+               item->closed_at.index == NO_EVENT ? "is already in the request" : "had been closed",
+               kind == SPACE_TEXT ? "is added to it" : "replaces its arguments",
+               resumes_call(item, traits) ? RESULT_ONLY : "; use a new id for a new one");
     }
 }
 

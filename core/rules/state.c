@@ -22,6 +22,9 @@ void on_state_snapshot(struct shared_state *state, const struct event *event) {
                "the snapshot replaces what this run's deltas built; make sure it includes them");
     }
     state->has_deltas = false;
+    if (state->before_snapshot) {
+        state->before_snapshot(state->watcher);
+    }
     state_adopt(state, snapshot, STATE_FROM_STREAM);
 }
 

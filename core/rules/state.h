@@ -10,6 +10,9 @@ struct shared_state {
     struct document document; /* owned; state_lose() frees it */
     enum state_knowledge knowledge;
     bool has_deltas; /* since the run's start or the last snapshot */
+    /* Unless it is NULL, this is told while the document is still the one to be replaced. */
+    void (*before_snapshot)(void *watcher);
+    void *watcher;
 };
 
 /* Copies `value`. */

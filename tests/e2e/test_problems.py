@@ -14,7 +14,7 @@ from support import (BINARY, FINISHED, LAST_CHUNK, PATIENCE, RUN_INPUT, STARTED,
 QUESTION = {**RUN_INPUT, "messages": [{"id": "u1", "role": "user", "content": "Weather?"}]}
 RUN_ERROR = {"type": "RUN_ERROR", "message": "no model"}
 PIECES = ("It is 18 degrees ", "in Lisbon.")
-SYMPTOM, NO_TIMESTAMP = "AGUI2005", "AGUI902"
+SYMPTOM, HANG, NO_TIMESTAMP = "AGUI2005", "AGUI2017", "AGUI902"
 
 
 def answer(*deltas):
@@ -101,6 +101,33 @@ class Symptoms(ProblemTest):
         statuses = [run_check(line["capture"], "--symptoms", severity).returncode
                     for severity in ("info", "error")]
         self.assertEqual(statuses, [0, 1])
+
+    def test_a_route_has_its_own_stall_window_and_its_capture_keeps_it(self):
+        file = self.folder() / "proxy.json"
+        routes = [{"name": "hasty", "path": "/agent", "stall-window": 0.1}]
+        file.write_text(json.dumps({"routes": routes}))
+        self.start("--config", str(file), "--stall-window", "600", "--capture", str(self.folder()))
+        client, agent = self.open_stream(run_request(run_input=QUESTION))
+        self.pass_piece(client, agent, sse(*HEALTHY[:3]))
+        self.proxy.wait_for("finding", rule=HANG)
+        self.pass_piece(client, agent, sse(*HEALTHY[3:]))
+        self.end_stream(client, agent)
+        line = self.proxy.wait_for("exchange")
+        self.assertEqual(replayed(line["capture"]), logged(self.proxy, line))
+
+    def test_check_reports_a_hang_while_it_lasts(self):
+        agent = Agent(self)
+        process = self.enterContext(subprocess.Popen(
+            [BINARY, "check", agent.url, "--stall-window", "0.1", "--timeout", "20"],
+            stdout=subprocess.PIPE, env=environment(), encoding="utf-8"))
+        self.addCleanup(process.kill)
+        upstream = agent.accept()
+        ids = {key: value for key, value in json.loads(upstream.read_message()[1]).items()
+               if key in ("threadId", "runId")}
+        upstream.send(STREAM_HEAD + chunk(sse({**STARTED, **ids}, *HEALTHY[1:3])))
+        next(line for line in process.stdout if line.startswith(f"◆ {HANG}"))
+        upstream.send(chunk(sse(*HEALTHY[3:-1], {**FINISHED, **ids})) + LAST_CHUNK)
+        self.assertEqual(process.wait(PATIENCE), 0)
 
     def test_runs_with_notes_push_no_symptom_or_failure_out_of_the_history(self):
         self.start("--live-exchanges", "4", "--max-threads", "0")

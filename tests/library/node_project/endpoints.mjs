@@ -115,3 +115,15 @@ test('validateBody reads a file, and refuses a missing one', async () => {
   assert.deepEqual(rules(result), ['AGUI203']);
   await assert.rejects(validateBody(createReadStream('missing')), /ENOENT/);
 });
+
+test('a hang is reported while it lasts', async (t) => {
+  let onDiagnostic;
+  const told = new Promise((resolve) => (onDiagnostic = resolve));
+  const url = await agent(t, (response) => {
+    response.write(sseFrame({ type: 'TEXT_MESSAGE_CHUNK', messageId: 'm', delta: 'It is' }));
+    return told;
+  });
+  await validateEndpoint(url, { stallWindowMs: 50, timeoutMs: 20_000, onDiagnostic });
+  assert.equal((await told).rule, 'AGUI2017');
+  await assert.rejects(validateEndpoint(url, { stallWindowMs: 0 }), /stallWindowMs/);
+});

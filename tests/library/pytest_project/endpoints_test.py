@@ -124,3 +124,16 @@ def test_no_stream_is_a_transport_error(serve):
     with socket.socket() as closed, pytest.raises(TransportError, match="refused"):
         closed.bind(("127.0.0.1", 0))
         probe(f"http://127.0.0.1:{closed.getsockname()[1]}")
+
+
+def test_a_hang_is_reported_while_it_lasts(serve):
+    told = threading.Event()
+
+    def script(agent):
+        agent.start_run()
+        agent.chunk(agent.frame("TEXT_MESSAGE_CHUNK", messageId="m", delta="It is"))
+        told.wait(PATIENCE_S)
+        agent.finish_run()
+
+    result = probe(serve(script), stall_window_ms=50, on_diagnostic=lambda _: told.set())
+    assert rules(result.report) == ["AGUI2017"]

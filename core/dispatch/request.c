@@ -4,10 +4,10 @@
 #include "core/rules/version.h"
 
 enum { THREAD, RUN, MESSAGES, VERSION, STATE, TOOLS, RESUME, METHOD, BODY, CONTEXT, PROPS };
-enum { MEMBERS = PROPS + 1 };
+enum { PARENT_RUN = PROPS + 1, MEMBERS };
 static const char *const member_names[MEMBERS] = {
-    "threadId", "runId",  "messages", "protocolVersion", "state",         "tools",
-    "resume",   "method", "body",     "context",         "forwardedProps"};
+    "threadId", "runId",  "messages", "protocolVersion", "state",          "tools",
+    "resume",   "method", "body",     "context",         "forwardedProps", "parentRunId"};
 
 /* CopilotKit's single route wraps the input: {"method":"agent/run","body":{...}}. */
 static struct jvalue unwrap(struct jvalue body, struct jvalue found[MEMBERS], bool *is_replay) {
@@ -86,6 +86,7 @@ void judge_request(struct groups *groups, const struct request_head *head, struc
     judge_request_shape(ctx, input);
     judge_request_version(ctx, found[VERSION]);
     thread_take_notes(&groups->thread, ids.thread, ids.run);
+    thread_follow(&groups->thread, found[MESSAGES], found[RESUME], found[PARENT_RUN]);
     tools_add(&groups->ids, found[TOOLS], false);
     history_read(&groups->history, found[MESSAGES], HISTORY_REQUEST);
     judge_resume(&groups->thread, found[RESUME]);

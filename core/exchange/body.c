@@ -18,7 +18,9 @@ void body_lose(agui_validator *v, enum skip_reason reason) {
 }
 
 static void stop_if_undecodable(agui_validator *v, enum decompress_status status) {
-    if (status != DECOMPRESS_OK) {
+    if (status == DECOMPRESS_CORRUPT && recognise_undecodable(v)) {
+        body_fini(&v->body);
+    } else if (status != DECOMPRESS_OK) {
         body_lose(v, decompress_skip_reason(status));
     }
 }
@@ -106,6 +108,9 @@ static inline void take_event(agui_validator *v, const struct payload *payload,
             skip_unread_event(&v->groups, event->type, why_unread(payload));
         } else {
             judge_payload(&v->groups, event, payload->text);
+            if (event->type == EVENT_RUN_ERROR) {
+                refusal_on_run_error(&v->refusal, event);
+            }
         }
     } else if (event->scan.status == SCAN_TOO_DEEP && !event->type) {
         /* Its type might have shown the exchange to be AG-UI. */

@@ -4,6 +4,8 @@
 #include "core/decode/decompress.h"
 #include "core/decode/layout.h"
 #include "core/dispatch/dispatch.h"
+#include "core/symptoms/browser.h"
+#include "core/symptoms/refusal.h"
 
 enum request_stage {
     REQUEST_GATHERING,
@@ -50,6 +52,8 @@ struct agui_validator {
     struct groups groups;
     struct request request;
     struct response_head head;
+    struct browser_headers browser; /* until it is known whether the exchange is AG-UI */
+    struct refusal_watch refusal;
     bool finished;
     struct buffer early_encoding; /* with its NUL, while the head waits for the request's end */
 };

@@ -13,7 +13,15 @@ static bool is_expected(const agui_validator *v) {
     return v->ctx.source != AGUI_SOURCE_TRAFFIC;
 }
 
+static void judge_for_browser(agui_validator *v) {
+    if (v->head.known) {
+        judge_sharing(&v->ctx, &v->browser, v->head.status);
+    }
+    browser_headers_fini(&v->browser, &v->ctx);
+}
+
 static void leave_unjudged(agui_validator *v, const char *reason) {
+    browser_headers_fini(&v->browser, &v->ctx);
     v->ctx.stage = STAGE_IGNORING;
     v->ctx.summary.reason = reason;
     /* Had the request been read, it might have shown this to be a run that went wrong. */
@@ -30,6 +38,12 @@ static void leave_unjudged(agui_validator *v, const char *reason) {
 }
 
 void recognise_head(agui_validator *v) {
+    if (v->head.known && v->request.head.is_options) {
+        judge_preflight(&v->ctx, &v->browser, v->head.status);
+        browser_headers_fini(&v->browser, &v->ctx);
+    } else if (v->ctx.request_kind == REQUEST_RUN || v->refusal.is_in_snake_case) {
+        judge_for_browser(v);
+    }
     if (v->head.known && (v->head.status < 200 || v->head.status > 299)) {
         leave_unjudged(v, "http_status");
         if (v->ctx.request_kind == REQUEST_RUN || is_expected(v)) {
@@ -43,7 +57,7 @@ void recognise_head(agui_validator *v) {
     }
 }
 
-static void begin_judging(agui_validator *v, const struct event *first, agui_ending ending) {
+static void take_as_ag_ui(agui_validator *v) {
     v->ctx.stage = STAGE_EVENTS;
     v->ctx.summary.validated = true;
     v->ctx.summary.reason = NULL;
@@ -52,6 +66,11 @@ static void begin_judging(agui_validator *v, const struct event *first, agui_end
     }
     request_doubt_if_unread(v);
     findings_release(&v->ctx, &v->ctx.findings.about_request);
+    judge_for_browser(v);
+}
+
+static void begin_judging(agui_validator *v, const struct event *first, agui_ending ending) {
+    take_as_ag_ui(v);
     if (first && first->type == EVENT_RUN_STARTED) {
         announce_run(&v->groups, first);
     }
@@ -77,6 +96,7 @@ bool recognise_a2ui(agui_validator *v, const struct event *first, struct slice t
         v->ctx.summary.validated = true;
         v->ctx.summary.reason = NULL;
         v->ctx.version.profile = AGUI_COLUMN_UNDECLARED;
+        browser_headers_fini(&v->browser, &v->ctx);
         thread_memory_end_turn(v->groups.thread.memory, &v->groups.thread.turn);
         return true;
     }
@@ -111,4 +131,22 @@ void recognise_body(agui_validator *v, const struct event *first, agui_ending en
     } else {
         leave_unjudged(v, "not_ag_ui");
     }
+}
+
+bool recognise_undecodable(agui_validator *v) {
+    /* Whatever saved a recording may have unpacked or damaged it. */
+    if (v->ctx.source == AGUI_SOURCE_RECORDING) {
+        return false;
+    }
+    if (v->ctx.stage == STAGE_UNDECIDED && (v->ctx.request_kind == REQUEST_RUN || is_expected(v))) {
+        take_as_ag_ui(v);
+    }
+    if (v->ctx.stage != STAGE_EVENTS) {
+        return false;
+    }
+    judge_undecodable_body(&v->ctx);
+    skip_from_here(&v->ctx, SKIP_CORRUPT_ENCODING, NEED_BODY | NEED_IDS);
+    v->body.truncated = true;
+    v->ctx.stage = STAGE_IGNORING;
+    return true;
 }

@@ -40,6 +40,14 @@ static bool asks_for_replay(const char *target) {
     return slice_ends_with(slice_split(&rest, '?'), SLICE("/connect"));
 }
 
+void agui_validator_request_header(agui_validator *validator, const char *name, const char *value) {
+    agui_validator *v = validator;
+    if (v->groups.symptoms.are_on && v->ctx.stage == STAGE_REQUEST && !v->head.known &&
+        !v->finished) {
+        browser_headers_add(&v->browser, &v->ctx, false, name, value);
+    }
+}
+
 void agui_validator_request_head(agui_validator *validator, const char *method, const char *target,
                                  const char *content_type, const char *content_encoding,
                                  const char *accept) {
@@ -50,6 +58,7 @@ void agui_validator_request_head(agui_validator *validator, const char *method, 
     request->head = (struct request_head){
         .known = true,
         .is_post = slice_is(slice_of(method), "POST"),
+        .is_options = slice_is(slice_of(method), "OPTIONS"),
         .is_json = media_type_of(content_type) == MEDIA_JSON,
         .accepts_sse = accept_admits(accept, MEDIA_TYPE_SSE),
         .accepts_ndjson = accept_admits(accept, MEDIA_TYPE_NDJSON),
@@ -107,6 +116,7 @@ void request_end(agui_validator *v) {
             mark_unread(v, SKIP_NESTING);
         }
         judge_request(&v->groups, &v->request.head, scan.value);
+        refusal_on_request(&v->refusal, scan.value);
     }
     request_close(v);
     request_settle_turn(v);

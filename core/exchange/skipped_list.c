@@ -29,6 +29,14 @@ static void list_unless(struct listing *listing, bool is_met, enum need need, co
     }
 }
 
+static void list_for_missed_turns(struct listing *listing) {
+    for (enum rule rule = 0; rule < RULE_COUNT; rule++) {
+        if ((catalog_inputs[rule].needs | catalog_inputs[rule].uses) & NEED_PREVIOUS_EXCHANGE) {
+            list_rule(listing, rule, "the thread may have had turns that were not seen here");
+        }
+    }
+}
+
 /* One line for each need of the catalog that an exchange can lack without any limit. */
 static void list_unmet_needs(struct listing *listing, const agui_validator *v) {
     const struct context *ctx = &v->ctx;
@@ -73,9 +81,19 @@ void agui_validator_skipped(const agui_validator *validator,
         }
     }
     list_unmet_needs(&listing, validator);
+    if (validator->browser.is_incomplete) {
+        list_rule(&listing, RULE_AGUI2019, "some headers could not be kept");
+        list_rule(&listing, RULE_AGUI2020, "some headers could not be kept");
+    }
     for (enum rule rule = 0; rule < RULE_COUNT; rule++) {
         if (ctx->skips.reasons[rule]) {
             list_rule(&listing, rule, skip_detail(ctx->skips.reasons[rule] - 1));
         }
+    }
+    if (validator->groups.thread.may_have_missed_turns) {
+        list_for_missed_turns(&listing);
+    }
+    if (validator->refusal.lacks_contrast) {
+        list_rule(&listing, RULE_AGUI2018, "no successful request of the thread is known");
     }
 }

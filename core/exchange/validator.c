@@ -30,6 +30,7 @@ agui_validator *agui_validator_new(const agui_config *config, agui_source source
     v->request.body = buffer_on_account(&ctx->account, limit_of(ctx, AGUI_LIMIT_REQUEST_BYTES));
     findings_init(ctx);
     groups_init(&v->groups, ctx, &v->body.framer);
+    refusal_init(&v->refusal, &v->groups.symptoms, &v->groups.thread);
     return v;
 }
 
@@ -43,6 +44,8 @@ void agui_validator_free(agui_validator *validator) {
     request_close(validator);
     buffer_fini(&validator->early_encoding);
     body_fini(&validator->body);
+    browser_headers_fini(&validator->browser, &validator->ctx);
+    refusal_fini(&validator->refusal);
     groups_fini(&validator->groups);
     buffer_fini(&validator->ctx.scratch);
     findings_fini(&validator->ctx);
@@ -120,6 +123,13 @@ void agui_validator_request_end(agui_validator *validator, agui_time now) {
     }
 }
 
+void agui_validator_response_header(agui_validator *validator, const char *name,
+                                    const char *value) {
+    if (has_header(&validator->browser, HEADER_ORIGIN) && !validator->head.known) {
+        browser_headers_add(&validator->browser, &validator->ctx, true, name, value);
+    }
+}
+
 void agui_validator_response_head(agui_validator *validator, int status, const char *content_type,
                                   const char *content_encoding, bool has_content_length,
                                   agui_time now) {
@@ -155,11 +165,16 @@ void agui_validator_feed(agui_validator *validator, const void *bytes, size_t si
         stall_on_time(&validator->groups.symptoms.stall);
         body_feed(validator, (struct slice){bytes, size});
     }
+    if (size && validator->head.status >= 400 && !validator->finished) {
+        refusal_on_error_body(&validator->refusal, (struct slice){bytes, size});
+    }
 }
 
 void agui_validator_note_gap(agui_validator *validator) {
     agui_validator_catch_up(validator);
     if (validator->ctx.stage == STAGE_REQUEST) {
+        /* A head that follows may lack headers. */
+        validator->browser.is_incomplete |= has_header(&validator->browser, HEADER_ORIGIN);
         request_lose(validator, SKIP_BACKLOG);
         apply_early_head(validator);
     }
@@ -219,6 +234,15 @@ static agui_outcome outcome_of(const agui_validator *v, agui_ending ending) {
                                                                : AGUI_OUTCOME_TRUNCATED;
 }
 
+/* What needs the whole exchange, whether or not its response was judged. */
+static void judge_exchange(agui_validator *v) {
+    const struct run *run = &v->groups.runs.current;
+    bool run_has_ended = v->ctx.stage == STAGE_EVENTS && run->phase == RUN_CLOSED;
+    refusal_note_acceptance(&v->refusal, run);
+    thread_end_exchange(&v->groups.thread, v->head.status, run_has_ended, run->outcome);
+    judge_refusal(&v->refusal, v->head.status, run);
+}
+
 void agui_validator_finish(agui_validator *validator, agui_ending ending, agui_time now) {
     agui_validator *v = validator;
     if (v->finished) {
@@ -237,11 +261,12 @@ void agui_validator_finish(agui_validator *validator, agui_ending ending, agui_t
         recognise_body(v, NULL, ending);
     }
     if (v->ctx.stage == STAGE_EVENTS) {
-        v->body.truncated = judge_ending(&v->groups, ending, tail);
-        if (v->groups.runs.current.phase == RUN_CLOSED) {
-            thread_leave_notes(&v->groups.thread, v->groups.runs.current.outcome);
+        if (ending == AGUI_ENDING_BROKEN) {
+            refusal_on_break(&v->refusal);
         }
+        v->body.truncated = judge_ending(&v->groups, ending, tail);
     }
+    judge_exchange(v);
     thread_memory_end_turn(v->groups.thread.memory, &v->groups.thread.turn);
     a2ui_on_end(&v->groups.a2ui, ending == AGUI_ENDING_ABANDONED ? A2UI_ABANDONED : A2UI_CUT_OFF);
     v->ctx.summary.outcome = outcome_of(v, ending);

@@ -2,7 +2,7 @@
 
 #include "core/base/utf8.h"
 
-enum { HTTP_OK = 200 };
+enum { HTTP_OK = 200, HTTP_BAD_REQUEST = 400, HTTP_BAD_GATEWAY = 502 };
 
 struct response_head response_head_read(int status, const char *content_type) {
     enum media_type type = media_type_of(content_type);
@@ -13,6 +13,16 @@ struct response_head response_head_read(int status, const char *content_type) {
         .known = true, .type_is_wrong = !is_right, .status = status, .media_type = type};
     copy_as_utf8(head.content_type, sizeof head.content_type, slice_of(content_type));
     return head;
+}
+
+bool status_may_blame_request(int status) {
+    static const int blameless[] = {401, 402, 403, 407, 408, 421, 423, 425, 429, 451};
+    for (size_t i = 0; i < COUNT_OF(blameless); i++) {
+        if (status == blameless[i]) {
+            return false;
+        }
+    }
+    return status >= HTTP_BAD_REQUEST && status < HTTP_BAD_GATEWAY;
 }
 
 void judge_request_head(struct context *ctx, const struct request_head *head) {
@@ -60,6 +70,13 @@ void judge_events_under_error(struct context *ctx, const struct response_head *h
            "the events come under status %d, so clients never read them; refuse with no stream, or "
            "send 200 and a RUN_ERROR",
            head->status);
+}
+
+void judge_undecodable_body(struct context *ctx) {
+    report(ctx, CHECK_BODY_DOES_NOT_DECODE, whole_stream(),
+           "the body does not decode as its Content-Encoding says, so clients fail %s; if a relay "
+           "unpacks the body, have it drop that header too",
+           ctx->summary.events ? "in the middle of the stream" : "before the first event");
 }
 
 void judge_bare_line(struct context *ctx) {

@@ -11,6 +11,7 @@ enum { CLIENT_MAX_FRAME = 10 << 20 };
 struct request_head {
     bool known;
     bool is_post;
+    bool is_options;
     bool is_json;
     bool accepts_sse;
     bool accepts_ndjson;
@@ -27,12 +28,16 @@ struct response_head {
 
 struct response_head response_head_read(int status, const char *content_type);
 
+/* False for success, and for errors that are about who asks, how often, or the agent's health. */
+bool status_may_blame_request(int status);
+
 void judge_request_head(struct context *ctx, const struct request_head *head);
 /* Returns false if the body is something else than events, and not worth reading on. */
 bool judge_response_head(struct context *ctx, const struct response_head *head,
                          const struct request_head *request, bool holds_no_events);
 void judge_events_under_error(struct context *ctx, const struct response_head *head);
 
+void judge_undecodable_body(struct context *ctx);
 void judge_bare_line(struct context *ctx);
 void judge_joined_frames(struct context *ctx);
 void judge_frame_size(struct context *ctx, enum framing framing, const struct payload *payload);

@@ -44,6 +44,7 @@ struct agui_threads {
 void thread_notes_fini(struct thread_notes *notes) {
     buffer_fini(&notes->interrupts);
     buffer_fini(&notes->encrypted);
+    buffer_fini(&notes->trail.marks);
     *notes = (struct thread_notes){0};
 }
 

@@ -16,14 +16,23 @@ struct thread_note {
     uint64_t value;
 };
 
-/* What one exchange leaves for the next. Zeroed, it is empty. It owns both buffers, which are
+/* How the client's history ended; see core/rules/thread_trail.h. */
+struct thread_trail {
+    fingerprint question; /* the last user message, or 0 */
+    struct buffer marks;  /* what followed it */
+};
+
+/* What one exchange leaves for the next. Zeroed, it is empty. It owns all buffers, which are
  * arrays of struct thread_note. */
 struct thread_notes {
     bool remembered;
+    bool is_partial; /* the exchange did not end well, so only `trail` and `accepted` hold */
     bool last_run_interrupted;
     fingerprint state;        /* as the last run left it; 0 if that is not known */
     struct buffer interrupts; /* of the latest interrupted run; the value is the expiry, or 0 */
     struct buffer encrypted;  /* messages and calls; the value is a fingerprint */
+    struct thread_trail trail;
+    uint64_t accepted; /* the traits of requests that went well; see refusal_cause.h */
 };
 
 void thread_notes_fini(struct thread_notes *notes);
@@ -74,7 +83,7 @@ enum turn_order {
 };
 
 /* Moves a thread's notes into the empty `notes`, if they are sure to be what the turn before left.
- * So while an exchange is under way, or if it never ends well, nothing stale can be held against
+ * So while an exchange is under way, or if it never ends, nothing stale can be held against
  * the next. `now` is when the request came. */
 enum turn_order thread_memory_take(agui_threads *memory, struct turn *turn, fingerprint thread,
                                    agui_time now, struct thread_notes *notes);

@@ -2,11 +2,25 @@
 
 #include <stdlib.h>
 
+void step_give_headers(const struct step *head, agui_validator *validator) {
+    struct fields fields = fields_in(head->bytes);
+    bool is_request = head->kind == STEP_REQUEST_HEAD;
+    /* With no Origin there is no browser to check for, and nothing need be copied. */
+    if (is_request && !fields_get(&fields, "Origin")) {
+        return;
+    }
+    for (struct field field = {0}; fields_next(&fields, &field);) {
+        (is_request ? agui_validator_request_header
+                    : agui_validator_response_header)(validator, field.name, field.value);
+    }
+}
+
 static void judge_head(const struct step *step, agui_validator *validator) {
     struct fields fields = fields_in(step->bytes);
     struct field_value type = fields_value(&fields, "Content-Type");
     struct field_value encoding = fields_value(&fields, "Content-Encoding");
     struct field_value accept = {0};
+    step_give_headers(step, validator);
     if (step->kind == STEP_REQUEST_HEAD) {
         accept = fields_value(&fields, "Accept");
         agui_validator_request_head(validator, step->method, step->target, type.text, encoding.text,

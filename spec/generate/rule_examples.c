@@ -46,9 +46,30 @@ static void write_step(FILE *out, const json_t *step) {
     }
 }
 
+/* Headers get a line each, as on the wire. */
+static void write_head(FILE *out, const char *side, const json_t *head) {
+    json_t *rest = json_deep_copy(head);
+    json_object_del(rest, "headers");
+    if (json_object_size(rest)) {
+        fprintf(out, "(%s head) ", side);
+        write_json(out, "", rest, "\n");
+    }
+    json_decref(rest);
+    const char *name;
+    json_t *value;
+    json_object_foreach(json_object_get(head, "headers"), name, value) {
+        size_t count = json_is_array(value) ? json_array_size(value) : 1;
+        for (size_t i = 0; i < count; i++) {
+            fprintf(out, "(%s header) %s: %s\n", side, name,
+                    json_string_value(json_is_array(value) ? json_array_get(value, i) : value));
+        }
+    }
+}
+
 static void write_request(FILE *out, const json_t *scenario) {
-    write_json(out, "(request head) ", json_object_get(scenario, "requestHead"), "\n");
-    write_json(out, "(request) ", json_object_get(scenario, "requestBody"), "\n");
+    const json_t *whole = json_object_get(scenario, "requestBody");
+    write_head(out, "request", json_object_get(scenario, "requestHead"));
+    write_json(out, "(request) ", json_is_null(whole) ? NULL : whole, "\n");
     json_t *body = json_pack("{ss ss s[]}", "threadId", "t1", "runId", "r1", "messages");
     if (json_object_update(body, json_object_get(scenario, "request")) == 0) {
         write_json(out, "(request) ", body, "\n");
@@ -72,7 +93,7 @@ static void write_transcript(FILE *out, const json_t *scenario) {
         fputs("(a recording, with no request)\n", out);
     }
     write_request(out, scenario);
-    write_json(out, "(response head) ", json_object_get(scenario, "responseHead"), "\n");
+    write_head(out, "response", json_object_get(scenario, "responseHead"));
     json_array_foreach(json_object_get(scenario, "stream"), index, item) {
         write_step(out, item);
     }

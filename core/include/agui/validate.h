@@ -4,8 +4,9 @@
  * what it saw, in this order, and findings come back through callbacks:
  *
  *     agui_validator_new
- *     agui_validator_request_head, _request_body..., _request_end     (if there is a request)
- *     agui_validator_response_head                                    (unless it is a recording)
+ *     agui_validator_request_header..., _request_head, _request_body..., _request_end
+ *                                                                     (if there is a request)
+ *     agui_validator_response_header..., _response_head               (unless it is a recording)
  *     agui_validator_feed... or _feed_event..., with _tick and _own_time in between
  *     agui_validator_finish
  *     agui_validator_summary, _feature, _skipped; then agui_validator_free
@@ -206,8 +207,8 @@ typedef struct agui_finding {
 
 /* Any callback may be NULL. Arguments die on return. Of the validator's functions, a callback may
  * call only agui_validator_summary() and agui_validator_payload(). None is called before the
- * exchange is known to be AG-UI, except for findings about a run request and its silences, and
- * `on_skip`. */
+ * exchange is known to be AG-UI, except for findings about a run request, its silences and the head
+ * of its response, findings about a preflight, and `on_skip`. */
 typedef struct agui_callbacks {
     void (*on_finding)(void *user, const agui_finding *finding);
     /* Once per payload, readable or not, before its findings. `time` is that of its last piece. */
@@ -249,6 +250,22 @@ void agui_validator_name_agent(agui_validator *validator, const char *agent);
 /* Call it once, before any input and after agui_validator_use_threads(). What the budget has no
  * room for is skipped. False if that is the validator itself, which then judges nothing. */
 bool agui_validator_use_budget(agui_validator *validator, agui_budget *budget);
+
+/* What the two functions below make of a header. */
+typedef enum agui_header_use {
+    AGUI_HEADER_UNUSED,
+    AGUI_HEADER_PRESENCE, /* the value is never read, and may be left empty: Cookie, for one */
+    AGUI_HEADER_VALUE,
+} agui_header_use;
+
+/* Case does not matter. */
+agui_header_use agui_header_use_of(const char *name);
+
+/* These turn on the checks of what a browser allows. Pass every header, or each that is used, in
+ * any order and before the call for its head. Give both heads' headers or neither's: one that was
+ * not passed counts as absent. They matter only for a request that has an Origin. */
+void agui_validator_request_header(agui_validator *validator, const char *name, const char *value);
+void agui_validator_response_header(agui_validator *validator, const char *name, const char *value);
 
 /* A header that is absent is NULL; the values of a repeated one are joined by commas. Without
  * this call, the request's head is not judged. */

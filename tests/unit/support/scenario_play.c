@@ -108,8 +108,23 @@ static void feed_request(struct player *player, const void *piece, size_t size) 
     agui_validator_request_body(player->validator, piece, size);
 }
 
+/* A header's value is a string, or a list of them if it is repeated. */
+static void send_headers(struct player *player, const json_t *head,
+                         void (*send)(agui_validator *, const char *name, const char *value)) {
+    const char *name;
+    json_t *value;
+    json_object_foreach(json_object_get(head, "headers"), name, value) {
+        size_t count = json_is_array(value) ? json_array_size(value) : 1;
+        for (size_t i = 0; i < count; i++) {
+            send(player->validator, name,
+                 json_string_value(json_is_array(value) ? json_array_get(value, i) : value));
+        }
+    }
+}
+
 static void send_request(struct player *player, const json_t *scenario) {
     const json_t *head = json_object_get(scenario, "requestHead");
+    send_headers(player, head, agui_validator_request_header);
     agui_validator_request_head(player->validator, scenario_text(head, "method", "POST"),
                                 scenario_text(head, "target", "/agent"),
                                 scenario_text(head, "contentType", "application/json"),
@@ -124,6 +139,7 @@ static void send_request(struct player *player, const json_t *scenario) {
 static void send_response_head(struct player *player, const json_t *head) {
     const json_t *status = json_object_get(head, "status");
     player->now += duration_at(head, "afterMs");
+    send_headers(player, head, agui_validator_response_header);
     agui_validator_response_head(player->validator, status ? (int)json_integer_value(status) : 200,
                                  scenario_text(head, "contentType", "text/event-stream"),
                                  scenario_text(head, "contentEncoding", NULL),

@@ -9,7 +9,8 @@
 /* Of a request that cannot be a JSON object, the validator reads only the first byte. */
 enum { MAX_OPAQUE_BYTES = 64 * 1024 };
 
-/* Credentials go by too many names to list, so this lists what is kept. */
+/* Credentials go by too many names to list, so this lists what is kept. A browser's request
+ * also keeps what the validator uses of it. */
 #define KEPT_FIELDS                                                                                \
     "accept,accept-encoding,cache-control,content-encoding,content-length,content-type,server,"    \
     "transfer-encoding,user-agent,via,x-accel-buffering"
@@ -92,8 +93,12 @@ static void keep_head(struct transcriber *transcriber, struct step head) {
     struct fields all = fields_in(head.bytes);
     struct fields kept = fields_with_limit(SIZE_MAX);
     for (struct field field = {0}; fields_next(&all, &field);) {
-        if (http_list_has(KEPT_FIELDS, field.name)) {
-            fields_add(&kept, slice_of(field.name), slice_of(field.value));
+        agui_header_use use = http_list_has(KEPT_FIELDS, field.name) ? AGUI_HEADER_VALUE
+                              : transcriber->has_origin ? agui_header_use_of(field.name)
+                                                        : AGUI_HEADER_UNUSED;
+        if (use != AGUI_HEADER_UNUSED) {
+            fields_add(&kept, slice_of(field.name),
+                       use == AGUI_HEADER_VALUE ? slice_of(field.value) : SLICE(""));
         }
     }
     head.bytes = buffer_slice(&kept.bytes);
@@ -106,6 +111,7 @@ static void keep_request_head(struct transcriber *transcriber, struct step head)
     if (fields_get(&fields, "Content-Encoding")) {
         transcriber->request_body = BODY_ENCODED;
     }
+    transcriber->has_origin = fields_get(&fields, "Origin") != NULL;
     char *path = strndup(head.target, strcspn(head.target, "?"));
     head.target = path;
     if (path) {
@@ -174,7 +180,7 @@ void transcriber_add(struct transcriber *transcriber, struct step step) {
 
 bool transcriber_may_be_wanted(const struct transcriber *transcriber, const agui_summary *summary) {
     if (!transcriber->status || summary->validated || summary->errors || summary->warnings ||
-        strcmp(summary->reason, "no_response") == 0) {
+        summary->symptoms || strcmp(summary->reason, "no_response") == 0) {
         return true;
     }
     /* The body of an error is judged too, if it answers a run request. */

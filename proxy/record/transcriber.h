@@ -39,6 +39,7 @@ struct transcriber {
     agui_time proxy_delay; /* since the last step that was kept with a time */
     size_t request_bytes;
     enum { BODY_MAY_BE_JSON, BODY_ENCODED, BODY_OPAQUE } request_body;
+    bool has_origin;
     int status; /* 0 until the response's head */
 };
 
@@ -53,5 +54,5 @@ void transcriber_overdraw(struct transcriber *transcriber, size_t bytes);
 /* Copies the step. Its delay is not read: add that to `proxy_delay` first, for any step. */
 void transcriber_add(struct transcriber *transcriber, struct step step);
 
-/* False once it is plain that the exchange will have no warning or error. */
+/* False once it is plain that the exchange will have no warning, error or symptom. */
 bool transcriber_may_be_wanted(const struct transcriber *transcriber, const agui_summary *summary);

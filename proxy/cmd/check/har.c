@@ -1,6 +1,7 @@
 /* A browser's HAR export, one entry at a time. Entries are picked as the proxy picks exchanges,
  * and then judged as recordings. */
 #include "core/json/scan.h"
+#include "core/transcript/step.h"
 #include "proxy/cmd/check/har_entry.h"
 #include "proxy/cmd/check/head.h"
 #include "proxy/cmd/check/json_reader.h"
@@ -35,6 +36,9 @@ static void note_gap(struct har *har, const char *reason) {
 
 static void give_request(agui_validator *validator, const struct har_entry *entry, agui_time now) {
     const struct buffer *body = &entry->texts[HAR_REQUEST_BODY];
+    step_give_headers(
+        &(struct step){STEP_REQUEST_HEAD, .bytes = buffer_slice(&entry->request_headers.bytes)},
+        validator);
     agui_validator_request_head(
         validator, har_entry_text(entry, HAR_METHOD), har_entry_text(entry, HAR_PATH),
         har_entry_text(entry, HAR_REQUEST_TYPE), NULL, har_entry_text(entry, HAR_ACCEPT));
@@ -45,6 +49,16 @@ static void give_request(agui_validator *validator, const struct har_entry *entr
 /* A body in HAR should have lost its Content-Encoding, but some exporters leave gzip on. */
 static const char *encoding_of(struct slice body) {
     return slice_starts_with(body, SLICE(GZIP_MAGIC)) ? "gzip" : NULL;
+}
+
+static void give_response(agui_validator *validator, const struct har_entry *entry, agui_time now) {
+    struct slice body = buffer_slice(&entry->texts[HAR_RESPONSE_BODY]);
+    step_give_headers(
+        &(struct step){STEP_RESPONSE_HEAD, .bytes = buffer_slice(&entry->response_headers.bytes)},
+        validator);
+    agui_validator_response_head(validator, entry->status, har_entry_text(entry, HAR_RESPONSE_TYPE),
+                                 encoding_of(body), false, now);
+    agui_validator_feed(validator, body.data, body.size, now);
 }
 
 /* Whether the proxy would validate the entry's request with such a response. */
@@ -113,10 +127,7 @@ static bool judge_entry(struct har *har, const struct har_entry *entry, int64_t 
     agui_validator_use_threads(validator, har->threads, entry->started_unix_ms);
     give_request(validator, entry, now);
     if (entry->status) {
-        agui_validator_response_head(validator, entry->status,
-                                     har_entry_text(entry, HAR_RESPONSE_TYPE),
-                                     encoding_of(buffer_slice(body)), false, now);
-        agui_validator_feed(validator, body->data, body->size, now);
+        give_response(validator, entry, now);
     }
     bool is_whole = entry->status && !entry->body_fault && !entry->was_aborted;
     agui_ending ending = is_whole ? AGUI_ENDING_COMPLETE : AGUI_ENDING_ABANDONED;
@@ -125,10 +136,33 @@ static bool judge_entry(struct har *har, const struct har_entry *entry, int64_t 
         agui_validator_summary(validator)->outcome == AGUI_OUTCOME_CLIENT_ABORT) {
         note_gap(har, "the browser stopped reading before the run ended");
     }
+    bool has_symptom = agui_validator_summary(validator)->symptoms > 0;
     bool is_judged = inspection_end(inspection, ending, now);
-    har->judged += is_judged && body->size;
+    har->judged += (is_judged && body->size) || has_symptom;
     note_entry_gap(har, entry);
     return true;
+}
+
+/* A preflight, or a refused request in snake case, has no stream and may yet show a symptom. */
+static bool judge_other_entry(struct har *har, const struct har_entry *entry, int64_t line) {
+    struct inspection *inspection = har->inspection;
+    if (!inspection_begin(inspection, AGUI_SOURCE_TRAFFIC,
+                          (struct presentation){.origin = har->origin,
+                                                .lines_before = line,
+                                                .has_fixed_line = true})) {
+        return false;
+    }
+    give_request(inspection->validator, entry, 0);
+    give_response(inspection->validator, entry, 0);
+    agui_validator_finish(inspection->validator, AGUI_ENDING_COMPLETE, 0);
+    har->judged += agui_validator_summary(inspection->validator)->symptoms > 0;
+    inspection_end(inspection, AGUI_ENDING_COMPLETE, 0);
+    return true;
+}
+
+static bool may_have_symptom(const struct har_entry *entry) {
+    return entry->status && (!status_is_success(entry->status) ||
+                             slice_is(buffer_slice(&entry->texts[HAR_METHOD]), "OPTIONS"));
 }
 
 static bool read_entry(struct har *har, const struct json_reader *reader, struct jvalue json,
@@ -147,6 +181,8 @@ static bool read_entry(struct har *har, const struct json_reader *reader, struct
                                   count_line_ends(slice_between(json.start, body_source)));
     } else if (is_read && may_be_ag_ui(&entry)) {
         note_entry_gap(har, &entry);
+    } else if (is_read && may_have_symptom(&entry)) {
+        is_read = judge_other_entry(har, &entry, reader->value_line);
     }
     har_entry_fini(&entry);
     return is_read;

@@ -5,6 +5,8 @@
 #include "core/transcript/base64.h"
 #include "proxy/cmd/check/url.h"
 
+#include <agui/validate.h>
+
 static void terminate(struct buffer *text) {
     text->size -= buffer_append(text, SLICE("\0"));
 }
@@ -26,6 +28,22 @@ static void read_header(struct buffer *text, struct jvalue message, const char *
         }
     }
     append_string(text, text->size ? NO_JVALUE : otherwise);
+}
+
+/* HTTP/2 calls the Host :authority. */
+static void read_used_headers(struct fields *fields, struct jvalue message) {
+    struct buffer scratch = buffer_with_limit(SIZE_MAX);
+    for (struct jwalk header = jwalk_items(jvalue_get(message, "headers")); jwalk_next(&header);) {
+        char name[SHOWN_BYTES];
+        struct slice given = JVALUE_PREFIX(jvalue_get(header.value, "name"));
+        copy_as_utf8(name, sizeof name, slice_is(given, ":authority") ? SLICE("host") : given);
+        struct slice value = jvalue_text(jvalue_get(header.value, "value"), &scratch);
+        if (value.data && agui_header_use_of(name) != AGUI_HEADER_UNUSED) {
+            fields_add(fields, slice_of(name), slice_split(&value, '\0'));
+        }
+    }
+    fields->bytes.status = scratch.status ? scratch.status : fields->bytes.status;
+    buffer_fini(&scratch);
 }
 
 /* Returns why the body is not whole, or NULL. */
@@ -97,16 +115,22 @@ static void read_response(struct har_entry *entry, struct jvalue response, struc
 }
 
 bool har_entry_init(struct har_entry *entry, struct jvalue json) {
-    *entry = (struct har_entry){0};
+    *entry = (struct har_entry){.request_headers = fields_with_limit(SIZE_MAX),
+                                .response_headers = fields_with_limit(SIZE_MAX)};
     for (size_t i = 0; i < HAR_TEXT_COUNT; i++) {
         entry->texts[i] = buffer_with_limit(SIZE_MAX);
     }
     read_request(entry->texts, jvalue_get(json, "request"));
     read_response(entry, jvalue_get(json, "response"), jvalue_get(json, "_eventSourceMessages"));
+    /* A browser may export no headers for a response that it blocked. */
+    if (jvalue_has_items(jvalue_get(jvalue_get(json, "response"), "headers"))) {
+        read_used_headers(&entry->request_headers, jvalue_get(json, "request"));
+        read_used_headers(&entry->response_headers, jvalue_get(json, "response"));
+    }
     struct jprefix storage;
     entry->started_unix_ms =
         iso8601_unix_ms(jvalue_prefix(jvalue_get(json, "startedDateTime"), &storage));
-    bool is_whole = true;
+    bool is_whole = !entry->request_headers.bytes.status && !entry->response_headers.bytes.status;
     for (size_t i = 0; i < HAR_TEXT_COUNT; i++) {
         terminate(&entry->texts[i]);
         is_whole &= entry->texts[i].status == BUFFER_OK;
@@ -115,6 +139,8 @@ bool har_entry_init(struct har_entry *entry, struct jvalue json) {
 }
 
 void har_entry_fini(struct har_entry *entry) {
+    fields_fini(&entry->request_headers);
+    fields_fini(&entry->response_headers);
     for (size_t i = 0; i < HAR_TEXT_COUNT; i++) {
         buffer_fini(&entry->texts[i]);
     }

@@ -1,6 +1,7 @@
 /* One entry of a HAR export, taken apart. */
 #pragma once
 
+#include "core/base/field_list.h"
 #include "core/json/jvalue.h"
 
 enum har_text {
@@ -16,11 +17,13 @@ enum har_text {
 
 struct har_entry {
     struct buffer texts[HAR_TEXT_COUNT]; /* each with a NUL past its size */
-    int status;                          /* 0 if no response came */
-    int64_t started_unix_ms;             /* 0 if unknown */
-    bool was_aborted;                    /* by the browser */
-    const char *body_fault;              /* why the response's body is not whole, or NULL */
-    const char *body_source;             /* where it stands in the JSON, or NULL */
+    struct fields request_headers; /* those that the validator uses; none if a head has no list */
+    struct fields response_headers;
+    int status;              /* 0 if no response came */
+    int64_t started_unix_ms; /* 0 if unknown */
+    bool was_aborted;        /* by the browser */
+    const char *body_fault;  /* why the response's body is not whole, or NULL */
+    const char *body_source; /* where it stands in the JSON, or NULL */
 };
 
 /* False when out of memory. Call har_entry_fini() either way. */

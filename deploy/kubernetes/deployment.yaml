@@ -39,8 +39,6 @@ spec:
             # Captures hold prompts, so they are off. 60 of the largest fit the volume.
             # - {name: AGUI_PROXY_CAPTURE, value: /var/lib/agui-proxy/captures}
             - {name: AGUI_PROXY_CAPTURE_MAX_FILES, value: "60"}
-            # A replica that sees part of a conversation would judge it by stale memory.
-            - {name: AGUI_PROXY_MAX_THREADS, value: "0"}
           volumeMounts:
             - {name: agui-proxy, mountPath: /var/lib/agui-proxy}
           ports:

@@ -5,7 +5,6 @@ kind: Deployment
 metadata:
   name: agent
 spec:
-  # With more, set AGUI_PROXY_MAX_THREADS as deployment.yaml does.
   replicas: 1
   selector:
     matchLabels:

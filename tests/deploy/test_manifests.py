@@ -68,8 +68,7 @@ class Manifests(unittest.TestCase):
         self.assertGreater(pod["spec"]["terminationGracePeriodSeconds"],
                            proxy["lifecycle"]["preStop"]["sleep"]["seconds"]
                            + float(variables["AGUI_PROXY_DRAIN_TIMEOUT"]))
-        if workload["replicas"] > 1:
-            self.assertEqual(variables["AGUI_PROXY_MAX_THREADS"], "0")
+        self.assertNotIn("AGUI_PROXY_MAX_THREADS", variables)
 
         [mount] = proxy["volumeMounts"]
         self.assertEqual(mount["mountPath"], IMAGE_VOLUME)

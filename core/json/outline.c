@@ -5,6 +5,10 @@
 /* Below this depth, a value is hashed as it is written. That bounds the recursion. */
 enum { DEEPEST_LEVEL = 64, LEAST_PROSE_BYTES = 12, ROOT_PATH = 1, UNLISTED = -1 };
 
+/* Odd, with their bits well mixed. */
+#define SCATTER_1 UINT64_C(0x9E3779B97F4A7C15)
+#define SCATTER_2 UINT64_C(0xD6E8FEB86659FD93)
+
 struct reader {
     struct scanner scanner;
     uint64_t seed;
@@ -19,14 +23,14 @@ struct summary {
     fingerprint value;
     fingerprint gist;
     fingerprint prose; /* of all the prose inside it; 0 if there is none */
-    double amount;
+    size_t count;      /* of bytes, items or members */
     enum jkind kind;
 };
 
 /* Weaker than hash_bytes() and several times as quick. No table rests on it. */
 static inline uint64_t mix(uint64_t hash, uint64_t word) {
-    hash = (hash ^ word) * 0x9E3779B97F4A7C15;
-    hash = (hash ^ hash >> 32) * 0xD6E8FEB86659FD93;
+    hash = (hash ^ word) * SCATTER_1;
+    hash = (hash ^ hash >> 32) * SCATTER_2;
     return (hash ^ hash >> 29) + 1;
 }
 
@@ -35,7 +39,7 @@ static uint64_t seed_of(const struct hash_key *key) {
 }
 
 static inline uint64_t mix_text(uint64_t seed, struct slice text) {
-    uint64_t hash = mix(seed, text.size);
+    uint64_t hash = seed + text.size * SCATTER_2;
     uint64_t word;
     for (; text.size >= sizeof word; text = slice_after(text, sizeof word)) {
         memcpy(&word, text.data, sizeof word);
@@ -61,54 +65,64 @@ static bool is_prose(struct slice text) {
            (memchr(text.data, ' ', text.size) || (unsigned char)text.data[0] > 0x7F);
 }
 
+static const char *find_exponent(struct jvalue number) {
+    const char *end = number.start + number.size;
+    const char *at = number.plain ? end : skip_digits(number.start + 1, end);
+    return at < end && *at == '.' ? skip_digits(at + 1, end) : at;
+}
+
 /* Hashes the digits and the power of ten, since Python's 1.0 comes back from a browser as 1. */
-static struct summary read_number(const struct reader *reader, struct slice text) {
-    const char *at = text.data + (text.data[0] == '-');
-    const char *end = text.data + text.size;
+static fingerprint hash_number(uint64_t seed, struct jvalue number) {
+    bool is_negative = number.start[0] == '-';
+    const char *at = number.start + is_negative;
+    const char *end = number.start + number.size;
+    const char *exponent = find_exponent(number);
+    const char *point = number.plain ? end : skip_digits(at, end);
+    const char *last = exponent;
+    while (last > at && (last[-1] == '0' || last[-1] == '.')) {
+        last--;
+    }
     uint64_t digits = 0;
-    uint64_t scale = 1;
+    for (; at < last; at++) {
+        digits = at == point ? digits : digits * 10 + (unsigned)(*at - '0');
+    }
     uint64_t power = 0;
+    for (at = exponent; at < end; at++) {
+        power = is_digit(*at) ? power * 10 + (unsigned)(*at - '0') : power;
+    }
+    power = exponent < end && exponent[1] == '-' ? -power : power;
+    power += (uint64_t)(point - last + (last > point));
+    return mix(mix(seed, digits), digits ? power * 2 + is_negative : 0);
+}
+
+/* Good enough to tell more from less, and unlike jvalue_number(), it takes no memory. */
+static double amount_of(struct slice number) {
+    bool is_negative = number.data[0] == '-';
     double amount = 0;
     double unit = 1;
     bool is_fraction = false;
-    for (; at < end && (is_digit(*at) || *at == '.'); at++) {
-        if (*at == '.') {
+    for (size_t i = is_negative; i < number.size; i++) {
+        int digit = number.data[i] - '0';
+        if (number.data[i] == '.') {
             is_fraction = true;
-            continue;
+        } else if (!is_digit(number.data[i])) {
+            return 0;
+        } else {
+            unit = is_fraction ? unit / 10 : unit;
+            amount = is_fraction ? amount + digit * unit : amount * 10 + digit;
         }
-        unsigned digit = (unsigned)(*at - '0');
-        unit = is_fraction ? unit / 10 : unit;
-        amount = is_fraction ? amount + digit * unit : amount * 10 + digit;
-        scale *= 10;
-        power -= is_fraction;
-        digits = digit ? digits * scale + digit : digits;
-        scale = digit ? 1 : scale;
     }
-    for (const char *last = at - 1; last > text.data && (*last == '0' || *last == '.'); last--) {
-        power += *last == '0';
-    }
-    uint64_t exponent = 0;
-    for (const char *next = at; next < end; next++) {
-        exponent = is_digit(*next) ? exponent * 10 + (unsigned)(*next - '0') : exponent;
-    }
-    power += at < end && at[1] == '-' ? -exponent : exponent;
-    bool is_negative = text.data[0] == '-';
-    uint64_t hash = mix(mix(reader->seed, digits), digits ? power * 2 + is_negative : 0);
-    return (struct summary){.value = hash,
-                            .amount = at < end      ? 0
-                                      : is_negative ? -amount
-                                                    : amount,
-                            .kind = J_NUMBER};
+    return is_negative ? -amount : amount;
 }
 
 static struct summary read_whole(struct reader *reader, struct jvalue value) {
     if (value.kind == J_NUMBER) {
-        return read_number(reader, jvalue_source(value));
+        return (struct summary){.value = hash_number(reader->seed, value), .kind = J_NUMBER};
     }
     bool is_string = value.kind == J_STRING;
     struct slice text = is_string ? decode(reader, value) : jvalue_source(value);
-    fingerprint hash = mix_text(reader->seed + !is_string, text);
-    return (struct summary){hash, hash, is_string && is_prose(text) ? hash : 0, (double)text.size,
+    fingerprint hash = mix_text(is_string ? reader->seed : ~reader->seed, text);
+    return (struct summary){hash, hash, is_string && is_prose(text) ? hash : 0, text.size,
                             value.kind};
 }
 
@@ -172,14 +186,14 @@ static const char *read_container(struct reader *reader, const char *at, size_t 
         if (!at) {
             return NULL;
         }
-        whole.value += mix(mix(reader->seed, step), inner.value);
+        whole.value += mix(~step * SCATTER_1, inner.value);
         whole.gist = is_object ? 0 : extend_gist(whole.gist, &inner);
         whole.prose += inner.prose;
         at = skip_blanks(at, end);
         at = *at == ',' ? skip_blanks(at + 1, end) : at;
     }
     whole.value = mix(whole.value, reader->seed + whole.kind);
-    whole.amount = (double)count;
+    whole.count = count;
     *summary = whole;
     return at + 1;
 }
@@ -199,7 +213,8 @@ static const char *read_value(struct reader *reader, const char *at, size_t leve
         struct part *listed = outline_at(reader->outline, (size_t)part);
         listed->value = summary->value;
         listed->gist = summary->gist;
-        listed->amount = summary->amount;
+        listed->amount =
+            summary->kind == J_NUMBER ? amount_of(slice_between(at, next)) : (double)summary->count;
         listed->offset = (uint32_t)(at - reader->scanner.start);
         listed->size = (uint32_t)(next - at);
         listed->kind = (uint8_t)summary->kind;

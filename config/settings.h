@@ -11,6 +11,7 @@ enum command {
     COMMAND_CHECK = 1 << 2,
     COMMAND_RULES = 1 << 3,
     COMMAND_HEALTH = 1 << 4,
+    COMMAND_SHOW = 1 << 5,
 };
 
 /* In rising order of precedence. */
@@ -66,6 +67,7 @@ struct settings {
     size_t capture_memory_bytes;
 
     const char *request_file;
+    size_t har_entry;         /* SIZE_MAX for the last */
     struct text_list headers; /* each "Name: value", unchecked: a fault must not quote it */
     agui_time timeout;        /* 0 for none */
     bool print_json;

@@ -9,7 +9,8 @@
 
 enum {
     PROXYING = COMMAND_SERVE | COMMAND_DEMO,
-    VALIDATING = PROXYING | COMMAND_CHECK,
+    READING = COMMAND_CHECK | COMMAND_SHOW,
+    VALIDATING = PROXYING | READING,
     GATING = COMMAND_SERVE | COMMAND_CHECK,
     EVERY_COMMAND = VALIDATING | COMMAND_RULES | COMMAND_HEALTH,
     KIB = 1024,
@@ -151,16 +152,20 @@ static const struct setting rows[] = {
      .help = "Memory for the copies of all open exchanges, and of those that wait to be written.",
      .default_number = 128 * MIB, .lowest = 4 * KIB, .highest = (size_t)64 * 1024 * MIB},
 
-    {"request", "Input", COMMAND_CHECK, KIND_TEXT, AT(request_file), "FILE",
+    {"request", "Input", READING, KIND_TEXT, AT(request_file), "FILE",
      .help = "The RunAgentInput to send to a URL, or the one that a recording answered."},
+    {"entry", "Input", COMMAND_SHOW, KIND_NUMBER, AT(har_entry), "N",
+     .help = "The entry of a HAR export to show, counted from 0 as check does. The default is the "
+             "last that is AG-UI.",
+     .default_number = SIZE_MAX, .highest = INT64_MAX, .flag_only = true},
     {"header", "Input", COMMAND_CHECK, KIND_REPEATS, AT(headers), "\"NAME: VALUE\"",
      .help = "A header to send to a URL. Repeatable."},
     {"timeout", "Input", COMMAND_CHECK, KIND_SECONDS, AT(timeout), "SECONDS",
      .help = "The longest that a URL may take in all. A stream that is still open then draws "
              "AGUI508. No limit by default."},
 
-    {"json", "Reports", COMMAND_CHECK, KIND_SWITCH, AT(print_json),
-     .help = "Print the report as JSON.", .flag_only = true},
+    {"json", "Reports", READING, KIND_SWITCH, AT(print_json),
+     .help = "Print JSON in place of text.", .flag_only = true},
     {"sarif", "Reports", COMMAND_CHECK, KIND_SWITCH, AT(print_sarif),
      .help = "Print the report as SARIF 2.1.0.", .flag_only = true},
     {"junit", "Reports", COMMAND_CHECK, KIND_SWITCH, AT(print_junit),

@@ -1,4 +1,5 @@
 add_subdirectory(bench)
+add_subdirectory(differential)
 add_subdirectory(fuzz)
 add_subdirectory(faults)
 add_subdirectory(json)
@@ -20,3 +21,9 @@ endfunction()
 
 add_script_tests(test_*.py python3 -B)
 add_script_tests(*.test.mjs node --test)
+
+set_tests_properties(differential/show.test.mjs PROPERTIES PROCESSORS 2)
+if(AGUI_SANITIZE)
+  set_property(TEST differential/show.test.mjs APPEND PROPERTY ENVIRONMENT
+    AGUI_DIFFERENTIAL_CHATS=2000)
+endif()

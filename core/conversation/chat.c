@@ -10,31 +10,42 @@ const char *const role_names[ROLE_COUNT] = {"user", "assistant", "system",  "dev
 
 void chat_init(struct chat *chat, struct context *ctx) {
     *chat = (struct chat){.ctx = ctx, .turn = 1};
+    chat->budget = (struct tree_budget){.max_bytes = limit_of(ctx, AGUI_LIMIT_CONVERSATION_BYTES),
+                                        .max_depth = limit_of(ctx, AGUI_LIMIT_STATE_DEPTH),
+                                        .account = &ctx->account,
+                                        .hash_key = ctx->hash_key};
     TAILQ_INIT(&chat->messages);
 }
 
 void chat_fini(struct chat *chat) {
-    for (struct chat_message *next, *at = TAILQ_FIRST(&chat->messages); at; at = next) {
-        next = TAILQ_NEXT(at, link);
-        chat_message_free(chat, at);
-    }
     table_fini(&chat->ids, NULL);
     account_adjust(&chat->ctx->account, &chat->bytes, 0);
     chat_init(chat, chat->ctx);
 }
 
+void chat_lose(struct chat *chat, enum skip_reason reason) {
+    skip_from_here(chat->ctx, reason, NEED_CONVERSATION);
+}
+
 static bool lose_unless(struct chat *chat, bool is_well, enum skip_reason reason) {
     if (!is_well) {
-        skip_from_here(chat->ctx, reason, NEED_CONVERSATION);
+        chat_lose(chat, reason);
     }
     return is_well;
 }
 
+bool chat_trusts(struct chat *chat, const struct buffer *buffer) {
+    return lose_unless(chat, buffer->status == BUFFER_OK, SKIP_NO_MEMORY);
+}
+
 static bool charge(struct chat *chat, size_t bytes) {
-    size_t room = limit_of(chat->ctx, AGUI_LIMIT_CONVERSATION_BYTES) - chat->bytes;
-    return !chat_is_lost(chat) && lose_unless(chat, bytes <= room, SKIP_CONVERSATION_SIZE) &&
-           lose_unless(chat, account_adjust(&chat->ctx->account, &chat->bytes, chat->bytes + bytes),
-                       SKIP_NO_MEMORY);
+    size_t room = chat->budget.max_bytes - chat->budget.used_bytes;
+    bool is_granted =
+        !chat_is_lost(chat) && lose_unless(chat, bytes <= room, SKIP_CONVERSATION_SIZE) &&
+        lose_unless(chat, account_adjust(&chat->ctx->account, &chat->bytes, chat->bytes + bytes),
+                    SKIP_NO_MEMORY);
+    chat->budget.used_bytes += is_granted ? bytes : 0;
+    return is_granted;
 }
 
 void *chat_alloc(struct chat *chat, size_t size) {
@@ -49,8 +60,29 @@ void *chat_alloc(struct chat *chat, size_t size) {
 void chat_free(struct chat *chat, void *block, size_t size) {
     if (block) {
         free(block);
+        chat->budget.used_bytes -= size + BLOCK_OVERHEAD_BYTES;
         account_adjust(&chat->ctx->account, &chat->bytes,
                        chat->bytes - size - BLOCK_OVERHEAD_BYTES);
+    }
+}
+
+void chat_append_bytes(struct chat *chat, struct growing *growing, struct slice bytes) {
+    size_t needed = growing->size + bytes.size;
+    if (needed > growing->capacity) {
+        size_t capacity = needed + growing->size / 2;
+        void *larger = chat_alloc(chat, capacity);
+        if (!larger) {
+            return;
+        }
+        if (growing->data) {
+            memcpy(larger, growing->data, growing->size);
+        }
+        chat_free(chat, growing->data, growing->capacity);
+        *growing = (struct growing){larger, growing->size, capacity};
+    }
+    if (bytes.size) {
+        memcpy((char *)growing->data + growing->size, bytes.data, bytes.size);
+        growing->size = needed;
     }
 }
 
@@ -85,15 +117,6 @@ struct chat_message *chat_message_new(struct chat *chat, struct chat_id *id, enu
         message->turn = chat->turn;
     }
     return message;
-}
-
-void chat_message_free(struct chat *chat, struct chat_message *message) {
-    for (struct chat_call *next, *at = message ? STAILQ_FIRST(&message->calls) : NULL; at;
-         at = next) {
-        next = STAILQ_NEXT(at, link);
-        chat_free(chat, at, sizeof *at);
-    }
-    chat_free(chat, message, sizeof *message);
 }
 
 struct chat_call *chat_call_new(struct chat *chat, struct chat_message *holder,

@@ -8,16 +8,22 @@
 /* It must not move. */
 struct conversation {
     struct chat chat;
-    bool is_wanted; /* for symptoms, or for its text */
+    bool is_wanted;     /* for symptoms, or for its text */
+    int64_t started_at; /* the latest event that started a message or a call */
 };
 
 void conversation_init(struct conversation *conversation, struct context *ctx);
 void conversation_fini(struct conversation *conversation);
+/* Has it keep all that the client holds. Call it before any input. */
+void conversation_keep_text(struct conversation *conversation);
 
-/* Whether to apply the next event. The client applies none from the one that fails it. */
+/* Whether to apply the next event. The client applies none from the one that fails it. It drops
+ * one whose type is misspelt, which the rules take for what was meant. */
 static inline bool conversation_goes_on(const struct conversation *conversation) {
-    return conversation->is_wanted && !conversation->chat.ctx->findings.client_stopped &&
-           !chat_is_lost(&conversation->chat);
+    const struct chat *chat = &conversation->chat;
+    const struct context *ctx = chat->ctx;
+    return conversation->is_wanted && !ctx->findings.client_stopped && !chat_is_lost(chat) &&
+           !(chat->kept && ctx->findings.misspelt_at == ctx->place.index);
 }
 
 void conversation_read_request(struct conversation *conversation, struct jvalue messages,

@@ -1,5 +1,7 @@
 #include "core/conversation/lists.h"
 
+#include "core/conversation/keep.h"
+
 static struct chat_id *id_of(struct chat *chat, struct jvalue string) {
     return chat_id_get(chat, text_of(chat->ctx, string));
 }
@@ -54,12 +56,12 @@ void message_set_content(struct chat *chat, struct chat_message *message, struct
     message->attachments = message->attachments ? message->attachments : retired_parts;
 }
 
-struct chat_message *message_read(struct chat *chat, struct jvalue source) {
+struct chat_message *message_read(struct chat *chat, const struct jwalk *item, bool is_from_agent) {
     enum { ID, ROLE, CONTENT, CALLS, ANSWERS, NAME, ACTIVITY_TYPE, SUBAGENT };
     static const char *const names[] = {"id",         "role", "content",      "toolCalls",
                                         "toolCallId", "name", "activityType", "subagentRunId"};
     struct jvalue found[COUNT_OF(names)];
-    jvalue_pick(source, COUNT_OF(names), names, found);
+    jvalue_pick(item->value, COUNT_OF(names), names, found);
     enum role role = slice_find(JVALUE_PREFIX(found[ROLE]), role_names, ROLE_COUNT);
     struct chat_message *message =
         role == ROLE_COUNT ? NULL : chat_message_new(chat, id_of(chat, found[ID]), role);
@@ -75,7 +77,52 @@ struct chat_message *message_read(struct chat *chat, struct jvalue source) {
          role == ROLE_ASSISTANT && jwalk_next(&call);) {
         read_call(chat, message, call.value);
     }
+    if (chat->kept) {
+        keep_listed(chat, message, item->value, is_from_agent);
+        remarks_add_subject(chat, &chat->kept->remarks, (int64_t)item->index, message->id);
+    }
     return message;
+}
+
+void message_free(struct chat *chat, struct chat_message *message) {
+    if (!message) {
+        return;
+    }
+    for (struct chat_call *next, *at = STAILQ_FIRST(&message->calls); at; at = next) {
+        next = STAILQ_NEXT(at, link);
+        words_release(chat, at->words);
+        chat_free(chat, at, sizeof *at);
+    }
+    words_release(chat, message->words);
+    chat_free(chat, message, sizeof *message);
+}
+
+void call_twin(struct chat *chat, const struct chat_call *call, struct chat_message *twin) {
+    struct chat_call *copy = chat_alloc(chat, sizeof *copy);
+    if (copy) {
+        *copy = *call;
+        copy->holder = twin;
+        copy->words = words_share(call->words);
+        STAILQ_INSERT_TAIL(&twin->calls, copy, link);
+    }
+}
+
+struct chat_message *message_twin(struct chat *chat, struct chat_message *message) {
+    struct chat_message *twin = chat_alloc(chat, sizeof *twin);
+    if (!twin) {
+        return NULL;
+    }
+    *twin = *message;
+    twin->words = words_share(message->words);
+    STAILQ_INIT(&twin->calls);
+    for (const struct chat_call *call = STAILQ_FIRST(&message->calls); call;
+         call = STAILQ_NEXT(call, link)) {
+        call_twin(chat, call, twin);
+    }
+    /* Only calls are added by this link. Assistants' messages with one id leave the list together,
+     * or the first alone. */
+    message->twin = message->role == ROLE_ASSISTANT ? twin : NULL;
+    return twin;
 }
 
 void message_note_arrivals(struct chat *chat, const struct chat_message *message) {
@@ -90,14 +137,14 @@ void message_note_arrivals(struct chat *chat, const struct chat_message *message
     }
 }
 
-static void add_messages(struct chat *chat, struct jvalue messages, bool only_new_ids) {
+static void add_messages(struct chat *chat, struct jvalue messages, bool is_echo) {
     for (struct jwalk walk = jwalk_items(messages); !chat_is_lost(chat) && jwalk_next(&walk);) {
-        struct chat_message *message = message_read(chat, walk.value);
-        if (message && !(only_new_ids && message->id->message)) {
+        struct chat_message *message = message_read(chat, &walk, is_echo);
+        if (message && !(is_echo && message->id->message)) {
             message_note_arrivals(chat, message);
             chat_append(chat, message);
         } else {
-            chat_message_free(chat, message);
+            message_free(chat, message);
         }
     }
 }

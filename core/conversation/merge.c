@@ -53,7 +53,7 @@ static bool read_snapshot(struct chat *chat, struct jvalue messages, struct merg
     merge->listed = chat_alloc(chat, merge->listed_room * sizeof *merge->listed);
     for (struct jwalk walk = jwalk_items(messages);
          merge->listed && !chat_is_lost(chat) && jwalk_next(&walk);) {
-        struct chat_message *message = message_read(chat, walk.value);
+        struct chat_message *message = message_read(chat, &walk, true);
         if (message) {
             message_note_arrivals(chat, message);
             message->id->listed = &merge->listed[merge->listed_count++];
@@ -64,12 +64,12 @@ static bool read_snapshot(struct chat *chat, struct jvalue messages, struct merg
     return !chat_is_lost(chat);
 }
 
-/* Where two messages had the id, each is replaced by the snapshot's. */
+/* Where two messages had the id, the snapshot's one object replaces both. */
 static struct chat_message *take_replacement(struct chat *chat, const struct chat_message *old) {
     struct listed *listed = old->id->listed;
     struct chat_message *message = listed->message;
     if (listed->is_shown) {
-        message = chat_spend(chat, listed->source.size) ? message_read(chat, listed->source) : NULL;
+        message = chat_spend(chat, listed->source.size) ? message_twin(chat, message) : NULL;
     }
     listed->is_shown = true;
     if (message) {
@@ -137,13 +137,13 @@ bool chat_merge(struct chat *chat, const struct event *snapshot, struct merge *m
 void merge_fini(struct chat *chat, struct merge *merge) {
     for (size_t i = 0; i < merge->before_count; i++) {
         if (!merge->before[i].is_kept) {
-            chat_message_free(chat, merge->before[i].message);
+            message_free(chat, merge->before[i].message);
         }
     }
     for (size_t i = 0; i < merge->listed_count; i++) {
         merge->listed[i].message->id->listed = NULL;
         if (!merge->listed[i].is_shown) {
-            chat_message_free(chat, merge->listed[i].message);
+            message_free(chat, merge->listed[i].message);
         }
     }
     chat_free(chat, merge->before, merge->before_count * sizeof *merge->before);

@@ -61,7 +61,12 @@ struct findings {
     uint8_t raised[CHECK_COUNT / 8 + 1]; /* a bit per check; see was_raised() */
     uint8_t warned[RULE_COUNT / 8 + 1];  /* a bit per rule that has given a warning or an error */
     bool client_stopped; /* the stream has failed the official client, whatever the severities */
-    bool client_broke;   /* some finding would have failed the official client */
+    int64_t stopped_at;  /* the event that did so, or NO_EVENT if it was the stream as a whole */
+    int64_t misspelt_at; /* the latest event whose type the client does not know as the rules do */
+    /* Hears of each finding that the caller does, if the conversation's text is kept; or NULL. */
+    void (*on_delivered)(void *listener, const agui_finding *finding);
+    void *listener;
+    bool client_broke; /* some finding would have failed the official client */
 };
 
 struct skips {

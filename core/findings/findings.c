@@ -26,6 +26,7 @@ static void drop_held(struct context *ctx, struct held_findings *held) {
 void findings_init(struct context *ctx) {
     STAILQ_INIT(&ctx->findings.about_request.list);
     STAILQ_INIT(&ctx->findings.doubted.list);
+    ctx->findings.misspelt_at = INT64_MIN;
 }
 
 void findings_begin_run(struct context *ctx) {
@@ -52,7 +53,12 @@ static void deliver(struct context *ctx, agui_finding *finding, uint64_t tally) 
             ctx->findings.on_unreported(ctx->user, finding->rule, finding->severity, count);
         }
         skip_rule(ctx, SKIP_FINDINGS, finding->rule->index);
-    } else if (ctx->callbacks->on_finding) {
+        return;
+    }
+    if (ctx->findings.on_delivered) {
+        ctx->findings.on_delivered(ctx->findings.listener, finding);
+    }
+    if (ctx->callbacks->on_finding) {
         finding->thread_id = ctx->summary.thread_id;
         finding->run_id = ctx->summary.run_id;
         ctx->callbacks->on_finding(ctx->user, finding);
@@ -126,6 +132,21 @@ static agui_severity severity_of(const struct context *ctx, const agui_check *ch
     return info_at_most && severity > AGUI_SEVERITY_INFO ? AGUI_SEVERITY_INFO : severity;
 }
 
+static void note_what_client_does(struct context *ctx, enum check check, const struct place *place,
+                                  bool is_failed) {
+    struct findings *findings = &ctx->findings;
+    /* A recording's line endings may be an editor's, so its conversation is shown all the same. */
+    bool is_forgiven = check == CHECK_CR_BETWEEN_FRAMES && findings->on_delivered &&
+                       ctx->source == AGUI_SOURCE_RECORDING;
+    if (is_failed && !is_forgiven && !findings->client_stopped) {
+        findings->client_stopped = true;
+        findings->stopped_at = place && place->index == NO_EVENT ? NO_EVENT : ctx->place.index;
+    }
+    if (check == CHECK_TYPE_MISSPELT) {
+        findings->misspelt_at = ctx->place.index;
+    }
+}
+
 bool report(struct context *ctx, enum check check, struct site site, const char *format, ...) {
     if (site.is_once && was_raised(ctx, check)) {
         return false;
@@ -137,7 +158,8 @@ bool report(struct context *ctx, enum check check, struct site site, const char 
     agui_severity severity = severity_of(ctx, broken, profile, site.info_at_most);
     size_t rule = broken->rule->index;
     bool breaks_client = broken->breaks_client && !site.client_ignores;
-    ctx->findings.client_stopped |= breaks_client && !blames_client && !rule_is_stopped(ctx, rule);
+    note_what_client_does(ctx, check, site.place,
+                          breaks_client && !blames_client && !rule_is_stopped(ctx, rule));
     if (severity == AGUI_SEVERITY_OFF) {
         return false;
     }

@@ -40,7 +40,7 @@ static void print_value_case(const struct setting *setting) {
 }
 
 static void print_command_cases(const struct command_spec *command) {
-    if (command->operand == OPERAND_TARGET) {
+    if (command->operand == OPERAND_TARGET || command->operand == OPERAND_FILE) {
         printf("    %s: | %s:[!-]*) _agui_proxy_offer_paths -f ;;\n", command->name, command->name);
     } else if (command->operand == OPERAND_RULE) {
         printf("    %s: | %s:[!-]*) _agui_proxy_offer -W '", command->name, command->name);

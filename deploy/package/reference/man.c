@@ -34,6 +34,7 @@ static void print_text(const char *text) {
 static void print_synopsis(void) {
     static const char *const operands[] = {[OPERAND_NONE] = "",
                                            [OPERAND_TARGET] = " \\fITARGET\\fR",
+                                           [OPERAND_FILE] = " \\fIFILE\\fR",
                                            [OPERAND_RULE] = " [\\fIID\\fR]"};
     puts(".SH SYNOPSIS\n.nf");
     for (size_t i = 0; i < COMMAND_COUNT; i++) {

@@ -42,6 +42,8 @@ static void print_command_case(const struct command_spec *command) {
     }
     if (command->operand == OPERAND_TARGET) {
         fputs(" ':TARGET:_files'", stdout);
+    } else if (command->operand == OPERAND_FILE) {
+        fputs(" ':FILE:_files'", stdout);
     } else if (command->operand == OPERAND_RULE) {
         fputs(" ':ID:(", stdout);
         print_rule_ids();

@@ -27,7 +27,8 @@ static struct counts counts_of(const struct capture *capture) {
 static bool end_at_cut(struct inspection *inspection, struct counts counted, agui_time now) {
     agui_validator_finish(inspection->validator, AGUI_ENDING_ABANDONED, now);
     const agui_summary *summary = agui_validator_summary(inspection->validator);
-    if (!summary->errors && (counted.errors > 0 || counted.warnings > (double)summary->warnings)) {
+    if (!inspection->viewer && !summary->errors &&
+        (counted.errors > 0 || counted.warnings > (double)summary->warnings)) {
         return inspection_fail(inspection,
                                "this capture has only the start of the response, which does not "
                                "show the %.0f errors and %.0f warnings that the proxy counted; see "

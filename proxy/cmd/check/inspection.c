@@ -66,7 +66,7 @@ static void on_finding(void *user, const agui_finding *found) {
         finding.line += presentation->lines_before;
     }
     agui_report_add_finding(inspection->report, &finding, presentation->origin);
-    if (inspection->format == AGUI_FORMAT_TEXT) {
+    if (inspection->format == AGUI_FORMAT_TEXT && !inspection->viewer) {
         print_finding(inspection, &finding);
     }
 }
@@ -74,7 +74,10 @@ static void on_finding(void *user, const agui_finding *found) {
 /* Nobody reads a machine's format while the job passes, so say it beside that too. */
 static void warn_unchecked(struct inspection *inspection, const char *reason) {
     const char *origin = inspection->presentation.origin;
-    if (inspection->format != AGUI_FORMAT_TEXT && inspection->format != AGUI_FORMAT_GROUPED) {
+    if (inspection->viewer) {
+        inspection->viewer->on_gap(inspection->viewer->user, origin, reason);
+    } else if (inspection->format != AGUI_FORMAT_TEXT &&
+               inspection->format != AGUI_FORMAT_GROUPED) {
         progress_hide(&inspection->progress);
         command_warn("not fully checked: %s%s%s", origin ? origin : "", origin ? ": " : "", reason);
     }
@@ -97,7 +100,14 @@ bool inspection_begin(struct inspection *inspection, agui_source source,
     static const agui_callbacks callbacks = {.on_finding = on_finding, .on_skip = on_skip};
     inspection->presentation = presentation;
     inspection->validator = agui_validator_new(inspection->config, source, &callbacks, inspection);
-    return inspection->validator || inspection_fail(inspection, "out of memory");
+    if (!inspection->validator) {
+        return inspection_fail(inspection, "out of memory");
+    }
+    const struct viewer *viewer = inspection->viewer;
+    if (viewer && viewer->on_begin(viewer->user, presentation.origin)) {
+        agui_validator_keep_conversation(inspection->validator);
+    }
+    return true;
 }
 
 bool inspection_begin_recording(struct inspection *inspection, struct presentation presentation) {
@@ -123,6 +133,10 @@ bool inspection_end(struct inspection *inspection, agui_ending ending, agui_time
     if (is_judged && ending != AGUI_ENDING_ABANDONED && !summary->events && !summary->errors &&
         !summary->replay) {
         inspection_note_unchecked(inspection, "there are no events to check");
+    }
+    if (inspection->viewer) {
+        inspection->viewer->on_end(inspection->viewer->user, inspection->presentation.origin,
+                                   validator);
     }
     agui_validator_free(validator);
     inspection->validator = NULL;

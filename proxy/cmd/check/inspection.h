@@ -1,5 +1,5 @@
-/* One run of `check`. Whatever reads the target gives it one exchange or several, each through
- * `validator`; it prints the findings as they come, and collects them in the report. */
+/* One run of `check` or `show`. Whatever reads the target gives it one exchange or several, each
+ * through `validator`; it prints the findings as they come, and collects them in the report. */
 #pragma once
 
 #include "config/settings.h"
@@ -17,11 +17,23 @@ struct presentation {
     bool has_timed_out;
 };
 
+/* Takes the place of the printing, for `show`. `origin` is as in struct presentation. */
+struct viewer {
+    void *user;
+    /* Returns whether to keep the conversation of the exchange that begins. */
+    bool (*on_begin)(void *user, const char *origin);
+    /* The validator has finished, and dies on return. */
+    void (*on_end)(void *user, const char *origin, const agui_validator *validator);
+    /* Something was not read or judged. This may come after on_end(). */
+    void (*on_gap)(void *user, const char *origin, const char *reason);
+};
+
 struct inspection {
     const struct settings *settings;
     agui_config *config;
     agui_report *report;
-    struct buffer request; /* from --request; empty without it */
+    struct buffer request;       /* from --request; empty without it */
+    const struct viewer *viewer; /* borrowed, or NULL */
     agui_format format;
     bool color;
     bool has_printed;

@@ -9,7 +9,12 @@
 /* The exit status for bad usage, or work that could not be done. */
 enum { EXIT_TROUBLE = 2 };
 
-enum operand { OPERAND_NONE, OPERAND_TARGET /* a URL, a file or - */, OPERAND_RULE };
+enum operand {
+    OPERAND_NONE,
+    OPERAND_TARGET /* a URL, a file or - */,
+    OPERAND_FILE /* or - */,
+    OPERAND_RULE
+};
 
 struct command_spec {
     const char *name;

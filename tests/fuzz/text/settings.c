@@ -54,8 +54,8 @@ static void check_loaded(const struct settings *settings) {
 }
 
 void fuzz_settings(struct slice input) {
-    static const enum command commands[] = {COMMAND_SERVE, COMMAND_CHECK, COMMAND_DEMO,
-                                            COMMAND_RULES, COMMAND_HEALTH};
+    static const enum command commands[] = {COMMAND_SERVE, COMMAND_CHECK,  COMMAND_DEMO,
+                                            COMMAND_RULES, COMMAND_HEALTH, COMMAND_SHOW};
     enum command command = commands[take_byte(&input) % COUNT_OF(commands)];
     config_file = take_part(&input);
     char *arguments[MAX_ARGUMENTS] = {"agui-proxy"};

@@ -1,0 +1,291 @@
+/* The conversation for people. Each line of a peer's text stands behind a bar, so that none can
+ * pass for a heading or a finding. */
+#include "core/findings/findings.h"
+#include "core/json/scan.h"
+#include "core/report/contents.h"
+#include "core/report/conversation.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define BOLD "\033[1m"
+#define DIM "\033[2m"
+#define RED "\033[31m"
+#define RESET "\033[0m"
+
+/* A finding, and what it stands under: a message, a call, the chat's stop, or 0 for none. */
+struct placed {
+    uintptr_t under;
+    size_t order;
+    const agui_finding *finding;
+};
+
+struct view {
+    struct writer *out;
+    const struct chat *chat;
+    struct placed *placed; /* sorted */
+    size_t placed_count;
+};
+
+static void paint(struct writer *out, const char *color) {
+    put(out, out->color ? color : "");
+}
+
+static void put_painted(struct writer *out, const char *color, const char *text) {
+    paint(out, color);
+    put(out, text);
+    paint(out, RESET);
+}
+
+/* put_visible() for text that may hold NUL. */
+static void put_visible_slice(struct writer *out, struct slice text) {
+    struct writer copy = writer_new(false);
+    while (text.data) {
+        buffer_clear(&copy.text);
+        buffer_append(&copy.text, slice_split(&text, '\0'));
+        if (!buffer_append(&copy.text, SLICE("\0"))) {
+            break;
+        }
+        put_visible(out, copy.text.data);
+        put(out, text.data ? "\\x00" : "");
+    }
+    writer_discard(&copy, out);
+}
+
+static void put_lines(struct writer *out, const char *indent, struct slice text) {
+    while (text.size) {
+        struct slice line = slice_split(&text, '\n');
+        line.size -= text.data && slice_ends_with(line, SLICE("\r"));
+        put(out, indent);
+        put_painted(out, DIM, line.size ? "│ " : "│");
+        while (line.data) {
+            put_visible_slice(out, slice_split(&line, '\t'));
+            put(out, line.data ? "    " : "\n");
+        }
+    }
+}
+
+/* A string as its text, and any other value as JSON. */
+static void put_block(struct writer *out, const char *indent, struct jvalue value) {
+    struct writer block = writer_new(false);
+    if (value.kind == J_STRING) {
+        jvalue_append_text(value, &block.text);
+    } else if (jvalue_exists(value)) {
+        put_laid_out(&block, jvalue_source(value), 0, MOST_OPEN_LEVELS);
+    }
+    put_lines(out, indent, buffer_slice(&block.text));
+    writer_discard(&block, out);
+}
+
+/* Writes nothing unless the value is a string. */
+static void put_label(struct writer *out, const char *before, struct jvalue string) {
+    struct writer text = writer_new(false);
+    if (jvalue_append_text(string, &text.text)) {
+        put(out, before);
+        put_visible_slice(out, buffer_slice(&text.text));
+    }
+    writer_discard(&text, out);
+}
+
+static void put_attachment(struct writer *out, struct jvalue part) {
+    struct jvalue source = jvalue_get(part, "source");
+    bool is_retired = !jvalue_exists(source);
+    struct jvalue value = jvalue_get(is_retired ? part : source, is_retired ? "data" : "value");
+    put_label(out, "  + ", jvalue_get(part, "type"));
+    put_label(out, " ", jvalue_get(is_retired ? part : jvalue_get(part, "metadata"), "filename"));
+    put_label(out, ", ", jvalue_get(is_retired ? part : source, "mimeType"));
+    if (value.kind == J_STRING && (is_retired || jvalue_is(jvalue_get(source, "type"), "data"))) {
+        putf(out, ", about %zu bytes", jvalue_inside(value).size * 3 / 4);
+    } else if (value.kind == J_STRING) {
+        putf(out, ", at %s", jvalue_show(value).text);
+    }
+    put(out, "\n");
+}
+
+static void put_content(struct writer *out, enum role role, struct jvalue content) {
+    if (content.kind != J_ARRAY || role == ROLE_ACTIVITY) {
+        put_block(out, "  ", content.kind == J_NULL ? NO_JVALUE : content);
+        return;
+    }
+    for (struct jwalk part = jwalk_items(content); jwalk_next(&part);) {
+        struct jvalue type = jvalue_get(part.value, "type");
+        if (type.kind != J_STRING) {
+            put_block(out, "  ", part.value);
+        } else if (jvalue_is(type, "text")) {
+            put_block(out, "  ", jvalue_get(part.value, "text"));
+        } else {
+            put_attachment(out, part.value);
+        }
+    }
+}
+
+static int compare_placed(const void *left, const void *right) {
+    const struct placed *a = left;
+    const struct placed *b = right;
+    return a->under != b->under ? (a->under > b->under) - (a->under < b->under)
+                                : (a->order > b->order) - (a->order < b->order);
+}
+
+static const void *find_place(const struct chat *chat, const agui_finding *finding) {
+    const struct chat_id *id = remarks_find_subject(chat, &chat->kept->remarks, finding);
+    const struct findings *findings = &chat->ctx->findings;
+    if (id) {
+        return id->message ? (const void *)id->message : id->call;
+    }
+    bool is_cause = findings->client_stopped && finding->breaks_client &&
+                    finding->event_index == findings->stopped_at;
+    return is_cause ? chat : NULL;
+}
+
+static bool place_findings(struct view *view) {
+    const struct remarks *remarks = &view->chat->kept->remarks;
+    view->placed = calloc(remarks->count + 1, sizeof *view->placed);
+    for (const struct remark *remark = STAILQ_FIRST(&remarks->list); view->placed && remark;
+         remark = STAILQ_NEXT(remark, link)) {
+        const void *under = find_place(view->chat, &remark->finding);
+        view->placed[view->placed_count] =
+            (struct placed){(uintptr_t)under, view->placed_count, &remark->finding};
+        view->placed_count++;
+    }
+    if (view->placed) {
+        qsort(view->placed, view->placed_count, sizeof *view->placed, compare_placed);
+    }
+    return view->placed != NULL;
+}
+
+static void put_findings(const struct view *view, const void *under, const char *indent) {
+    size_t first = 0;
+    for (size_t end = view->placed_count; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (view->placed[middle].under < (uintptr_t)under) {
+            first = middle + 1;
+        } else {
+            end = middle;
+        }
+    }
+    for (size_t i = first; i < view->placed_count && view->placed[i].under == (uintptr_t)under;
+         i++) {
+        struct writer finding = writer_new(view->out->color);
+        write_finding_text(&finding, view->placed[i].finding, NULL);
+        for (struct slice lines = buffer_slice(&finding.text); lines.size;) {
+            put(view->out, indent);
+            buffer_append(&view->out->text, slice_split(&lines, '\n'));
+            put(view->out, "\n");
+        }
+        writer_discard(&finding, view->out);
+    }
+}
+
+static void put_calls(const struct view *view, const struct chat_message *holder,
+                      struct jvalue calls) {
+    const struct chat_call *call = STAILQ_FIRST(&holder->calls);
+    for (struct jwalk walk = jwalk_items(calls); call && jwalk_next(&walk);
+         call = STAILQ_NEXT(call, link)) {
+        struct jvalue function = jvalue_get(walk.value, "function");
+        put_painted(view->out, BOLD, "  calls");
+        put_label(view->out, " ", jvalue_get(function, "name"));
+        paint(view->out, DIM);
+        put_label(view->out, "  ", jvalue_get(walk.value, "id"));
+        put(view->out, call->id->result ? "" : ", no result");
+        paint(view->out, RESET);
+        put(view->out, "\n");
+        put_block(view->out, "    ", jvalue_get(function, "arguments"));
+        put_findings(view, call, "    ");
+    }
+}
+
+static void put_message(const struct view *view, const struct chat_message *message) {
+    enum { ID, NAME, TYPE, ANSWERS, SUBAGENT, SECRET, CONTENT, ERROR, CALLS };
+    static const char *const names[] = {"id",         "name",          "activityType",
+                                        "toolCallId", "subagentRunId", "encryptedValue",
+                                        "content",    "error",         "toolCalls"};
+    struct writer *out = view->out;
+    struct writer json = writer_new(false);
+    struct jvalue found[COUNT_OF(names)];
+    write_held_message(message, &json.text);
+    jvalue_pick(scan_json(buffer_slice(&json.text), SCAN_MAX_DEPTH).value, COUNT_OF(names), names,
+                found);
+    put_painted(out, BOLD, role_names[message->role]);
+    put_label(out, " ", found[message->role == ROLE_ACTIVITY ? TYPE : NAME]);
+    paint(out, DIM);
+    put_label(out, "  ", found[ID]);
+    put_label(out, ", result of ", found[ANSWERS]);
+    put_label(out, ", by subagent ", found[SUBAGENT]);
+    put(out, found[SECRET].kind == J_STRING ? ", with an encrypted value" : "");
+    paint(out, RESET);
+    put(out, "\n");
+    size_t heading_end = out->text.size;
+    put_content(out, message->role, found[CONTENT]);
+    if (found[ERROR].kind == J_STRING) {
+        put_painted(out, BOLD, "  error");
+        put(out, "\n");
+        put_block(out, "    ", found[ERROR]);
+    }
+    put_calls(view, message, found[CALLS]);
+    if (out->text.size == heading_end) {
+        put_painted(out, DIM, "  (empty)");
+        put(out, "\n");
+    }
+    put_findings(view, message, "  ");
+    put(out, "\n");
+    writer_discard(&json, out);
+}
+
+static void put_stop(const struct view *view) {
+    struct writer *out = view->out;
+    int64_t event = view->chat->ctx->findings.stopped_at;
+    paint(out, RED);
+    if (event == NO_EVENT) {
+        put(out, "── The client fails the run here.");
+    } else {
+        putf(out, "── The client fails the run at event %" PRId64 ", and applies no more.", event);
+    }
+    paint(out, RESET);
+    put(out, "\n");
+    put_findings(view, view->chat, "  ");
+    put(out, "\n");
+}
+
+static void put_state(struct writer *out, const struct chat *chat) {
+    struct writer json = writer_new(false);
+    struct writer lines = writer_new(false);
+    write_held_state(chat, &json.text);
+    put_laid_out(&lines, buffer_slice(&json.text), 0, MOST_OPEN_LEVELS);
+    put_painted(out, BOLD, "State");
+    put(out, "\n");
+    put_lines(out, "  ", buffer_slice(&lines.text));
+    writer_discard(&json, out);
+    writer_discard(&lines, out);
+}
+
+static void put_other_findings(const struct view *view) {
+    uint64_t unlisted = count_findings(view->chat->ctx) - view->placed_count;
+    if (unlisted || (view->placed_count && !view->placed[0].under)) {
+        put(view->out, "\n");
+        put_painted(view->out, BOLD, "Other findings");
+        put(view->out, "\n");
+        put_findings(view, NULL, "  ");
+    }
+    if (unlisted) {
+        putf(view->out, "  … and %" PRIu64 " more, past max-findings\n", unlisted);
+    }
+}
+
+void write_conversation_text(struct writer *out, const struct chat *chat) {
+    struct view view = {.out = out, .chat = chat};
+    if (!place_findings(&view)) {
+        out->text.status = BUFFER_NO_MEMORY;
+        return;
+    }
+    put(out, TAILQ_EMPTY(&chat->messages) ? "No messages.\n\n" : "");
+    for (const struct chat_message *message = TAILQ_FIRST(&chat->messages); message;
+         message = TAILQ_NEXT(message, link)) {
+        put_message(&view, message);
+    }
+    if (chat->ctx->findings.client_stopped) {
+        put_stop(&view);
+    }
+    put_state(out, chat);
+    put_other_findings(&view);
+    free(view.placed);
+}

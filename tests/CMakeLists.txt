@@ -7,6 +7,7 @@ add_subdirectory(library)
 add_subdirectory(protobuf)
 add_subdirectory(proxy)
 add_subdirectory(unit)
+target_link_options(test_conversation PRIVATE "LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc")
 
 # Every script finds the program under test in AGUI_TEST_BINARY.
 function(add_script_tests pattern)

@@ -291,8 +291,8 @@ export function generateChat(random) {
   } else if (random.chance(0.03)) {
     events.length = chat.using('cut stream', random.index(events) + 1);
   } else if (random.chance(0.02)) {
-    const dropped = { type: 'stateSnapshot', snapshot: 1 };
-    events.splice(random.index(events) + 1, 0, chat.using('misspelt type', dropped));
+    // Elsewhere the rules, which take it for what was meant, may think that it fails the client.
+    events.splice(1, 0, chat.using('misspelt type', { type: 'stateSnapshot', snapshot: 1 }));
   }
   return { request, events, features: chat.features };
 }

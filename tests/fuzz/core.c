@@ -2,12 +2,14 @@
  * part, in any order: a letter (see follow()) and its argument. The calls are played with each body
  * whole and again in pieces, and must give the same findings. */
 #include "core/json/pointer.h"
+#include "core/json/scan.h"
 #include "support/reports.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 enum { REMEMBERED_THREADS = 2, MAX_LISTED_FINDINGS = 4, MAX_HEAD_LINES = 5, MS = 1000 };
+enum { KEEPS_TEXT = 3 };
 
 static const int64_t start_unix_ms = 1767268800000; /* as in the fixtures */
 static const agui_time thread_lifetime = (agui_time)3600 * 1000 * MS;
@@ -15,7 +17,7 @@ static const unsigned char hash_key[16] = "fuzzing the core";
 
 struct options {
     uint8_t cut_seed;
-    uint8_t format;
+    uint8_t format; /* of the report; from KEEPS_TEXT on, the conversation is kept too */
     uint8_t profile;
     uint8_t features;   /* a bit each */
     uint8_t limit;      /* which one to lower; past the last, none */
@@ -28,6 +30,7 @@ struct play {
     agui_threads *threads;
     agui_report *report;
     struct buffer transcript;
+    bool keeps_text;
     bool cuts_may_matter;
     agui_time now;
 
@@ -80,6 +83,17 @@ static void on_skip(void *user, size_t reason, const char *detail) {
     note(&play->transcript, "skip %s\n", name);
 }
 
+static void note_conversation(struct play *play, agui_format format) {
+    char *rendered = agui_validator_conversation(play->validator, format, false);
+    struct slice text = slice_of(rendered);
+    REQUIRE(rendered ? play->keeps_text : !play->keeps_text || play->skip_reasons);
+    REQUIRE(is_utf8(text) && !has_control(text, "\n"));
+    REQUIRE(!rendered || format != AGUI_FORMAT_JSON ||
+            scan_json(text, SCAN_MAX_DEPTH).value.kind == J_OBJECT);
+    buffer_append(&play->transcript, text);
+    agui_string_free(rendered);
+}
+
 static void end_exchange(struct play *play) {
     if (!play->validator) {
         return;
@@ -90,6 +104,8 @@ static void end_exchange(struct play *play) {
     note(&play->transcript, "%s, %s, %" PRIu64 " errors, %" PRIu64 " warnings, %" PRIu64 " info\n",
          agui_outcome_name(summary->outcome), or_none(summary->reason), summary->errors,
          summary->warnings, summary->info);
+    note_conversation(play, AGUI_FORMAT_JSON);
+    note_conversation(play, AGUI_FORMAT_TEXT);
     agui_validator_free(play->validator);
 }
 
@@ -99,6 +115,9 @@ static void begin_exchange(struct play *play, agui_source source) {
     play->events = play->skip_reasons = 0;
     play->validator = agui_validator_new(play->config, source, &callbacks, play);
     REQUIRE(play->validator);
+    if (play->keeps_text) {
+        agui_validator_keep_conversation(play->validator);
+    }
     agui_validator_use_threads(play->validator, play->threads, start_unix_ms + play->now / MS);
 }
 
@@ -184,8 +203,10 @@ static void follow(struct play *play, struct slice call) {
     }
 }
 
-static struct play play_all(const agui_config *config, struct slice calls, struct cutter cutter) {
+static struct play play_all(const agui_config *config, struct slice calls, struct cutter cutter,
+                            bool keeps_text) {
     struct play play = {
+        .keeps_text = keeps_text,
         .config = config,
         .cutter = cutter,
         .threads = agui_threads_new(REMEMBERED_THREADS, thread_lifetime, hash_key),
@@ -241,9 +262,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     agui_config *config = agui_config_new();
     REQUIRE(config);
     bool counts_reads = configure(config, options);
+    bool keeps_text = options.format >= KEEPS_TEXT;
 
-    struct play whole = play_all(config, calls, (struct cutter){0});
-    struct play split = play_all(config, calls, cutter_of(options.cut_seed));
+    struct play whole = play_all(config, calls, (struct cutter){0}, keeps_text);
+    struct play split = play_all(config, calls, cutter_of(options.cut_seed), keeps_text);
     if (!counts_reads && !whole.cuts_may_matter && !split.cuts_may_matter) {
         require_same(buffer_slice(&whole.transcript), buffer_slice(&split.transcript));
     }

@@ -22,6 +22,7 @@ static const char closing_sections[] =
     ".EX\n"
     "agui\\-proxy demo\n"
     "agui\\-proxy serve \\-\\-upstream http://localhost:8000\n"
+    "agui\\-proxy show run.jsonl \\-\\-request input.json\n"
     "agui\\-proxy rules AGUI101\n"
     ".EE\n";
 

@@ -125,9 +125,11 @@ function doubtfulPatch(chat, document) {
   // With the others, the client can make a value undefined or circular, which JSON cannot say.
   const isDefined = ({ op, path, from }) => !/move|copy/.test(op) || (path !== '' && from !== '');
   const operations = random.several(1, 2, doubtful).filter(isDefined);
-  // One on the root goes alone: the client passes over some that follow if that is then a scalar.
+  // The client passes over some operations on a scalar, as docs/show.md says. So keep clear of that.
   const onRoot = operations.find(({ path }) => path === '');
-  return onRoot ? [onRoot] : [...patch(random, structuredClone(document)), ...operations];
+  return onRoot
+    ? [{ ...onRoot, value: jsonObject(random, 1) }]
+    : [...patch(random, structuredClone(document)), ...operations];
 }
 
 const patchOf = (chat, document) =>

@@ -118,7 +118,8 @@ class ShowTest(CheckTest):
         self.assertEqual(json.loads(text)["messages"][0]["content"], nasty)
 
     def test_a_character_cut_between_deltas_is_lost_as_in_a_browser(self):
-        stream = sse(*run_of(*message("m1", "<", ">"))).replace(b"<", b"\xc3").replace(b">", b"\xa9")
+        stream = sse(*run_of(*message("m1", "<", ">")))
+        stream = stream.translate(bytes.maketrans(b"<>", "é".encode()))
         self.assertEqual(self.held(self.save(stream))["messages"][0]["content"], "\ufffd\ufffd")
 
     def test_deep_nesting_does_not_multiply_the_output(self):

@@ -104,7 +104,9 @@ bool inspection_begin(struct inspection *inspection, agui_source source,
         return inspection_fail(inspection, "out of memory");
     }
     const struct viewer *viewer = inspection->viewer;
-    if (viewer && viewer->on_begin(viewer->user, presentation.origin)) {
+    /* The entries of a HAR export that are no runs, such as preflights, come as mere traffic. */
+    bool is_run = !presentation.origin || source != AGUI_SOURCE_TRAFFIC;
+    if (viewer && is_run && viewer->on_begin(viewer->user, presentation.origin)) {
         agui_validator_keep_conversation(inspection->validator);
     }
     return true;

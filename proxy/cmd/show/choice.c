@@ -15,6 +15,7 @@ static bool is_chosen(const struct choice *choice, const char *origin) {
 
 static bool on_begin(void *user, const char *origin) {
     struct choice *choice = user;
+    choice->has_only_exchange = !origin;
     if (origin && choice->entry_count++ < LISTED_ENTRIES) {
         choice->entries[choice->entry_count - 1] = entry_of(origin);
     }
@@ -71,7 +72,10 @@ static struct entry_list list_entries(const struct choice *choice) {
 
 int choice_explain(const struct choice *choice, const char *file_name) {
     if (!choice->has_chosen && !choice->entry_count) {
-        return command_fail("%s: this is no HAR export; leave out --entry", file_name);
+        return command_fail("%s: %s", file_name,
+                            choice->has_only_exchange
+                                ? "this is no HAR export; leave out --entry"
+                                : "no entry of this HAR export is an AG-UI exchange");
     }
     if (!choice->has_chosen) {
         return command_fail("%s: entry %zu is no AG-UI exchange; --entry takes %s", file_name,

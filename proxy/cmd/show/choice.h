@@ -12,6 +12,7 @@ struct choice {
     agui_format format;
     bool color;
 
+    bool has_only_exchange; /* the file is no HAR export */
     bool has_chosen;
     char origin[FAILURE_BYTES]; /* of the chosen exchange; empty for a file's only one */
     char *conversation;         /* NULL if it was lost */

@@ -6,6 +6,7 @@ from support import BINARY, PATIENCE, environment
 
 COMPARED = ("rule", "severity", "message", "eventIndex", "eventType", "pointer",
             "relatedEventIndex", "specUrl")
+NO_STREAM = "warning: not fully checked: the response has no event stream that was judged\n"
 
 
 def essence(findings):
@@ -17,11 +18,17 @@ def run_check(path, *flags):
                           capture_output=True, timeout=PATIENCE)
 
 
-def replayed(path, *flags):
-    """The findings of a capture that `check` takes without a word on standard error."""
+def replayed(path, *flags, skips=()):
+    """The findings of a capture that `check` takes without a word on standard error, but for
+    the `skips` that the proxy logged too."""
     result = run_check(path, "--json", *flags)
-    assert result.returncode in (0, 1) and not result.stderr, result.stderr
-    return essence(json.loads(result.stdout)["diagnostics"])
+    expected = "".join(f"warning: not fully checked: {detail}\n" for detail in skips)
+    assert result.returncode in (0, 1), result.stderr
+    findings = json.loads(result.stdout)["diagnostics"]
+    # A preflight or a refusal has no stream, and is captured for its symptom.
+    remark = NO_STREAM if any(finding.get("symptom") for finding in findings) else ""
+    assert result.stderr in (expected, expected + remark), result.stderr
+    return essence(findings)
 
 
 def logged(proxy, line):

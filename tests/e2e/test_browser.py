@@ -31,7 +31,7 @@ class Browser(ProxyTest):
         """`asked` is a method, headers and JSON; `answered` is a status, headers and bytes."""
         (method, headers, run_input), (status, answer_headers, answer) = asked, answered
         body = json.dumps(run_input) if run_input else ""
-        self.start("--capture", str(self.folder()), "--symptoms", "warning", "--off", "AGUI1901")
+        self.start("--capture", str(self.folder()), "--off", "AGUI1901")
         client, agent, _, _ = self.forward(
             request(method, "/agent", [*lines(headers), "X-Request-Id: it"], body.encode()))
         head = [f"HTTP/1.1 {status} Any", *lines(answer_headers), f"Content-Length: {len(answer)}"]
@@ -52,7 +52,7 @@ class Browser(ProxyTest):
                         "headers": har_headers(headers), "postData": {"text": body}},
             "response": {"status": status, "headers": har_headers(answer_headers),
                          "content": {"text": answer.decode()}}}]}}))
-        self.assertEqual(replayed(export, "--symptoms", "warning", "--off", "AGUI1901"), findings)
+        self.assertEqual(replayed(export, "--off", "AGUI1901"), findings)
 
     def test_a_preflight_that_leaves_out_a_header(self):
         self.assert_found_everywhere("AGUI2019", ("OPTIONS", ASKS, None), (200, ALLOWED, b""))

@@ -1,5 +1,5 @@
-"""Each case in ../shared/cases that has a warning or error gives the same findings from its
-capture. Skipped where that folder is absent."""
+"""Each case in ../shared/cases that has a warning, error or symptom gives the same findings from
+its capture. Skipped where that folder is absent."""
 import base64
 import contextlib
 import json
@@ -65,11 +65,14 @@ class Cases(ProxyTest):
             for job in jobs:
                 job.result()
         lines = [self.proxy.wait_for("exchange", requestId=name) for name in cases]
-        faulty = [line for line in lines if line["errors"] or line["warnings"]]
+        faulty = [line for line in lines if line["errors"] or line["warnings"]
+                  or line.get("symptoms")]
         self.assertTrue(faulty)
         for line in faulty:
             with self.subTest(line["requestId"]):
-                self.assertEqual(replayed(line["capture"]), logged(self.proxy, line))
+                skips = [skip["message"]
+                         for skip in self.proxy.logged("skipped", requestId=line["requestId"])]
+                self.assertEqual(replayed(line["capture"], skips=skips), logged(self.proxy, line))
         print(f"{len(faulty)} of {len(cases)} cases had a capture")
 
 

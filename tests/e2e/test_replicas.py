@@ -1,6 +1,6 @@
 """Two proxies share generated conversations at random. Neither may blame a proper client."""
+import copy
 import itertools
-import json
 import random
 import unittest
 
@@ -69,8 +69,8 @@ class Chat:
                 self.gated, event = self.call("refund")
                 events.append(event)
             self.interrupts = [next(self.ids) for _ in range(self.chance.randint(1, 2))]
-            outcome = {"type": "interrupt",
-                       "interrupts": [{"id": each, "reason": "confirm"} for each in self.interrupts]}
+            raised = [{"id": each, "reason": "confirm"} for each in self.interrupts]
+            outcome = {"type": "interrupt", "interrupts": raised}
         return events, outcome
 
 
@@ -85,7 +85,7 @@ class Replicas(ProxyTest):
         """Returns the rules of its warnings, errors and symptoms."""
         self.proxy = replica
         ids = {"threadId": chat.name, "runId": next(chat.ids)}
-        run_input = json.loads(json.dumps({**ids, "protocolVersion": "1.0", **asked}))
+        run_input = copy.deepcopy({**ids, "protocolVersion": "1.0", **asked})
         events, outcome = chat.answer()
         self.play({"type": "RUN_STARTED", "protocolVersion": "1.0", **ids}, *events,
                   {"type": "RUN_FINISHED", **ids, "outcome": outcome},

@@ -62,6 +62,12 @@ class ShowTest(CheckTest):
     def test_without_a_request_it_starts_from_nothing(self):
         self.assertEqual(self.held(self.save(jsonl(CHAT))), {"messages": [ANSWER], "state": {}})
 
+    def test_it_warns_of_what_the_output_cannot_show(self):
+        path = self.save(jsonl(CHAT))
+        self.assertEqual(self.show(path, "--json")[1], "")
+        self.assertIn("starts empty", self.show(path, "--request", self.save({}, "other"))[1])
+        self.assertIn("has errors", self.show(self.save(jsonl(run_of(stray_end()))), "--json")[1])
+
     def test_a_capture(self):
         text, _ = self.show(ROOT / "tests/e2e/samples/capture-v1.json")
         self.assertRegex(text, r"fails the run at event 2.*\n  ✖ AGUI101")

@@ -31,6 +31,8 @@ static bool on_begin(void *user, const char *origin) {
 static void on_end(void *user, const char *origin, const agui_validator *validator) {
     struct choice *choice = user;
     if (is_chosen(choice, origin)) {
+        choice->errors = agui_validator_summary(validator)->errors;
+        choice->has_request = agui_validator_summary(validator)->asks_for_run;
         agui_string_free(choice->conversation);
         choice->conversation =
             agui_validator_conversation(validator, choice->format, choice->color);
@@ -70,7 +72,7 @@ static struct entry_list list_entries(const struct choice *choice) {
     return list;
 }
 
-int choice_explain(const struct choice *choice, const char *file_name) {
+int choice_explain(const struct choice *choice, const char *file_name, bool was_given_request) {
     if (!choice->has_chosen && !choice->entry_count) {
         return command_fail("%s: %s", file_name,
                             choice->has_only_exchange
@@ -91,6 +93,13 @@ int choice_explain(const struct choice *choice, const char *file_name) {
     }
     if (choice->gaps[0]) {
         command_warn("%s", choice->gaps);
+    }
+    if (!choice->has_request && (was_given_request || !choice->has_only_exchange)) {
+        command_warn("the request is missing or is no run's input, so the chat starts empty");
+    }
+    if (choice->errors && choice->format == AGUI_FORMAT_JSON) {
+        command_warn("the exchange has errors, so the client may not have applied all of it; leave "
+                     "out --json to see them");
     }
     return 0;
 }

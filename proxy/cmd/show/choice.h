@@ -17,6 +17,8 @@ struct choice {
     char origin[FAILURE_BYTES]; /* of the chosen exchange; empty for a file's only one */
     char *conversation;         /* NULL if it was lost */
     char gaps[FAILURE_BYTES];   /* what was not read or judged of it */
+    uint64_t errors;
+    bool has_request;
     size_t entry_count;
     size_t entries[LISTED_ENTRIES]; /* the numbers of the first that are AG-UI */
 };
@@ -26,4 +28,4 @@ void choice_fini(struct choice *choice);
 
 /* Once the file is read, warns of what the reader should know. Returns an exit status, and has said
  * why if it is not 0; otherwise `conversation` is there to print. */
-int choice_explain(const struct choice *choice, const char *file_name);
+int choice_explain(const struct choice *choice, const char *file_name, bool was_given_request);

@@ -31,7 +31,7 @@ static int show_file(struct inspection *inspection, struct choice *choice, const
     if (!is_read) {
         return command_fail("%s: %s", name, inspection->failure);
     }
-    int status = choice_explain(choice, name);
+    int status = choice_explain(choice, name, inspection->request.size > 0);
     if (!status && (fputs(choice->conversation, stdout) < 0 || fflush(stdout) != 0)) {
         status = command_fail("cannot print the conversation: %s", strerror(errno));
     }

@@ -63,7 +63,11 @@ async function judgeAll(folder, exchanges) {
     }
     verdicts.push(await askClient(requestText, body));
   }
-  const outputs = execFileSync(SHOW_EACH, paths, { encoding: 'utf8', maxBuffer: Infinity });
+  const outputs = execFileSync(SHOW_EACH, paths, {
+    encoding: 'utf8',
+    maxBuffer: Infinity,
+    stdio: 'pipe',
+  });
   return outputs
     .split('\0', verdicts.length)
     .map((output, at) => ({ ...verdicts[at], shown: comparable(JSON.parse(output)) }));

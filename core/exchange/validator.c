@@ -119,6 +119,7 @@ void agui_validator_request_end(agui_validator *validator, agui_time now) {
         validator->ctx.now.at = now;
         timing_note_request_sent(&validator->groups.timing);
         request_end(validator);
+        stall_on_time(&validator->groups.symptoms.stall);
         apply_early_head(validator);
     }
 }
@@ -257,7 +258,9 @@ void agui_validator_finish(agui_validator *validator, agui_ending ending, agui_t
                                            (!v->head.known && request_may_hide_run(&v->request)))) {
         request_doubt_if_unread(v);
     }
-    if (v->ctx.stage == STAGE_UNDECIDED) {
+    if (v->ctx.stage == STAGE_REQUEST) {
+        stall_on_ending(&v->groups.symptoms.stall, ending);
+    } else if (v->ctx.stage == STAGE_UNDECIDED) {
         recognise_body(v, NULL, ending);
     }
     if (v->ctx.stage == STAGE_EVENTS) {

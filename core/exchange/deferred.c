@@ -1,13 +1,13 @@
 #include "core/exchange/deferred.h"
 
-/* A table of ids is quick to use at any size, but some events walk all of it. */
-enum { QUICK_HELD_BYTES = 256 * 1024, QUICK_ID_BYTES = 2 * 1024 * 1024 };
+/* The ids and the conversation are quick to use at any size, but some events walk all of them. */
+enum { QUICK_HELD_BYTES = 256 * 1024, QUICK_ID_BYTES = 4 * 1024 * 1024 };
 /* One read can hold thousands of faulty events, and each finding is formatted and logged. */
 enum { QUICK_FINDINGS = 200 };
 
 static bool holds_much(const agui_validator *v) {
-    return v->ctx.account.used_bytes - v->groups.ids.bytes > QUICK_HELD_BYTES ||
-           v->groups.ids.bytes > QUICK_ID_BYTES;
+    size_t indexed = v->groups.ids.bytes + v->groups.conversation.chat.bytes;
+    return v->ctx.account.used_bytes - indexed > QUICK_HELD_BYTES || indexed > QUICK_ID_BYTES;
 }
 
 /* It may have to parse a large document, copy parts of one, or apply a list of A2UI messages. */

@@ -8,8 +8,12 @@
 enum { EXPIRY_GRACE_MS = 60 * 1000 };
 
 void thread_take_notes(struct thread_rules *thread, fingerprint thread_id, fingerprint run_id) {
-    if (!thread->memory || !thread_id || thread->ctx->summary.replay ||
-        thread->ctx->config->profile == PROFILE_0X) {
+    if (!thread->memory || !thread_id || thread->ctx->config->profile == PROFILE_0X) {
+        return;
+    }
+    if (thread->ctx->summary.replay) {
+        thread->glimpse =
+            thread_memory_glimpse(thread->memory, &thread->turn, thread_id, thread->ctx->now.at);
         return;
     }
     if (thread_memory_take(thread->memory, &thread->turn, thread_id, thread->ctx->now.at,
@@ -39,7 +43,7 @@ static bool names_remembered_interrupt(const struct thread_rules *thread, struct
 
 static void forget_last_run(struct thread_notes *notes) {
     notes->last_run_interrupted = false;
-    notes->state = 0;
+    notes->state = notes->answered = 0;
     buffer_fini(&notes->interrupts);
     buffer_fini(&notes->encrypted);
 }
@@ -66,7 +70,7 @@ void thread_follow(struct thread_rules *thread, struct jvalue messages, struct j
         (continuity == CONTINUITY_UNCLEAR && !answers_last_run)) {
         forget_last_run(notes);
         thread->may_have_missed_turns = thread->remembered;
-    } else if (is_strange && had_messages) {
+    } else if (is_strange && had_messages && !notes->interrupts_gate_call) {
         thread->strange_resume.is_waiting = notes_count(&notes->interrupts) > 0;
         buffer_fini(&notes->encrypted);
     }
@@ -136,8 +140,10 @@ void judge_resume(struct thread_rules *thread, struct jvalue resume) {
         open = 0;
     }
     size_t settled = 0;
+    notes->answered = 0;
     for (struct jwalk walk = jwalk_items(resume); jwalk_next(&walk);) {
         settled += judge_resume_entry(thread, &walk);
+        notes->answered = fingerprint_of(thread->ctx, jvalue_get(walk.value, "interruptId"));
     }
     judge_settled(thread->ctx, settled, open);
 }
@@ -151,7 +157,9 @@ void thread_note_run(struct thread_rules *thread, fingerprint run_id) {
 void thread_note_interrupts(struct thread_rules *thread, struct jvalue interrupts) {
     struct buffer *notes = &thread->notes.interrupts;
     buffer_fini(notes);
+    thread->notes.interrupts_gate_call = false;
     for (struct jwalk walk = jwalk_items(interrupts); thread->has_turn && jwalk_next(&walk);) {
+        thread->notes.interrupts_gate_call |= jvalue_get(walk.value, "toolCallId").kind == J_STRING;
         int64_t expiry = iso8601_unix_ms(JVALUE_PREFIX(jvalue_get(walk.value, "expiresAt")));
         struct thread_note note = {fingerprint_of(thread->ctx, jvalue_get(walk.value, "id")),
                                    expiry > 0 ? (uint64_t)expiry : 0};
@@ -196,6 +204,7 @@ void thread_end_exchange(struct thread_rules *thread, int status, bool run_has_e
         return;
     }
     notes->last_run_interrupted = outcome == AGUI_OUTCOME_INTERRUPT;
+    notes->answered = outcome == AGUI_OUTCOME_SUCCESS ? notes->answered : 0;
     bool has_output = trail_add_response(&notes->trail, thread->ids, notes->last_run_interrupted);
     if (thread->strange_resume.is_waiting) {
         bool has_failed = run_has_ended ? outcome == AGUI_OUTCOME_RUN_ERROR

@@ -23,7 +23,8 @@ struct thread_rules {
     bool resumes_unknown_run;   /* the request answers interrupts, but none are remembered */
     bool may_have_missed_turns; /* so the notes were dropped */
     struct strange_resume strange_resume;
-    struct thread_notes notes; /* owned */
+    struct thread_notes notes;     /* owned */
+    struct thread_glimpse glimpse; /* for a replay, in place of the notes */
 };
 
 void thread_take_notes(struct thread_rules *thread, fingerprint thread_id, fingerprint run_id);

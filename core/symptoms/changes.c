@@ -23,6 +23,7 @@ struct changes {
     struct piece renamed;
     const struct chat_id *new_name;
     size_t renamed_count;
+    const struct chat_message *recast; /* as it was, before it got another role under its id */
 };
 
 static void keep_first(struct piece *kept, struct piece piece) {
@@ -92,6 +93,12 @@ static void compare_call(struct changes *changes, const struct chat_call *was) {
 
 static void compare(struct changes *changes, const struct former *old) {
     const struct chat_message *was = old->message;
+    const struct listed *now = was->id->listed;
+    /* Other changes of role come from shared ids, such as a result's with its call's parent. */
+    if (now && now->message->role != was->role && (was->text.letters || was->answers) &&
+        (now->message->role == ROLE_USER || was->role == ROLE_USER) && !changes->recast) {
+        changes->recast = was;
+    }
     bool has_words =
         was->role == ROLE_USER || was->role == ROLE_ASSISTANT || was->role == ROLE_REASONING;
     if (has_words && (was->text.letters || was->attachments)) {
@@ -144,8 +151,20 @@ static void report_renaming(struct context *ctx, const struct changes *changes) 
     }
 }
 
+static void report_new_role(struct context *ctx, const struct chat_message *was) {
+    if (first_time(ctx, CHECK_SNAPSHOT_CHANGES_ROLE)) {
+        report(ctx, CHECK_SNAPSHOT_CHANGES_ROLE, in_chat(event_of(was->arrival), here("/messages")),
+               "the user sees message %s change sides, as the snapshot turns its role from %s to "
+               "%s; keep the role when converting messages for the model and back",
+               show(was->id->entry.key).text, role_names[was->role],
+               role_names[was->id->listed->message->role]);
+    }
+}
+
 static bool report_worst(struct context *ctx, const struct changes *changes) {
-    if (changes->lost_question.noun) {
+    if (changes->recast) {
+        report_new_role(ctx, changes->recast);
+    } else if (changes->lost_question.noun) {
         report_loss(ctx, CHECK_SNAPSHOT_LOSES_QUESTION, changes->lost_question, "",
                     "add the request's messages before sending one");
     } else if (changes->lost_output.noun) {

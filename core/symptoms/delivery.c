@@ -69,14 +69,29 @@ void delivery_on_custom(struct delivery *delivery, const struct event *event) {
         slice_find(name, asking_names, COUNT_OF(asking_names)) < COUNT_OF(asking_names);
 }
 
-static void judge_call(const struct delivery *delivery, const struct item *item) {
+/* Some agents ask for approval by a frontend tool, and run their own call once that has answered.
+ */
+static bool asks_for_approval(const struct context *ctx, const struct item *call) {
+    static const char *const words[] = {"confirm", "approv", "consent"};
+    char name[TABLE_KEPT_KEY_BYTES + 1] = "";
+    if (call_is_frontend(ctx, call) && !call->run.answered) {
+        copy_as_utf8(name, sizeof name, call->tool->entry.key);
+    }
+    bool asks = false;
+    for (size_t i = 0; name[0] && i < COUNT_OF(words); i++) {
+        asks |= strcasestr(name, words[i]) != NULL;
+    }
+    return asks;
+}
+
+static void judge_call(const struct delivery *delivery, const struct item *item, bool may_wait) {
     struct context *ctx = delivery->chat->ctx;
     const struct chat_id *id = item->in_chat;
     if (!id || !id->call || id->result || item->run.answered || id == delivery->approved) {
         return;
     }
     if (!call_is_frontend(ctx, item)) {
-        if (delivery->calls->tools_known && !delivery->has_asked &&
+        if (delivery->calls->tools_known && !may_wait &&
             first_time(ctx, CHECK_BACKEND_CALL_UNANSWERED)) {
             report(ctx, CHECK_BACKEND_CALL_UNANSWERED, in_chat(item->opened_at, here(NULL)),
                    "the card of tool call %s spins for ever: the run succeeds without its result, "
@@ -107,7 +122,13 @@ void judge_delivery(const struct delivery *delivery) {
             "or change of state; send RUN_ERROR if the model failed or returned nothing");
         return;
     }
-    if (approved && approved->call && !approved->result && !delivery->has_asked) {
+    /* A snapshot that lost output may have lost the result, or the request for approval. */
+    bool may_wait = delivery->has_asked || was_raised(ctx, CHECK_SNAPSHOT_LOSES_OUTPUT);
+    for (const struct item *item = STAILQ_FIRST(&delivery->calls->in_run); item && !may_wait;
+         item = STAILQ_NEXT(item, call_link)) {
+        may_wait = asks_for_approval(ctx, item);
+    }
+    if (approved && approved->call && !approved->result && !may_wait) {
         report(ctx, CHECK_APPROVED_CALL_UNANSWERED, once(in_chat(NO_EVENT, here(NULL))),
                "the card of tool call %s spins for ever: it was approved, and the run succeeds "
                "without its result; send a TOOL_CALL_RESULT with that toolCallId",
@@ -115,6 +136,6 @@ void judge_delivery(const struct delivery *delivery) {
     }
     for (const struct item *item = STAILQ_FIRST(&delivery->calls->in_run); item;
          item = STAILQ_NEXT(item, call_link)) {
-        judge_call(delivery, item);
+        judge_call(delivery, item, may_wait);
     }
 }

@@ -13,6 +13,7 @@ void symptoms_init(struct symptoms *symptoms, struct chat *chat, const struct it
         .text = {.chat = chat},
         .repeats = {.chat = chat, .calls = items->calls},
         .delivery = {.chat = chat, .calls = items->calls},
+        .reload = {.chat = chat, .thread = thread},
         .state = {.ctx = chat->ctx, .state = state, .items = items, .thread = thread},
         .stall = {.ctx = chat->ctx, .items = items, .run = run},
     };
@@ -114,6 +115,7 @@ void symptoms_on_event(struct symptoms *symptoms, const struct event *event) {
     if (chat_is_lost(symptoms->chat)) {
         return;
     }
+    reload_watch_on_event(&symptoms->reload, event);
     switch (event->type) {
     case EVENT_RUN_FINISHED:
         on_run_finished(symptoms, outcome_named_by(event));
@@ -148,5 +150,8 @@ void symptoms_on_ending(struct symptoms *symptoms, agui_ending ending) {
         stall_on_ending(&symptoms->stall, ending);
         symptoms->delivery.has_output |= symptoms->text.spoke_at > 0;
         end_run(symptoms);
+    }
+    if (go_on(symptoms) && ending == AGUI_ENDING_COMPLETE) {
+        judge_reload(&symptoms->reload);
     }
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/symptoms/delivery.h"
+#include "core/symptoms/reload.h"
 #include "core/symptoms/repeats.h"
 #include "core/symptoms/stall.h"
 #include "core/symptoms/state.h"
@@ -16,6 +17,7 @@ struct symptoms {
     struct repeat_watch repeats;
     struct delivery delivery;
     struct suspect empty_message;
+    struct reload_watch reload;
     struct state_watch state;
     struct stall_watch stall;
 };

@@ -32,9 +32,16 @@ static bool is_long(struct slice text) {
 
 static void judge_repeat(const struct chat *chat, const struct chat_message *first,
                          const struct chat_message *message, struct slice delta) {
-    if (first->deltas >= 2 && first->text.letters && delta.size >= first->text.letters &&
-        is_long(delta) && digest_equal(digest_of(chat->base, delta), first->text) &&
-        first_time(chat->ctx, CHECK_TEXT_REPEATS_MESSAGE)) {
+    if (first->deltas < 2 || !first->text.letters || delta.size < first->text.letters ||
+        !digest_begins(delta, first->text, chat->base)) {
+        return;
+    }
+    /* A message that was cut short may come again with its ending. */
+    bool repeats = digest_of(chat->base, delta).letters == first->text.letters
+                       ? is_long(delta)
+                       : first != message && first->text.letters >= LEAST_REPEATED_CHARACTERS &&
+                             same_speaker(first, message);
+    if (repeats && first_time(chat->ctx, CHECK_TEXT_REPEATS_MESSAGE)) {
         report(chat->ctx, CHECK_TEXT_REPEATS_MESSAGE,
                in_chat(event_of(first->arrival), here("/delta")),
                "the user reads message %s twice: after its pieces, %s holds all of its text again; "

@@ -250,6 +250,21 @@ enum turn_order thread_memory_take(agui_threads *memory, struct turn *turn, fing
     return order;
 }
 
+struct thread_glimpse thread_memory_glimpse(agui_threads *memory, const struct turn *turn,
+                                            fingerprint thread, agui_time now) {
+    struct turn next = {
+        .agent = turn->agent, .thread = on_agent(turn, thread), .number = UINT64_MAX};
+    struct thread_glimpse glimpse = {0};
+    pthread_mutex_lock(&memory->lock);
+    const struct thread *found = find(memory, next.thread);
+    if (found && found->used_at >= now - memory->lifetime && notes_hold(memory, turn, found, now) &&
+        !follows_lag(memory, &next, found->last_turn)) {
+        glimpse = (struct thread_glimpse){found->notes.trail.question, found->notes.answered};
+    }
+    pthread_mutex_unlock(&memory->lock);
+    return glimpse;
+}
+
 void thread_memory_add_run(agui_threads *memory, const struct turn *turn, fingerprint run) {
     pthread_mutex_lock(&memory->lock);
     struct thread *found = find(memory, turn->thread);

@@ -28,9 +28,11 @@ struct thread_notes {
     bool remembered;
     bool is_partial; /* the exchange did not end well, so only `trail` and `accepted` hold */
     bool last_run_interrupted;
-    fingerprint state;        /* as the last run left it; 0 if that is not known */
-    struct buffer interrupts; /* of the latest interrupted run; the value is the expiry, or 0 */
-    struct buffer encrypted;  /* messages and calls; the value is a fingerprint */
+    bool interrupts_gate_call; /* one names a tool call, so its answer will show in the history */
+    fingerprint answered;      /* an interrupt that the last run was given the answer to, or 0 */
+    fingerprint state;         /* as the last run left it; 0 if that is not known */
+    struct buffer interrupts;  /* of the latest interrupted run; the value is the expiry, or 0 */
+    struct buffer encrypted;   /* messages and calls; the value is a fingerprint */
     struct thread_trail trail;
     uint64_t accepted; /* the traits of requests that went well; see refusal_cause.h */
 };
@@ -87,6 +89,14 @@ enum turn_order {
  * the next. `now` is when the request came. */
 enum turn_order thread_memory_take(agui_threads *memory, struct turn *turn, fingerprint thread,
                                    agui_time now, struct thread_notes *notes);
+
+/* What a replay may know of its thread. It takes no turn, and leaves the notes where they are. */
+struct thread_glimpse {
+    fingerprint question; /* as in the trail */
+    fingerprint answered;
+};
+struct thread_glimpse thread_memory_glimpse(agui_threads *memory, const struct turn *turn,
+                                            fingerprint thread, agui_time now);
 
 /* These three are for a turn that thread_memory_take() has opened. */
 void thread_memory_add_run(agui_threads *memory, const struct turn *turn, fingerprint run);

@@ -140,7 +140,7 @@ static const struct setting rows[] = {
      .help = "Keep the text of events, and show it to anyone who can reach the admin port."},
 
     {"capture", "Captures", PROXYING, KIND_TEXT, AT(capture_folder), "DIR",
-     .help = "Save each exchange that had a warning or error in this folder, payloads included, "
+     .help = "Save each exchange that had a warning, error or symptom in this folder, payloads included, "
              "for check to replay."},
     {"capture-max-bytes", "Captures", PROXYING, KIND_NUMBER, AT(capture_max_bytes), "N",
      .help = "The size of one capture. Of a longer response it has the start, and says so.",

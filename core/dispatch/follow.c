@@ -16,7 +16,9 @@ void follow_start(struct groups *groups, struct item *item, const struct event *
         return;
     }
     /* A retired event has no id but the one that the rules made up. */
-    struct slice id = text_of(groups->ctx, event_field(event, item_kinds[kind].id_field));
+    struct slice id = event->type == EVENT_THINKING_TEXT_MESSAGE_START
+                          ? NO_SLICE
+                          : text_of(groups->ctx, event_field(event, item_kinds[kind].id_field));
     item->in_chat = chat_id_get(&conversation->chat, id.data ? id : item->entry.key);
     if (item->in_chat && kind == SPACE_CALL) {
         conversation_start_call(conversation, item->in_chat, event);

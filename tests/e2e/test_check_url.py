@@ -34,7 +34,9 @@ class UrlTest(CheckTest):
         ids = {key: str(uuid.UUID(sent.pop(key))) for key in ["threadId", "runId"]}
         self.assertEqual([item["role"] for item in sent.pop("messages")], ["user"])
         self.assertEqual(sent, {"state": {}, "tools": [], "context": [], "forwardedProps": {}})
-        peer.send(STREAM_HEAD + chunk(sse(*(event | ids for event in run_of()))) + LAST_CHUNK)
+        started, finished = (event | ids for event in run_of())
+        answer = {"type": "TEXT_MESSAGE_CHUNK", "messageId": "m1", "delta": "Hello"}
+        peer.send(STREAM_HEAD + chunk(sse(started, answer, finished)) + LAST_CHUNK)
         report = json.loads(self.finish(process, 0)[0])
         self.assertEqual((report["diagnostics"], report["target"]), ([], f"{agent.url}/run"))
 

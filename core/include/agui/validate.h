@@ -384,8 +384,8 @@ void agui_validator_skipped(const agui_validator *validator,
 typedef struct agui_report agui_report;
 
 /* `target` is a URL, a path, "stdin" or NULL; SARIF locates findings only in a path. The report
- * lists the first `max_listed` findings of each severity, and the first of every rule. Its totals
- * count them all. NULL when out of memory. */
+ * lists the first `max_listed` findings of each severity, as many symptoms, and the first of every
+ * rule. Its totals count them all. NULL when out of memory. */
 agui_report *agui_report_new(const char *target, size_t max_listed);
 /* Reads what AGUI_FORMAT_JSON wrote. On failure it returns NULL and, unless `cause` is NULL, sets
  * `*cause` to a sentence. */

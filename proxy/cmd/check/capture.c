@@ -52,7 +52,7 @@ static void end_whole(struct inspection *inspection, struct counts counted,
                      "a thread's earlier exchanges do not replay, and releases may differ",
                      counted.errors, counted.warnings);
     }
-    bool has_faults = summary->errors || summary->warnings;
+    bool has_faults = summary->errors || summary->warnings || summary->symptoms;
     if (!inspection_end(inspection, end->ending, end->time) && !has_faults) {
         inspection_note_unchecked(inspection, "the response has no event stream that was judged");
     }

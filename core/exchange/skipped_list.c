@@ -93,6 +93,9 @@ void agui_validator_skipped(const agui_validator *validator,
     if (validator->groups.thread.may_have_missed_turns) {
         list_for_missed_turns(&listing);
     }
+    if (ctx->summary.replay && !validator->groups.thread.glimpse.is_known) {
+        list_rule(&listing, RULE_AGUI2021, "the thread's previous exchange is not known");
+    }
     if (validator->refusal.lacks_contrast) {
         list_rule(&listing, RULE_AGUI2018, "no successful request of the thread is known");
     }

@@ -1,5 +1,7 @@
 #include "core/symptoms/delivery.h"
 
+#include "core/symptoms/phrases.h"
+
 /* With these, LangGraph, Mastra and Microsoft Agent Framework ask the user and end in success. */
 static const char *const asking_names[] = {"on_interrupt", "function_approval_request",
                                            "request_info"};
@@ -72,16 +74,9 @@ void delivery_on_custom(struct delivery *delivery, const struct event *event) {
 /* Some agents ask for approval by a frontend tool, and run their own call once that has answered.
  */
 static bool asks_for_approval(const struct context *ctx, const struct item *call) {
-    static const char *const words[] = {"confirm", "approv", "consent"};
-    char name[TABLE_KEPT_KEY_BYTES + 1] = "";
-    if (call_is_frontend(ctx, call) && !call->run.answered) {
-        copy_as_utf8(name, sizeof name, call->tool->entry.key);
-    }
-    bool asks = false;
-    for (size_t i = 0; name[0] && i < COUNT_OF(words); i++) {
-        asks |= strcasestr(name, words[i]) != NULL;
-    }
-    return asks;
+    static const char *const words[] = {" confirm", " approv", " consent"};
+    return call_is_frontend(ctx, call) && !call->run.answered &&
+           has_phrase(call->tool->entry.key, words, COUNT_OF(words));
 }
 
 static void judge_call(const struct delivery *delivery, const struct item *item, bool may_wait) {

@@ -21,7 +21,7 @@ void refusal_init(struct refusal_watch *watch, struct symptoms *symptoms,
     *watch = (struct refusal_watch){.ctx = thread->ctx,
                                     .symptoms = symptoms,
                                     .thread = thread,
-                                    .error_text = buffer_with_limit(EXCUSE_BYTES)};
+                                    .error_text = buffer_with_limit(PHRASE_SEARCH_BYTES)};
 }
 
 void refusal_fini(struct refusal_watch *watch) {

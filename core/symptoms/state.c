@@ -202,6 +202,13 @@ static bool judge_edit(struct state_watch *watch, const struct state_view *snaps
            !run->last_call && report_undone_edit(watch->ctx, NULL);
 }
 
+/* With this tool of CopilotKit's, the model itself says what the whole state is to be. */
+static bool is_dictated(const struct state_watch *watch) {
+    const struct item *call = watch->run.last_call;
+    return call && call->opened_at > watch->run.hints.last_snapshot_at &&
+           call->traits.values[0] == fingerprint_text(watch->ctx, SLICE("AGUISendStateSnapshot"));
+}
+
 static void on_snapshot(struct state_watch *watch, struct jvalue state) {
     struct context *ctx = watch->ctx;
     struct state_run *run = &watch->run;
@@ -216,7 +223,8 @@ static void on_snapshot(struct state_watch *watch, struct jvalue state) {
     if (is_judging(watch)) {
         run->has_reported = predictions_on_snapshot(&watch->predictions, &view) ||
                             judge_edit(watch, &view) ||
-                            (replaces && judge_erasure(ctx, &watch->view, &view, run->hints));
+                            (replaces && !is_dictated(watch) &&
+                             judge_erasure(ctx, &watch->view, &view, run->hints));
     }
     bool is_return = was_seen(run, view.shown);
     struct state_view before = watch->view;

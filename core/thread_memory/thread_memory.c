@@ -259,7 +259,8 @@ struct thread_glimpse thread_memory_glimpse(agui_threads *memory, const struct t
     const struct thread *found = find(memory, next.thread);
     if (found && found->used_at >= now - memory->lifetime && notes_hold(memory, turn, found, now) &&
         !follows_lag(memory, &next, found->last_turn)) {
-        glimpse = (struct thread_glimpse){found->notes.trail.question, found->notes.answered};
+        glimpse = (struct thread_glimpse){found->notes.remembered, found->notes.trail.question,
+                                          found->notes.answered};
     }
     pthread_mutex_unlock(&memory->lock);
     return glimpse;

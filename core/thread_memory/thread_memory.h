@@ -92,6 +92,7 @@ enum turn_order thread_memory_take(agui_threads *memory, struct turn *turn, fing
 
 /* What a replay may know of its thread. It takes no turn, and leaves the notes where they are. */
 struct thread_glimpse {
+    bool is_known;
     fingerprint question; /* as in the trail */
     fingerprint answered;
 };

@@ -1,6 +1,7 @@
 """`agui-proxy rules`, and the pages under docs/rules that it generates."""
 import json
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -42,7 +43,8 @@ class RulesCommand(unittest.TestCase):
     def test_lists_each_rule_once(self):
         result = rules()
         self.assertEqual(result.returncode, 0)
-        rows = [line.split(None, 4) for line in result.stdout.splitlines()[1:] if line[:1] == " "]
+        rows = [line.split(None, 4) for line in result.stdout.splitlines()[1:]
+                if re.match(r" +[A-Z][A-Z\d_]+ ", line)]
         self.assertCountEqual([(row[0], row[4]) for row in rows],
                               [(rule["id"], rule["title"]) for rule in RULES])
         self.assertIn(["AGUI104", "error", "info", "off", "Text message reopened"], rows)

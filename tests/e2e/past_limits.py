@@ -56,7 +56,7 @@ def surfaces():
 ONE_DELTA = delta({"op": "add", "path": "/-", "value": 1})
 
 # These bodies break a rule as well: the official client takes no event of that size.
-FAULTY = {"event_size", "findings"}
+FAULTY = {"event_size", "findings", "corrupt_encoding"}
 
 # reason, Content-Encoding, a function that makes the body
 RESPONSES = [

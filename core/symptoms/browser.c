@@ -133,10 +133,9 @@ static struct fault fault_in_origin(const struct browser_headers *headers, bool 
                                  "cookies; name the page's origin, and allow credentials"
                                : "";
     } else if (!slice_equal(allowed, header_value(headers, HEADER_ORIGIN))) {
-        snprintf(
-            fault.text, sizeof fault.text,
-            "allows only the origin %s; send the page's origin exactly, with no slash after it",
-            show(allowed).text);
+        snprintf(fault.text, sizeof fault.text,
+                 "allows only the origin %s; send the page's origin exactly%s", show(allowed).text,
+                 slice_ends_with(allowed, SLICE("/")) ? ", with no slash after it" : "");
         return fault;
     } else if (has_credentials &&
                !slice_is(header_value(headers, HEADER_ALLOW_CREDENTIALS), "true")) {

@@ -8,6 +8,9 @@ struct piece {
     const char *noun; /* NULL if there is none */
     const struct chat_id *id;
     int64_t shown_at;
+    const struct chat_id *was_in; /* the ids of its message, before and after */
+    const struct chat_id *now_in;
+    bool is_call;
 };
 
 struct changes {
@@ -32,8 +35,9 @@ static void keep_first(struct piece *kept, struct piece piece) {
 
 /* A message shows its text above its calls. */
 static void note_place(struct changes *changes, struct piece piece,
-                       const struct chat_message *now_in, bool is_call) {
-    uint64_t place = 2 * (uint64_t)now_in->rank + is_call;
+                       const struct chat_message *now_in) {
+    uint64_t place = 2 * (uint64_t)now_in->rank + piece.is_call;
+    piece.now_in = now_in->id;
     if (place >= changes->lowest_place) {
         changes->lowest = piece;
         changes->lowest_place = place;
@@ -57,8 +61,8 @@ static void compare_text(struct changes *changes, const struct former *old) {
     bool is_asked = was->role == ROLE_USER && is_question(changes, was);
     struct piece piece = {was->role == ROLE_USER        ? "the user's message"
                           : was->role == ROLE_REASONING ? "reasoning"
-                                                        : "message",
-                          was->id, event_of(was->arrival)};
+                                                        : "the text of message",
+                          was->id, event_of(was->arrival), .was_in = was->id};
     struct new_place now = find_text(&changes->where, old, is_output || is_asked);
     if (!now.message) {
         if (is_output || is_asked) {
@@ -74,12 +78,13 @@ static void compare_text(struct changes *changes, const struct former *old) {
         changes->new_name = now.message->id;
     }
     if (is_in_turn && now.is_certain) {
-        note_place(changes, piece, now.message, false);
+        note_place(changes, piece, now.message);
     }
 }
 
 static void compare_call(struct changes *changes, const struct chat_call *was) {
-    struct piece piece = {"tool call", was->id, event_of(was->id->call_arrival)};
+    struct piece piece = {"tool call", was->id, event_of(was->id->call_arrival),
+                          .was_in = was->holder->id, .is_call = true};
     const struct chat_call *now = find_call(&changes->where, was);
     if (!now && came_in_this_run(changes->chat, was->id->call_arrival)) {
         keep_first(&changes->lost_output, piece);
@@ -87,7 +92,7 @@ static void compare_call(struct changes *changes, const struct chat_call *was) {
     /* A call with another id and other arguments may be any of several to its tool. */
     if (now && !now->id->has_several_calls &&
         (now->id == was->id || digest_equal(now->arguments, was->arguments))) {
-        note_place(changes, piece, now->holder, true);
+        note_place(changes, piece, now->holder);
     }
 }
 
@@ -114,8 +119,8 @@ static void compare(struct changes *changes, const struct former *old) {
     const struct chat_id *call = was->answers;
     if (call && call->call && !call->result &&
         came_in_this_run(changes->chat, call->result_arrival)) {
-        keep_first(&changes->lost_output,
-                   (struct piece){"the result of tool call", call, call->result_arrival.at});
+        keep_first(&changes->lost_output, (struct piece){"the result of tool call", call,
+                                                         .shown_at = call->result_arrival.at});
     }
 }
 
@@ -129,13 +134,15 @@ static void report_loss(struct context *ctx, enum check check, struct piece piec
 }
 
 static void report_move(struct context *ctx, struct piece moved, struct piece passed) {
+    bool has_moved = moved.now_in != moved.was_in;
     if (first_time(ctx, CHECK_SNAPSHOT_MOVES)) {
         report(ctx, CHECK_SNAPSHOT_MOVES, in_chat(moved.shown_at, here("/messages")),
-               "the user sees %s %s jump below %s %s, as the snapshot has one of them in a message "
-               "with another id; keep the ids that were streamed, and name each call's "
-               "parentMessageId",
+               "the user sees %s %s jump below %s %s, as the snapshot has %s in message %s; store "
+               "each message under the id that the client has%s",
                moved.noun, show(moved.id->entry.key).text, passed.noun,
-               show(passed.id->entry.key).text);
+               show(passed.id->entry.key).text, has_moved ? "the former" : "the latter",
+               show((has_moved ? moved : passed).now_in->entry.key).text,
+               moved.is_call ? ", and name each call's parentMessageId" : "");
     }
 }
 
@@ -166,7 +173,7 @@ static bool report_worst(struct context *ctx, const struct changes *changes) {
         report_new_role(ctx, changes->recast);
     } else if (changes->lost_question.noun) {
         report_loss(ctx, CHECK_SNAPSHOT_LOSES_QUESTION, changes->lost_question, "",
-                    "add the request's messages before sending one");
+                    "put the request's messages in every snapshot");
     } else if (changes->lost_output.noun) {
         report_loss(ctx, CHECK_SNAPSHOT_LOSES_OUTPUT, changes->lost_output, "",
                     "store all that is streamed, and only then send a snapshot");

@@ -90,7 +90,7 @@ static void judge_call(const struct delivery *delivery, const struct item *item,
             first_time(ctx, CHECK_BACKEND_CALL_UNANSWERED)) {
             report(ctx, CHECK_BACKEND_CALL_UNANSWERED, in_chat(item->opened_at, here(NULL)),
                    "the card of tool call %s spins for ever: the run succeeds without its result, "
-                   "and it is to none of the frontend's tools; send a TOOL_CALL_RESULT",
+                   "and the frontend has no such tool to run; send a TOOL_CALL_RESULT",
                    show(id->entry.key).text);
         }
     } else if (jvalue_exists(item->run.lacks) && id->call->is_as_streamed &&

@@ -14,6 +14,7 @@ enum {
     HTTP_TOO_LARGE = 413,
     HTTP_UNSUPPORTED_TYPE = 415,
     HTTP_SERVER_ERROR = 500,
+    HTTP_BAD_GATEWAY = 502,
 };
 
 void refusal_init(struct refusal_watch *watch, struct symptoms *symptoms,
@@ -65,7 +66,10 @@ void refusal_on_request(struct refusal_watch *watch, struct jvalue body) {
     if (!watch->symptoms->are_on || ctx->summary.replay) {
         return;
     }
-    ctx->request_prefix = ctx->request_prefix ? ctx->request_prefix : "";
+    if (!ctx->request_prefix) {
+        struct slice method = JVALUE_PREFIX(jvalue_get(body, "method"));
+        ctx->request_prefix = slice_is(method, "agent/run") ? "/body" : "";
+    }
     struct jvalue input = *ctx->request_prefix ? jvalue_get(body, "body") : body;
     struct jvalue found[MEMBERS];
     jvalue_pick(input, MEMBERS, member_names, found);
@@ -165,6 +169,9 @@ static bool status_fits_cause(const struct refusal_watch *watch, int status) {
                (cause->kind == CAUSE_FAULT && cause->pointer.size == 0);
     case HTTP_TOO_LARGE:
         return cause->kind == CAUSE_PART;
+    case HTTP_BAD_GATEWAY: /* also how an agent passes on its model provider's refusal */
+        return cause->kind >= CAUSE_NO_RESULT && watch->error_text.size &&
+               !error_has_excuse(buffer_slice(&watch->error_text));
     default:
         /* The body of a 4xx may quote the chat, so its words are no excuse. */
         return status_may_blame_request(status) &&
@@ -182,8 +189,9 @@ static void report_cause(struct context *ctx, const struct cause *cause, const c
         [CAUSE_TEXT_PARTS] = {CHECK_REFUSED_FOR_NEW_KIND, "its content is a list of",
                               "parts, which the thread's successful requests lacked; have the "
                               "agent accept a list as well as a string"},
-        [CAUSE_FAULT] = {CHECK_REFUSED_FOR_FAULT, "it has the fault that",
-                         "notes, which strict agents do not forgive; repair that in the frontend"},
+        [CAUSE_FAULT] =
+            {CHECK_REFUSED_FOR_FAULT, "of what the note",
+             "says of it, which strict agents do not forgive; repair that in the frontend"},
         [CAUSE_ROLE] = {CHECK_REFUSED_FOR_NEW_KIND, "it has a message with the role",
                         "that the thread's successful requests lacked; have the agent convert or "
                         "drop such messages"},
@@ -209,12 +217,11 @@ static void report_cause(struct context *ctx, const struct cause *cause, const c
                               "are in snake case; write them in camel case, as in threadId and "
                               "toolCallId"},
     };
-    report(
-        ctx, texts[cause->kind].check, in_request(cause->pointer.text),
-        "the user gets an error and no answer: the request is refused %s, probably because %s %s "
-        "%s",
-        how, texts[cause->kind].before, show(slice_of(cause->subject)).text,
-        texts[cause->kind].after);
+    report(ctx, texts[cause->kind].check, in_request(cause->pointer.text),
+           "the user gets an error and no answer: the request fails %s, probably because %s %s "
+           "%s",
+           how, texts[cause->kind].before, show(slice_of(cause->subject)).text,
+           texts[cause->kind].after);
 }
 
 void judge_refusal(struct refusal_watch *watch, int status, const struct run *run) {
@@ -234,7 +241,7 @@ void judge_refusal(struct refusal_watch *watch, int status, const struct run *ru
         report_cause(ctx, &watch->cause,
                      !has_failed            ? how
                      : watch->has_run_error ? "with RUN_ERROR"
-                                            : "by a broken connection");
+                                            : "with a broken connection");
     }
     findings_release(ctx, &ctx->findings.about_request);
 }

@@ -10,7 +10,7 @@ bool error_has_excuse(struct slice text) {
         " busy", " already running", " already active", " in progress", " another run", " active run",
         " locked", " concurrent",
         " 502 ", " 503 ", " 504 ", " 529 ", " overloaded", " unavailable", " unreachable", " outage",
-        " is down ", " timed out", " timeout", " econn", " connection ", " fetch failed",
+        " bad gateway", " upstream connect", " is down ", " timed out", " timeout", " econn", " connection ", " fetch failed",
         " try again later",
         " context length", " context window", " too long",
     };

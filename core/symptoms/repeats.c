@@ -82,27 +82,32 @@ static const struct chat_call *see(struct seen *seen, fingerprint key,
     return position ? seen->calls[position - 1] : NULL;
 }
 
+static void judge_twins(struct context *ctx, const struct chat_call *first,
+                        const struct chat_call *second, struct site site) {
+    if (first->holder != second->holder && first->id != second->id &&
+        first_time(ctx, CHECK_CALL_UNDER_TWO_IDS)) {
+        report(ctx, CHECK_CALL_UNDER_TWO_IDS, in_chat(event_of(first->id->call_arrival), site),
+               "the user gets two cards, and the frontend runs its tool twice, as calls %s and %s "
+               "are equal; send the call once, or if both are meant, give them one parentMessageId",
+               show(first->id->entry.key).text, show(second->id->entry.key).text);
+    }
+}
+
 static void judge_pending(const struct repeat_watch *watch, struct seen *seen,
                           const struct item *item, const struct chat_call *call) {
     struct context *ctx = watch->chat->ctx;
     fingerprint key = call_key(watch->chat, call);
     const struct chat_call *twin = see(seen, key, call);
-    if (twin && twin->holder != call->holder && first_time(ctx, CHECK_CALL_UNDER_TWO_IDS)) {
-        report(ctx, CHECK_CALL_UNDER_TWO_IDS,
-               in_chat(event_of(twin->id->call_arrival), untyped(site_at(&item->closed_at, NULL))),
-               "the user gets two cards, and the frontend runs %s twice, as calls %s and %s are "
-               "equal; send the call once, or if both are meant, give them one parentMessageId",
-               show(item->tool->entry.key).text, show(twin->id->entry.key).text,
-               show(call->id->entry.key).text);
+    if (twin) {
+        judge_twins(ctx, twin, call, untyped(site_at(&item->closed_at, NULL)));
     }
     if (watch->rounds >= LEAST_LOOP_ROUNDS && key == watch->looping_call &&
         first_time(ctx, CHECK_FRONTEND_CALL_LOOPS)) {
-        report(
-            ctx, CHECK_FRONTEND_CALL_LOOPS,
-            in_chat(item->opened_at, untyped(site_at(&item->closed_at, NULL))),
-            "the frontend runs %s again and again: call %s is as the last %zu, which all had one "
-            "result; pass the request's tool messages on to the model",
-            show(item->tool->entry.key).text, show(call->id->entry.key).text, watch->rounds);
+        report(ctx, CHECK_FRONTEND_CALL_LOOPS,
+               in_chat(item->opened_at, untyped(site_at(&item->closed_at, NULL))),
+               "the frontend runs %s again and again: call %s repeats the last %zu, though each "
+               "got the same result; pass the request's tool messages on to the model",
+               show(item->tool->entry.key).text, show(call->id->entry.key).text, watch->rounds);
     }
 }
 
@@ -113,6 +118,23 @@ static void judge_answered(const struct chat *chat, struct seen *seen, const str
     const struct chat_call *twin = see(seen, outcome_key(chat, call), call);
     if (twin && twin->id->result_arrival.at < spoke_at && spoke_at < item->opened_at) {
         report_sent_again(chat->ctx, untyped(site_at(&item->closed_at, NULL)), twin->id);
+    }
+}
+
+/* A snapshot may add the twin of a call that was streamed. */
+static void judge_listed_twins(const struct repeat_watch *watch, const struct seen *seen) {
+    const struct chat *chat = watch->chat;
+    for (const struct chat_message *at = TAILQ_LAST(&chat->messages, chat_list);
+         at && came_in_this_run(chat, at->arrival); at = TAILQ_PREV(at, chat_list, link)) {
+        for (const struct chat_call *call = STAILQ_FIRST(&at->calls); call;
+             call = STAILQ_NEXT(call, link)) {
+            size_t position = call->id->result || call->id->call_arrival.is_streamed
+                                  ? 0
+                                  : lookup_get(&seen->lookup, call_key(chat, call));
+            if (position) {
+                judge_twins(chat->ctx, seen->calls[position - 1], call, here(NULL));
+            }
+        }
     }
 }
 
@@ -136,6 +158,9 @@ void repeat_watch_judge_calls(struct repeat_watch *watch, int64_t spoke_at) {
         } else if (call && call_is_frontend(chat->ctx, item)) {
             judge_pending(watch, &seen, item, call);
         }
+    }
+    if (is_ready) {
+        judge_listed_twins(watch, &seen);
     }
     lookup_fini(&seen.lookup);
     chat_free(chat, (void *)seen.calls, bytes);

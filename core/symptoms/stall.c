@@ -38,6 +38,10 @@ static bool awaits_arguments(struct context *ctx, const struct item *call) {
 
 /* NULL if nothing is being streamed, or if a tool may be at work. */
 static const struct item *find_stalled_item(const struct stall_watch *watch) {
+    const struct chat_id *approved = watch->delivery->approved;
+    if (approved && !approved->result) {
+        return NULL;
+    }
     const struct item *stalled = TAILQ_FIRST(&watch->items->open[SPACE_TEXT]);
     for (const struct item *call = STAILQ_FIRST(&watch->items->calls->in_run); call;
          call = STAILQ_NEXT(call, call_link)) {

@@ -4,11 +4,13 @@
 
 #include "core/rules/items.h"
 #include "core/rules/run.h"
+#include "core/symptoms/delivery.h"
 
 struct stall_watch {
     struct context *ctx;
     const struct items *items;
     const struct run *run;
+    const struct delivery *delivery;
     struct moment last_look;  /* events since then came with the read that followed it */
     struct moment wait_began; /* at the last event, or before any, at the request */
     uint64_t events;          /* as counted at the last look */

@@ -218,6 +218,9 @@ static void on_snapshot(struct state_watch *watch, struct jvalue state) {
         return;
     }
     count_calls(watch);
+    run->hints.follows_other_call =
+        run->call_at_snapshot && run->call_at_snapshot != run->last_call;
+    run->call_at_snapshot = run->last_call;
     bool replaces =
         state_view_is_known(&watch->view) && (run->snapshots || !watch->request_is_moot);
     if (is_judging(watch)) {

@@ -18,6 +18,7 @@ struct state_run {
     struct erasure_hints hints;
     const struct item *last_call; /* with `waiting_calls`, as last counted */
     int64_t waiting_calls;
+    const struct item *call_at_snapshot; /* `last_call`, when the last snapshot came */
     fingerprint opening; /* the content of a first snapshot that came before any output */
     struct place undone_at;
     bool edit_is_undone; /* by that snapshot, unless a later one mends it */

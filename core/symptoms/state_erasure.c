@@ -1,5 +1,7 @@
 #include "core/symptoms/state_erasure.h"
 
+#include "core/symptoms/phrases.h"
+
 /* What became of the top-level keys that came from one source. */
 struct fate {
     size_t kept;
@@ -54,6 +56,13 @@ static bool report_erasure(struct context *ctx, const struct state_view *before,
                   including, missed->depth ? name.text : "");
 }
 
+static bool is_named_as_scratch(const struct state_view *view, const struct part *key) {
+    static const char *const words[] = {" scratch", " temp ",     " tmp",      " draft",
+                                        " note",    " pending",   " progress", " partial",
+                                        " current", " candidate", " option",   " working"};
+    return has_phrase(outline_name(&view->outline, key), words, COUNT_OF(words));
+}
+
 /* NULL if what is gone may have been dropped on purpose. */
 static const struct part *find_erased_key(const struct state_view *before,
                                           const struct state_view *snapshot,
@@ -65,7 +74,9 @@ static const struct part *find_erased_key(const struct state_view *before,
     }
     /* While other keys stay, one key in place of another is often a result in place of notes. */
     struct fate brought = fate_of(before, snapshot, MARK_FROM_SNAPSHOT);
-    bool is_rival = hints.calls_overlapped && !brought.kept && brought.missed &&
+    bool is_rival = !brought.kept && brought.missed &&
+                    (hints.calls_overlapped ||
+                     (hints.follows_other_call && !is_named_as_scratch(before, brought.missed))) &&
                     fate_of(snapshot, before, MARK_FROM_SNAPSHOT).missed;
     return keeps_nothing || is_rival ? brought.missed : NULL;
 }

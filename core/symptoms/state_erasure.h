@@ -7,6 +7,7 @@ struct erasure_hints {
     size_t request_keys;      /* how many the request's state has, without its plumbing */
     int64_t last_snapshot_at; /* in this run, or NO_EVENT */
     bool calls_overlapped;    /* so each tool may have started from the same state */
+    bool follows_other_call;  /* a call came before the last snapshot, and another since */
 };
 
 size_t count_request_keys(const struct state_view *view);

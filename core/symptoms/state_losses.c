@@ -40,7 +40,7 @@ static bool key_has_vanished(const struct outline *before, const struct part *pa
         return false;
     }
     return part->depth == 1 || !part_is_empty(holder) || part->marks & MARK_FROM_REQUEST ||
-           (is_return && (part->is_prose || part->kind >= J_ARRAY));
+           is_return;
 }
 
 /* A lone word or flag that goes back and forth is a status. In a list, it marks an item as done. */

@@ -15,7 +15,7 @@ void symptoms_init(struct symptoms *symptoms, struct chat *chat, const struct it
         .delivery = {.chat = chat, .calls = items->calls},
         .reload = {.chat = chat, .thread = thread},
         .state = {.ctx = chat->ctx, .state = state, .items = items, .thread = thread},
-        .stall = {.ctx = chat->ctx, .items = items, .run = run},
+        .stall = {.ctx = chat->ctx, .items = items, .run = run, .delivery = &symptoms->delivery},
     };
 }
 

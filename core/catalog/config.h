@@ -30,5 +30,10 @@ static inline bool config_has_rule(const agui_config *config, const agui_rule *r
     return config->profile != PROFILE_0X || rule->spec_url_0x;
 }
 
+static inline bool config_has_rule_on(const agui_config *config, enum rule rule) {
+    return config_has_rule(config, &catalog_rules[rule]) &&
+           (!config->overrides[rule].set || config->overrides[rule].severity != AGUI_SEVERITY_OFF);
+}
+
 /* Whether any symptom can be reported. If none can, the work for them is left out. */
 bool config_has_symptoms(const agui_config *config);

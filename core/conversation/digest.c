@@ -28,17 +28,17 @@ bool digest_begins(struct slice text, struct digest part, uint64_t base) {
     return digest_equal(take_up_to((struct digest){0}, part.letters, base, &text), part);
 }
 
-int64_t digest_find(struct slice text, struct digest part, uint64_t base) {
+int64_t digest_find(struct slice *text, struct digest part, uint64_t base) {
     uint64_t shift = power(base, part.letters);
-    struct slice behind = text;
+    struct slice behind = *text;
     struct digest to_start = {0};
-    struct digest to_end = take_up_to(to_start, part.letters, base, &text);
+    struct digest to_end = take_up_to(to_start, part.letters, base, text);
     while (to_end.letters - to_start.letters == part.letters) {
         if (to_end.hash - to_start.hash * shift == part.hash) {
             return (int64_t)to_start.letters;
         }
         to_start = take_up_to(to_start, to_start.letters + 1, base, &behind);
-        to_end = take_up_to(to_end, to_end.letters + 1, base, &text);
+        to_end = take_up_to(to_end, to_end.letters + 1, base, text);
     }
     return -1;
 }

@@ -36,5 +36,6 @@ static inline uint64_t digest_base(uint64_t random) {
 /* The digest of what was added to `start` to make `whole`. */
 struct digest digest_after(struct digest start, struct digest whole, uint64_t base);
 bool digest_begins(struct slice text, struct digest part, uint64_t base);
-/* How many letters of the text come before the part, or -1 if it is not there. Takes one pass. */
-int64_t digest_find(struct slice text, struct digest part, uint64_t base);
+/* How many letters of the text come before the part, or -1 if it is not there. Takes one pass, and
+ * leaves in `text` what follows the part. */
+int64_t digest_find(struct slice *text, struct digest part, uint64_t base);

@@ -1,5 +1,6 @@
 #include "core/conversation/held_json.h"
 
+#include "core/findings/findings.h"
 #include "core/json/scan.h"
 
 bool chat_is_held_whole(const struct chat *chat) {
@@ -7,7 +8,10 @@ bool chat_is_held_whole(const struct chat *chat) {
     const unsigned harmless = 1U << SKIP_ARGUMENT_SIZE | 1U << SKIP_STATE_SIZE |
                               1U << SKIP_STATE_DEPTH | 1U << SKIP_PATCH_WORK | 1U << SKIP_FINDINGS |
                               1U << SKIP_A2UI_SIZE | 1U << SKIP_THREAD_ORDER;
-    return chat->kept && !chat_is_lost(chat) && !(chat->ctx->skips.noted & ~harmless);
+    /* A body that does not decode ends the client's reading too. */
+    bool ends_client = was_raised(chat->ctx, CHECK_BODY_DOES_NOT_DECODE);
+    unsigned hiding = ~harmless & ~((unsigned)ends_client << SKIP_CORRUPT_ENCODING);
+    return chat->kept && (ends_client || !chat_is_lost(chat)) && !(chat->ctx->skips.noted & hiding);
 }
 
 /* The object lives as long as `text`, which the caller frees. */

@@ -27,6 +27,8 @@ static void stop_if_undecodable(agui_validator *v, enum decompress_status status
 
 void body_begin(agui_validator *v, const char *content_encoding) {
     size_t max_bytes = limit_of(&v->ctx, AGUI_LIMIT_EVENT_BYTES);
+    v->refusal.body_is_compressed = content_encoding && *content_encoding &&
+                                    !slice_is_nocase(slice_of(content_encoding), "identity");
     v->body.framer = framer_of(media_type_framing(v->head.media_type), max_bytes);
     v->body.framer.frame.buffer.account = &v->ctx.account;
     v->body.json = buffer_on_account(&v->ctx.account, max_bytes);

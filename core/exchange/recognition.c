@@ -134,8 +134,10 @@ void recognise_body(agui_validator *v, const struct event *first, agui_ending en
 }
 
 bool recognise_undecodable(agui_validator *v) {
-    /* Whatever saved a recording may have unpacked or damaged it. */
-    if (v->ctx.source == AGUI_SOURCE_RECORDING) {
+    /* Whatever saved a recording may have unpacked or damaged it. Without the rule, the exchange
+     * must not pass as validated. */
+    if (v->ctx.source == AGUI_SOURCE_RECORDING ||
+        !config_has_rule_on(v->ctx.config, RULE_AGUI1511)) {
         return false;
     }
     if (v->ctx.stage == STAGE_UNDECIDED && (v->ctx.request_kind == REQUEST_RUN || is_expected(v))) {

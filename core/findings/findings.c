@@ -108,7 +108,7 @@ void findings_release(struct context *ctx, struct held_findings *held) {
 /* Where a warning or an error has named the cause, a symptom adds nothing. */
 static bool is_explained(const struct context *ctx, size_t symptom) {
     const int *cause = catalog_inputs[symptom].explained_by;
-    while (*cause >= 0 && !(ctx->findings.warned[*cause / 8] >> *cause % 8 & 1)) {
+    while (*cause >= 0 && !has_warned(ctx, *cause)) {
         cause++;
     }
     return *cause >= 0;

@@ -78,6 +78,11 @@ static inline bool was_raised(const struct context *ctx, enum check check) {
     return ctx->findings.raised[check / 8] >> check % 8 & 1;
 }
 
+/* Whether the rule has given a warning or an error in this exchange. */
+static inline bool has_warned(const struct context *ctx, enum rule rule) {
+    return ctx->findings.warned[rule / 8] >> rule % 8 & 1;
+}
+
 static inline uint64_t count_findings(const struct context *ctx) {
     return ctx->summary.errors + ctx->summary.warnings + ctx->summary.info;
 }

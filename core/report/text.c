@@ -102,13 +102,29 @@ static void put_features(struct writer *out, const struct contents *contents) {
     put(out, "\n");
 }
 
+/* Symptoms are many, and tend to be skipped together. */
+static bool is_next_symptom_alike(const struct contents *contents, size_t at) {
+    const agui_rule *rule = contents->skipped[at].rule;
+    const agui_rule *next = contents->skipped[at + 1].rule;
+    return rule->is_symptom && next->is_symptom && next->index == rule->index + 1 &&
+           strcmp(contents->skipped[at].reason, contents->skipped[at + 1].reason) == 0;
+}
+
 static void put_skipped(struct writer *out, const struct contents *contents) {
     if (contents->skipped_count) {
         put_count(out, contents->skipped_count, "rule");
         put(out, " not evaluated:\n");
     }
     for (size_t i = 0; i < contents->skipped_count; i++) {
-        putf(out, "  %s– %s: ", paint(out, DIM), contents->skipped[i].rule->id);
+        putf(out, "  %s– %s", paint(out, DIM), contents->skipped[i].rule->id);
+        size_t first = i;
+        while (i + 1 < contents->skipped_count && is_next_symptom_alike(contents, i)) {
+            i++;
+        }
+        if (i > first) {
+            putf(out, " to %s", contents->skipped[i].rule->id);
+        }
+        put(out, ": ");
         put_visible(out, contents->skipped[i].reason);
         putf(out, "%s\n", paint(out, RESET));
     }

@@ -173,6 +173,11 @@ static struct fault fault_in_lists(const struct browser_headers *headers) {
     return fault;
 }
 
+/* Many gateways add the CORS headers themselves, after the response has passed here. */
+static bool may_be_left_to_gateway(const struct browser_headers *headers) {
+    return is_behind_gateway(headers) && !has_header(headers, HEADER_ALLOW_ORIGIN);
+}
+
 void judge_preflight(struct context *ctx, const struct browser_headers *headers, int status) {
     bool is_outage = status >= HTTP_BAD_GATEWAY && status <= HTTP_GATEWAY_TIMEOUT;
     /* A JSON body is what makes a browser ask for Content-Type. */
@@ -185,6 +190,8 @@ void judge_preflight(struct context *ctx, const struct browser_headers *headers,
     if (status / 100 != 2) {
         snprintf(fault.text, sizeof fault.text,
                  "has status %d; answer OPTIONS with 2xx, before any login or redirect", status);
+    } else if (may_be_left_to_gateway(headers)) {
+        return;
     } else if (!fault.text[0]) {
         fault = fault_in_lists(headers);
     }
@@ -197,10 +204,7 @@ void judge_preflight(struct context *ctx, const struct browser_headers *headers,
 }
 
 void judge_sharing(struct context *ctx, const struct browser_headers *headers, int status) {
-    /* Many gateways add the CORS headers themselves, after the response has passed here. */
-    bool may_be_left_to_gateway =
-        is_behind_gateway(headers) && !has_header(headers, HEADER_ALLOW_ORIGIN);
-    if (headers->is_incomplete || may_be_left_to_gateway || !is_cross_origin(headers)) {
+    if (headers->is_incomplete || may_be_left_to_gateway(headers) || !is_cross_origin(headers)) {
         return;
     }
     struct fault fault = fault_in_origin(headers, has_header(headers, HEADER_COOKIE));

@@ -89,6 +89,14 @@ static void compare_call(struct changes *changes, const struct chat_call *was) {
     if (!now && came_in_this_run(changes->chat, was->id->call_arrival)) {
         keep_first(&changes->lost_output, piece);
     }
+    /* The client makes up the id of a parent that the call did not name. */
+    const struct chat_message *parent = was->holder;
+    if (now && parent->id != STAILQ_FIRST(&parent->calls)->id && !parent->id->listed &&
+        now->holder->id->listed->is_new && !parent->text.letters && !changes->renamed_count++) {
+        changes->renamed =
+            (struct piece){"message", parent->id, .shown_at = event_of(parent->arrival)};
+        changes->new_name = now->holder->id;
+    }
     /* A call with another id and other arguments may be any of several to its tool. */
     if (now && !now->id->has_several_calls &&
         (now->id == was->id || digest_equal(now->arguments, was->arguments))) {

@@ -51,10 +51,6 @@ static void recognise_snake_case(struct refusal_watch *watch, const struct jvalu
     ctx->summary.asks_for_run |= watch->is_in_snake_case;
 }
 
-static bool has_warned(const struct context *ctx, enum rule rule) {
-    return ctx->findings.warned[rule / 8] >> rule % 8 & 1;
-}
-
 static bool has_warned_at_all(const struct context *ctx) {
     static const uint8_t none[sizeof ctx->findings.warned];
     return memcmp(ctx->findings.warned, none, sizeof none) != 0;
@@ -154,6 +150,10 @@ void refusal_note_acceptance(struct refusal_watch *watch, const struct run *run)
     }
 }
 
+static bool may_have_excuse(const struct refusal_watch *watch) {
+    return watch->body_is_compressed || error_has_excuse(buffer_slice(&watch->error_text));
+}
+
 static bool status_fits_cause(const struct refusal_watch *watch, int status) {
     const struct cause *cause = &watch->cause;
     switch (status) {
@@ -170,12 +170,11 @@ static bool status_fits_cause(const struct refusal_watch *watch, int status) {
     case HTTP_TOO_LARGE:
         return cause->kind == CAUSE_PART;
     case HTTP_BAD_GATEWAY: /* also how an agent passes on its model provider's refusal */
-        return cause->kind >= CAUSE_NO_RESULT && watch->error_text.size &&
-               !error_has_excuse(buffer_slice(&watch->error_text));
+        return cause->kind >= CAUSE_NO_RESULT && watch->error_text.size && !may_have_excuse(watch);
     default:
         /* The body of a 4xx may quote the chat, so its words are no excuse. */
         return status_may_blame_request(status) &&
-               (status < HTTP_SERVER_ERROR || !error_has_excuse(buffer_slice(&watch->error_text)));
+               (status < HTTP_SERVER_ERROR || !may_have_excuse(watch));
     }
 }
 

@@ -10,9 +10,10 @@ struct refusal_watch {
     struct symptoms *symptoms;
     struct thread_rules *thread;
     struct cause cause;
-    bool is_in_snake_case; /* the request is a run's input but for that */
-    bool is_explained;     /* by a warning or an error about the request */
-    bool lacks_contrast;   /* it failed, and there is no successful request to compare it with */
+    bool is_in_snake_case;   /* the request is a run's input but for that */
+    bool is_explained;       /* by a warning or an error about the request */
+    bool lacks_contrast;     /* it failed, and there is no successful request to compare it with */
+    bool body_is_compressed; /* so `error_text` is not its text */
     bool has_run_error;
     bool has_failed_early;    /* by RUN_ERROR or a break, before any output and with no excuse */
     struct buffer error_text; /* the start of an error's body; owned */

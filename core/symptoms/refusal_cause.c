@@ -40,11 +40,6 @@ struct fault_search {
     const struct context *ctx;
 };
 
-static bool is_on(const struct context *ctx, enum check check) {
-    struct override override = ctx->config->overrides[catalog_checks[check].rule->index];
-    return !override.set || override.severity != AGUI_SEVERITY_OFF;
-}
-
 /* The same fault in another message is the same trait. */
 static uint64_t variety_of(enum check check, const char *pointer) {
     uint64_t variety = check;
@@ -56,7 +51,7 @@ static uint64_t variety_of(enum check check, const char *pointer) {
 
 static void consider_fault(const struct fault_search *search, enum check check,
                            const char *pointer) {
-    if (is_on(search->ctx, check) &&
+    if (config_has_rule_on(search->ctx->config, catalog_checks[check].rule->index) &&
         cause_consider(search->cause, CAUSE_FAULT, variety_of(check, pointer),
                        slice_of(catalog_checks[check].rule->id))) {
         search->cause->pointer = pointer_format("%s", pointer);

@@ -99,7 +99,8 @@ static void judge_token_row(struct text_watch *watch, const struct chat_message 
     bool is_joined = delta.data[0] == ' ' || delta.data[delta.size - 1] == ' ';
     struct slice word = slice_trim(delta);
     bool is_number = word.size && word.data[0] >= '0' && word.data[0] <= '9';
-    row->length = delta.size <= MOST_TOKEN_BYTES && (is_joined || !is_number) ? row->length + 1 : 0;
+    bool is_token = is_joined || (!is_number && !memchr(word.data, ' ', word.size));
+    row->length = delta.size <= MOST_TOKEN_BYTES && is_token ? row->length + 1 : 0;
     row->joined += is_joined;
     if (row->length >= (row->joined >= LEAST_JOINED_TOKENS ? LEAST_JOINED_ROW : LEAST_PLAIN_ROW) &&
         first_time(ctx, CHECK_MESSAGE_PER_TOKEN)) {

@@ -2,7 +2,8 @@
 
 #include "core/symptoms/sites.h"
 
-enum { BYTES_PER_STEP = 4 };
+/* Searches from the start, in one snapshot. This keeps the time linear. */
+enum { MOST_RESTARTS = 8 };
 
 struct newcomer {
     const struct chat_message *message;
@@ -36,8 +37,7 @@ bool whereabouts_init(struct whereabouts *where, struct chat *chat, const struct
     *where = (struct whereabouts){.chat = chat,
                                   .merge = merge,
                                   .found = chat_alloc(chat, room * sizeof *where->found),
-                                  .found_room = room,
-                                  .joined = {scratch_buffer(chat->ctx), scratch_buffer(chat->ctx)}};
+                                  .found_room = room};
     if (!lookup_init(&where->by_content, chat, 2 * room) || !where->found) {
         return false;
     }
@@ -62,8 +62,8 @@ bool whereabouts_init(struct whereabouts *where, struct chat *chat, const struct
 }
 
 void whereabouts_fini(struct whereabouts *where) {
-    buffer_fini(&where->joined[0]);
-    buffer_fini(&where->joined[1]);
+    buffer_fini(&where->joined[0].text);
+    buffer_fini(&where->joined[1].text);
     lookup_fini(&where->by_content);
     chat_free(where->chat, where->found, where->found_room * sizeof *where->found);
 }
@@ -90,26 +90,43 @@ static void join_texts(const struct whereabouts *where, enum role role, struct b
     }
 }
 
-static const struct chat_message *search_text(struct whereabouts *where,
-                                              const struct chat_message *old) {
-    size_t side = old->role == ROLE_USER;
-    struct buffer *joined = &where->joined[side];
-    if (!where->is_joined[side]) {
-        where->is_joined[side] = true;
-        join_texts(where, old->role, joined);
-    }
-    if (!chat_spend(where->chat, joined->size / BYTES_PER_STEP + where->merge->listed_count)) {
-        return NULL;
-    }
-    int64_t letters_before = digest_find(buffer_slice(joined), old->text, where->chat->base);
-    for (size_t i = 0; letters_before >= 0 && i < where->merge->listed_count; i++) {
-        const struct listed *listed = &where->merge->listed[i];
-        if (is_searched(where->chat, listed, old->role) &&
-            (letters_before -= (int64_t)listed->message->text.letters) < 0) {
+/* NULL if the text is not in what is left. */
+static const struct chat_message *search_on(const struct whereabouts *where,
+                                            struct joined_text *joined,
+                                            const struct chat_message *old) {
+    int64_t skipped = digest_find(&joined->rest, old->text, where->chat->base);
+    uint64_t start = joined->letters + (uint64_t)skipped;
+    for (; skipped >= 0 && joined->listed < where->merge->listed_count; joined->listed++) {
+        const struct listed *listed = &where->merge->listed[joined->listed];
+        uint64_t letters =
+            is_searched(where->chat, listed, old->role) ? listed->message->text.letters : 0;
+        if (start < letters) {
+            joined->letters = start + old->text.letters;
             return listed->message;
         }
+        start -= letters;
     }
     return NULL;
+}
+
+static struct new_place search_text(struct whereabouts *where, const struct chat_message *old) {
+    struct joined_text *joined = &where->joined[old->role == ROLE_USER];
+    if (!joined->is_made) {
+        *joined = (struct joined_text){.is_made = true, .text = scratch_buffer(where->chat->ctx)};
+        join_texts(where, old->role, &joined->text);
+    }
+    if (joined->restarts > MOST_RESTARTS) {
+        /* Any place will do that does not call it gone. */
+        return (struct new_place){old, false, false};
+    }
+    const struct chat_message *found = search_on(where, joined, old);
+    if (!found) {
+        joined->restarts++;
+        joined->rest = buffer_slice(&joined->text);
+        joined->listed = joined->letters = 0;
+        found = search_on(where, joined, old);
+    }
+    return (struct new_place){found, false, old->text.letters >= LEAST_TELLING_LETTERS};
 }
 
 struct new_place find_text(struct whereabouts *where, const struct former *old, bool search) {
@@ -128,8 +145,7 @@ struct new_place find_text(struct whereabouts *where, const struct former *old, 
         lookup_set(&where->by_content, key, where->found[position - 1].next);
         return (struct new_place){where->found[position - 1].message, true, true};
     }
-    now = search && was->text.letters ? search_text(where, was) : NULL;
-    return (struct new_place){now, false, was->text.letters >= LEAST_TELLING_LETTERS};
+    return search && was->text.letters ? search_text(where, was) : (struct new_place){0};
 }
 
 const struct chat_call *find_call(const struct whereabouts *where, const struct chat_call *old) {

@@ -4,6 +4,17 @@
 #include "core/conversation/merge.h"
 #include "core/symptoms/lookup.h"
 
+/* The new text of one role, once it is needed. Pieces are mostly stored in the order in which they
+ * came, so each search goes on from the last. */
+struct joined_text {
+    bool is_made;
+    struct buffer text;
+    struct slice rest;
+    size_t listed;    /* the message in which the last match began */
+    uint64_t letters; /* from the start of that message to `rest` */
+    size_t restarts;
+};
+
 /* It borrows the merge, and must end before it. */
 struct whereabouts {
     struct chat *chat;
@@ -11,8 +22,7 @@ struct whereabouts {
     struct lookup by_content; /* gives positions in `found`, from 1 */
     struct newcomer *found;   /* the messages and calls with new ids */
     size_t found_room;
-    struct buffer joined[2]; /* this turn's text by the assistant and by the user, once needed */
-    bool is_joined[2];
+    struct joined_text joined[2]; /* by the assistant, and by the user */
 };
 
 /* False if that has lost the chat. Either way, whereabouts_fini() must follow. */

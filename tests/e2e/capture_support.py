@@ -6,7 +6,6 @@ from support import BINARY, PATIENCE, environment
 
 COMPARED = ("rule", "severity", "message", "eventIndex", "eventType", "pointer",
             "relatedEventIndex", "specUrl")
-NO_STREAM = "warning: not fully checked: the response has no event stream that was judged\n"
 
 
 def essence(findings):
@@ -24,11 +23,8 @@ def replayed(path, *flags, skips=()):
     result = run_check(path, "--json", *flags)
     expected = "".join(f"warning: not fully checked: {detail}\n" for detail in skips)
     assert result.returncode in (0, 1), result.stderr
-    findings = json.loads(result.stdout)["diagnostics"]
-    # A preflight or a refusal has no stream, and is captured for its symptom.
-    remark = NO_STREAM if any(finding.get("symptom") for finding in findings) else ""
-    assert result.stderr in (expected, expected + remark), result.stderr
-    return essence(findings)
+    assert result.stderr == expected, result.stderr
+    return essence(json.loads(result.stdout)["diagnostics"])
 
 
 def logged(proxy, line):

@@ -1,10 +1,11 @@
 """What a browser would block is found alike by the proxy, in its capture and in a HAR export."""
 import json
+import subprocess
 import unittest
 from pathlib import Path
 
 from capture_support import logged, replayed
-from support import FINISHED, RUN_INPUT, STARTED, ProxyTest, request, sse
+from support import BINARY, FINISHED, RUN_INPUT, STARTED, ProxyTest, request, sse
 
 ORIGIN = "https://page.test"
 ALLOWED = {"Access-Control-Allow-Origin": "*", "Access-Control-Allow-Headers": "content-type"}
@@ -24,6 +25,25 @@ def lines(headers):
 
 def har_headers(headers):
     return [{"name": name, "value": value} for name, value in headers.items()]
+
+
+def har_entry(path, asked, answered):
+    (method, headers, run_input), (status, answer_headers, answer) = asked, answered
+    return {"request": {"method": method, "url": f"https://app.test{path}",
+                        "headers": har_headers(headers),
+                        "postData": {"text": json.dumps(run_input) if run_input else ""}},
+            "response": {"status": status, "headers": har_headers(answer_headers),
+                         "content": {"text": answer.decode()}}}
+
+
+def har_of(*entries):
+    return json.dumps({"log": {"entries": entries}})
+
+
+OTHER_THREAD = {"threadId": "other", "runId": "other"}
+HEALTHY = har_entry(
+    "/agent", ("POST", {"Content-Type": "application/json"}, RUN_INPUT | OTHER_THREAD),
+    (200, STREAM, sse(STARTED | OTHER_THREAD | {"timestamp": 1}, FINISHED | OTHER_THREAD)))
 
 
 class Browser(ProxyTest):
@@ -47,12 +67,23 @@ class Browser(ProxyTest):
         self.assertNotIn("secret", Path(line["capture"]).read_text("ascii"))
 
         export = self.folder() / "export.har"
-        export.write_text(json.dumps({"log": {"entries": [{
-            "request": {"method": method, "url": "https://app.test/agent",
-                        "headers": har_headers(headers), "postData": {"text": body}},
-            "response": {"status": status, "headers": har_headers(answer_headers),
-                         "content": {"text": answer.decode()}}}]}}))
+        export.write_text(har_of(har_entry("/agent", asked, answered), HEALTHY))
         self.assertEqual(replayed(export, "--off", "AGUI1901"), findings)
+
+    def test_a_har_is_judged_only_for_the_preflights_of_its_runs(self):
+        export = self.folder() / "export.har"
+        ours, theirs = (har_entry(path, ("OPTIONS", ASKS, None), (200, ALLOWED, b""))
+                        for path in ["/agent", "/collect"])
+        for entries, count in [((theirs, HEALTHY, theirs), 0), ((HEALTHY, theirs, ours), 1)]:
+            export.write_text(har_of(*entries))
+            self.assertEqual(len(replayed(export, "--off", "AGUI1901")), count)
+
+    def test_a_symptom_does_not_make_a_har_without_runs_pass(self):
+        export = self.folder() / "export.har"
+        export.write_text(har_of(har_entry("/agent", ("OPTIONS", ASKS, None), (200, ALLOWED, b""))))
+        result = subprocess.run([BINARY, "check", export], capture_output=True, text=True)
+        self.assertEqual(result.returncode, 2)
+        self.assertIn("AGUI2019", result.stdout)
 
     def test_a_preflight_that_leaves_out_a_header(self):
         self.assert_found_everywhere("AGUI2019", ("OPTIONS", ASKS, None), (200, ALLOWED, b""))

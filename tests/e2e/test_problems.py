@@ -101,6 +101,8 @@ class Symptoms(ProblemTest):
         statuses = [run_check(line["capture"], "--symptoms", severity).returncode
                     for severity in ("info", "error")]
         self.assertEqual(statuses, [0, 1])
+        self.assertRegex(run_check(line["capture"], "--symptoms", "off").stdout,
+                         r"– AGUI2001 to AGUI20\d\d: it is switched off")
 
     def test_a_route_has_its_own_stall_window_and_its_capture_keeps_it(self):
         file = self.folder() / "proxy.json"

@@ -72,6 +72,14 @@ class ShowTest(CheckTest):
         text, _ = self.show(ROOT / "tests/e2e/samples/capture-v1.json")
         self.assertRegex(text, r"fails the run at event 2.*\n  ✖ AGUI101")
 
+    def test_a_body_that_does_not_decode_leaves_the_requests_messages(self):
+        capture = json.loads((ROOT / "tests/e2e/samples/capture-v1.json").read_text("ascii"))
+        capture["request"]["body"]["text"] = json.dumps(request_of(QUESTION))
+        capture["response"]["headers"]["content-encoding"] = "gzip"
+        path = self.save(indented(capture))
+        self.assertEqual(self.held(path)["messages"], [QUESTION])
+        self.assertIn("AGUI1511", self.show(path)[0])
+
     def test_a_chat_for_people(self):
         picture = {"type": "image", "metadata": {"filename": "a.png"},
                    "source": {"type": "data", "value": "A" * 400, "mimeType": "image/png"}}

@@ -17,11 +17,21 @@
 
 enum { MAX_ENTRY_BYTES = 256 * 1024 * 1024, ORIGIN_BYTES = 256, TRIAL_BYTES = 4096, HTTP_OK = 200 };
 
+/* A preflight may be listed before the run that it is for. */
+struct waiting_preflight {
+    struct har_entry entry; /* owned, if `is_kept` */
+    uint64_t index;
+    int64_t line;
+    bool is_kept;
+};
+
 struct har {
     struct inspection *inspection;
     agui_threads *threads;
     uint64_t entries;
     uint64_t judged;
+    struct buffer run_path; /* of the latest AG-UI entry; owned */
+    struct waiting_preflight preflight;
     char origin[ORIGIN_BYTES];
     char first_gap[3 * ORIGIN_BYTES];
 };
@@ -136,9 +146,8 @@ static bool judge_entry(struct har *har, const struct har_entry *entry, int64_t 
         agui_validator_summary(validator)->outcome == AGUI_OUTCOME_CLIENT_ABORT) {
         note_gap(har, "the browser stopped reading before the run ended");
     }
-    bool has_symptom = agui_validator_summary(validator)->symptoms > 0;
     bool is_judged = inspection_end(inspection, ending, now);
-    har->judged += (is_judged && body->size) || has_symptom;
+    har->judged += is_judged && body->size;
     note_entry_gap(har, entry);
     return true;
 }
@@ -155,33 +164,65 @@ static bool judge_other_entry(struct har *har, const struct har_entry *entry, in
     give_request(inspection->validator, entry, 0);
     give_response(inspection->validator, entry, 0);
     agui_validator_finish(inspection->validator, AGUI_ENDING_COMPLETE, 0);
-    har->judged += agui_validator_summary(inspection->validator)->symptoms > 0;
     inspection_end(inspection, AGUI_ENDING_COMPLETE, 0);
     return true;
 }
 
-static bool may_have_symptom(const struct har_entry *entry) {
-    return entry->status && (!status_is_success(entry->status) ||
-                             slice_is(buffer_slice(&entry->texts[HAR_METHOD]), "OPTIONS"));
+static void name_entry(struct har *har, const struct har_entry *entry, uint64_t index) {
+    snprintf(har->origin, sizeof har->origin, "entry %" PRIu64 " (%.16s %.200s)", index,
+             entry->texts[HAR_METHOD].data, entry->texts[HAR_PATH].data);
 }
 
+static bool is_for_latest_run(const struct har *har, const struct har_entry *entry) {
+    return slice_equal(buffer_slice(&entry->texts[HAR_PATH]), buffer_slice(&har->run_path));
+}
+
+static void drop_waiting_preflight(struct har *har) {
+    if (har->preflight.is_kept) {
+        har_entry_fini(&har->preflight.entry);
+    }
+    har->preflight.is_kept = false;
+}
+
+static bool judge_waiting_preflight(struct har *har) {
+    const struct waiting_preflight *waiting = &har->preflight;
+    if (!waiting->is_kept) {
+        return true;
+    }
+    name_entry(har, &waiting->entry, waiting->index);
+    bool is_read = judge_other_entry(har, &waiting->entry, waiting->line);
+    drop_waiting_preflight(har);
+    return is_read;
+}
+
+/* A page asks many sites, so only a preflight for the path of a run is judged. */
 static bool read_entry(struct har *har, const struct json_reader *reader, struct jvalue json,
                        uint64_t index) {
     struct har_entry entry;
-    bool is_read =
-        har_entry_init(&entry, json) || inspection_fail(har->inspection, "out of memory");
-    if (is_read) {
-        snprintf(har->origin, sizeof har->origin, "entry %" PRIu64 " (%.16s %.200s)", index,
-                 entry.texts[HAR_METHOD].data, entry.texts[HAR_PATH].data);
+    if (!har_entry_init(&entry, json)) {
+        har_entry_fini(&entry);
+        return inspection_fail(har->inspection, "out of memory");
     }
-    if (is_read && is_ag_ui(har, &entry)) {
+    bool is_read = true;
+    bool is_preflight = entry.status && slice_is(buffer_slice(&entry.texts[HAR_METHOD]), "OPTIONS");
+    name_entry(har, &entry, index);
+    if (is_ag_ui(har, &entry)) {
         const char *body_source = entry.body_source ? entry.body_source : json.start;
+        buffer_clear(&har->run_path);
+        buffer_append(&har->run_path, buffer_slice(&entry.texts[HAR_PATH]));
         is_read = judge_entry(har, &entry,
                               reader->value_line +
                                   count_line_ends(slice_between(json.start, body_source)));
-    } else if (is_read && may_be_ag_ui(&entry)) {
+        if (is_read && har->preflight.is_kept && is_for_latest_run(har, &har->preflight.entry)) {
+            is_read = judge_waiting_preflight(har);
+        }
+    } else if (may_be_ag_ui(&entry)) {
         note_entry_gap(har, &entry);
-    } else if (is_read && may_have_symptom(&entry)) {
+    } else if (is_preflight && !is_for_latest_run(har, &entry)) {
+        drop_waiting_preflight(har);
+        har->preflight = (struct waiting_preflight){entry, index, reader->value_line, true};
+        return true;
+    } else if (is_preflight || (entry.status && !status_is_success(entry.status))) {
         is_read = judge_other_entry(har, &entry, reader->value_line);
     }
     har_entry_fini(&entry);
@@ -238,10 +279,15 @@ bool read_har(struct input *input) {
     arc4random_buf(key, sizeof key);
     struct har har = {
         .inspection = inspection,
+        .run_path = buffer_with_limit(MAX_ENTRY_BYTES),
         .threads = agui_threads_new(settings->remembered_threads, settings->thread_lifetime, key),
     };
     struct json_reader reader = json_reader_of(input, MAX_ENTRY_BYTES);
     bool is_read = json_reader_member(&reader, "log", visit_log, &har) && json_reader_end(&reader);
+    /* With no run to go by, the last preflight is the likeliest to have stopped one. */
+    is_read = is_read && (har.run_path.size || judge_waiting_preflight(&har));
+    drop_waiting_preflight(&har);
+    buffer_fini(&har.run_path);
     buffer_fini(&reader.value);
     agui_threads_free(har.threads);
     return is_read && require_an_exchange(&har);

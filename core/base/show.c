@@ -1,6 +1,7 @@
 #include "core/base/show.h"
 
 #include "core/base/utf8.h"
+#include "core/base/vector.h"
 
 #include <stdio.h>
 
@@ -31,7 +32,14 @@ struct shown show(struct slice text) {
 }
 
 void copy_as_utf8(char *out, size_t capacity, struct slice text) {
+    /* Most messages and ids are ASCII throughout. */
     size_t used = 0;
+    if (text.size) {
+        const char *end = text.data + slice_up_to(text, capacity - 1).size;
+        used = (size_t)(skip_ordinary_chars(text.data, text.data, end) - text.data);
+        memcpy(out, text.data, used);
+        text = slice_after(text, used);
+    }
     while (text.size) {
         struct utf8_char next = utf8_read(text);
         struct slice bytes =

@@ -22,10 +22,12 @@ void refusal_init(struct refusal_watch *watch, struct symptoms *symptoms,
     *watch = (struct refusal_watch){.ctx = thread->ctx,
                                     .symptoms = symptoms,
                                     .thread = thread,
+                                    .cause = {.ctx = thread->ctx},
                                     .error_text = buffer_with_limit(PHRASE_SEARCH_BYTES)};
 }
 
 void refusal_fini(struct refusal_watch *watch) {
+    cause_fini(&watch->cause);
     buffer_fini(&watch->error_text);
 }
 
@@ -46,7 +48,7 @@ static void recognise_snake_case(struct refusal_watch *watch, const struct jvalu
     const char *key = member_names[has_thread ? SNAKE_RUN : SNAKE_THREAD];
     if (watch->is_in_snake_case &&
         cause_consider(&watch->cause, CAUSE_SNAKE_CASE, 0, slice_of(key))) {
-        watch->cause.pointer = pointer_format("/%s", key);
+        watch->cause.clue->pointer = pointer_format("/%s", key);
     }
     ctx->summary.asks_for_run |= watch->is_in_snake_case;
 }
@@ -163,10 +165,10 @@ static bool status_fits_cause(const struct refusal_watch *watch, int status) {
         return false;
     case HTTP_METHOD_NOT_ALLOWED:
     case HTTP_NOT_ACCEPTABLE:
-        return cause->kind == CAUSE_FAULT && cause->pointer.size == 0;
+        return cause->kind == CAUSE_FAULT && cause->clue->pointer.size == 0;
     case HTTP_UNSUPPORTED_TYPE:
         return cause->kind == CAUSE_PART ||
-               (cause->kind == CAUSE_FAULT && cause->pointer.size == 0);
+               (cause->kind == CAUSE_FAULT && cause->clue->pointer.size == 0);
     case HTTP_TOO_LARGE:
         return cause->kind == CAUSE_PART;
     case HTTP_BAD_GATEWAY: /* also how an agent passes on its model provider's refusal */
@@ -216,10 +218,10 @@ static void report_cause(struct context *ctx, const struct cause *cause, const c
                               "are in snake case; write them in camel case, as in threadId and "
                               "toolCallId"},
     };
-    report(ctx, texts[cause->kind].check, in_request(cause->pointer.text),
+    report(ctx, texts[cause->kind].check, in_request(cause->clue->pointer.text),
            "the user gets an error and no answer: the request fails %s, probably because %s %s "
            "%s",
-           how, texts[cause->kind].before, show(slice_of(cause->subject)).text,
+           how, texts[cause->kind].before, show(slice_of(cause->clue->subject)).text,
            texts[cause->kind].after);
 }
 

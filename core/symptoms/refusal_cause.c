@@ -2,6 +2,8 @@
 
 #include "core/schema/check.h"
 
+#include <stdlib.h>
+
 enum {
     ROLE_BITS = 12,
     PART_BITS = ROLE_BITS + ROLE_COUNT,
@@ -30,9 +32,20 @@ bool cause_consider(struct cause *cause, enum cause_kind kind, uint64_t variety,
     if (kind <= cause->kind || cause->accepted & trait || (needs_contrast && !cause->accepted)) {
         return false;
     }
+    if (!cause->clue && account_take(&cause->ctx->account, sizeof *cause->clue)) {
+        cause->clue = calloc(1, sizeof *cause->clue);
+    }
+    if (!cause->clue) {
+        skip_rule(cause->ctx, SKIP_NO_MEMORY, RULE_AGUI2018);
+        return false;
+    }
     cause->kind = kind;
-    copy_as_utf8(cause->subject, sizeof cause->subject, subject);
+    copy_as_utf8(cause->clue->subject, sizeof cause->clue->subject, subject);
     return true;
+}
+
+void cause_fini(struct cause *cause) {
+    free(cause->clue);
 }
 
 struct fault_search {
@@ -54,7 +67,7 @@ static void consider_fault(const struct fault_search *search, enum check check,
     if (config_has_rule_on(search->ctx->config, catalog_checks[check].rule->index) &&
         cause_consider(search->cause, CAUSE_FAULT, variety_of(check, pointer),
                        slice_of(catalog_checks[check].rule->id))) {
-        search->cause->pointer = pointer_format("%s", pointer);
+        search->cause->clue->pointer = pointer_format("%s", pointer);
     }
 }
 
@@ -73,7 +86,7 @@ static void consider_misfit(void *fault_search, const struct misfit *misfit) {
     if (!misfit->meant || !key || !strchr(key, '_')) {
         consider_fault(search, shape_checks[misfit->kind], misfit->pointer->text);
     } else if (cause_consider(search->cause, CAUSE_SNAKE_CASE, 0, slice_of(key + 1))) {
-        search->cause->pointer = *misfit->pointer;
+        search->cause->clue->pointer = *misfit->pointer;
     }
 }
 

@@ -24,12 +24,18 @@ enum cause_kind {
  * Traits may share a bit, which can only hide a symptom. */
 #define TRAIT_ANY_REQUEST ((uint64_t)1)
 
-struct cause {
-    enum cause_kind kind;
+/* Few requests have one, so it is kept apart from the validator. */
+struct clue {
     struct pointer pointer;        /* from the run's input */
     char subject[SHOWN_BYTES + 4]; /* an id of a call or a rule, a role, a type of part, or a key */
-    uint64_t traits;               /* all that the request has */
-    uint64_t accepted;             /* by the thread's agent, in earlier requests */
+};
+
+struct cause {
+    enum cause_kind kind;
+    struct clue *clue; /* owned; NULL while there is no kind */
+    struct context *ctx;
+    uint64_t traits;     /* all that the request has */
+    uint64_t accepted;   /* by the thread's agent, in earlier requests */
     bool needs_contrast; /* some trait is a cause only beside a request that went well without it */
 };
 
@@ -37,6 +43,7 @@ struct cause {
  * which case the caller sets the pointer. */
 bool cause_consider(struct cause *cause, enum cause_kind kind, uint64_t variety,
                     struct slice subject);
+void cause_fini(struct cause *cause);
 /* Notes the trait, for something that is no cause in this request. */
 void cause_note_trait(struct cause *cause, enum cause_kind kind);
 

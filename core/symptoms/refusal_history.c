@@ -45,7 +45,7 @@ static void review_parts(struct review *review, struct jvalue content) {
         struct slice type = JVALUE_PREFIX(jvalue_get(part.value, "type"));
         if (cause_consider(review->cause, slice_is(type, "text") ? CAUSE_TEXT_PARTS : CAUSE_PART,
                            slice_find(type, types, COUNT_OF(types)), type)) {
-            review->cause->pointer =
+            review->cause->clue->pointer =
                 pointer_format("/messages/%zu/content/%zu", review->index, part.index);
         }
     }
@@ -63,7 +63,7 @@ static void review_arguments(struct review *review, struct jvalue calls) {
         } else if (status != SCAN_OK &&
                    cause_consider(review->cause, CAUSE_ARGUMENTS, 0,
                                   JVALUE_PREFIX(jvalue_get(call.value, "id")))) {
-            review->cause->pointer = pointer_format(
+            review->cause->clue->pointer = pointer_format(
                 "/messages/%zu/toolCalls/%zu/function/arguments", review->index, call.index);
         }
     }
@@ -112,7 +112,7 @@ static void review_result(struct review *review, const struct chat_id *call) {
     if (kind == CAUSE_NO_CALL && !review->has_speaker && !review->has_assistant) {
         cause_note_trait(review->cause, kind);
     } else if (kind && cause_consider(review->cause, kind, 0, call->entry.key)) {
-        review->cause->pointer = pointer_format("/messages/%zu", review->index);
+        review->cause->clue->pointer = pointer_format("/messages/%zu", review->index);
     }
 }
 
@@ -144,7 +144,7 @@ static void review_message(struct review *review, const struct chat_message *mes
         message->role == ROLE_USER || message->role == ROLE_ASSISTANT || message->role == ROLE_TOOL;
     if (!is_usual && cause_consider(review->cause, CAUSE_ROLE, message->role,
                                     slice_of(role_names[message->role]))) {
-        review->cause->pointer = pointer_format("/messages/%zu/role", review->index);
+        review->cause->clue->pointer = pointer_format("/messages/%zu/role", review->index);
     }
     if (message->has_parts || message->role == ROLE_TOOL) {
         review_parts(review, jvalue_get(source, "content"));
@@ -162,7 +162,7 @@ static void review_unanswered(struct review *review, bool resumes) {
     end_round(review);
     if (unanswered->id && !resumes && !may_await &&
         cause_consider(review->cause, CAUSE_NO_RESULT, 0, unanswered->id->entry.key)) {
-        review->cause->pointer =
+        review->cause->clue->pointer =
             pointer_format("/messages/%zu/toolCalls/%zu", unanswered->message, unanswered->call);
     }
 }

@@ -87,7 +87,7 @@ class OutputTest(CheckTest):
             r"✖ AGUI003  error   —          \S.*\n  ↳ https://\S+\n\n"
             r"2 errors, 0 warnings, 0 info across 5 events\n"
             r"1 of 7 AG-UI features exercised: agentic-chat\n"
-            r"\d+ rules not evaluated:\n(  – AGUI\d+: .+\n)+\Z")
+            r"\d+ rules not evaluated:\n(  – AGUI\d+( to AGUI\d+)?: .+\n)+\Z")
         self.assertRegex(self.check(self.save(jsonl(HEALTHY)), status=0), r"\A✔ .* 5 events\n")
 
     def test_grouped(self):

@@ -76,7 +76,7 @@ void agui_validator_skipped(const agui_validator *validator,
     for (enum rule rule = 0; rule < RULE_COUNT; rule++) {
         struct override override = ctx->config->overrides[rule];
         if (override.set ? override.severity == AGUI_SEVERITY_OFF
-                         : catalog_rules[rule].is_symptom && !ctx->config->symptoms) {
+                         : !ctx->config->symptoms && catalog_rules[rule].is_symptom) {
             list_rule(&listing, rule, "it is switched off");
         }
     }

@@ -16,6 +16,8 @@ foreach(source IN LISTS suites)
   add_test(NAME unit/${name} COMMAND ${name})
 endforeach()
 
+# The longest by far, so it starts first and the others run beside it.
+set_tests_properties(unit/test_skipped PROPERTIES COST 1000)
 set_tests_properties(unit/test_corpus PROPERTIES SKIP_RETURN_CODE 77)
 target_link_options(test_out_of_memory PRIVATE "LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc")
 target_link_libraries(test_transcript PRIVATE core_transcript)

@@ -17,6 +17,7 @@ struct entry {
 
 struct table {
     struct entry **slots; /* `capacity` of them, NULL where empty */
+    uint32_t *tags;       /* of each slot's hash, so that a search need not visit other records */
     size_t capacity;
     size_t count;
 };
@@ -32,7 +33,8 @@ void *table_add(struct table *table, const struct entry *probe, size_t record_si
 
 /* About the memory that table_add() takes: a record has up to four slots. */
 static inline size_t table_record_bytes(const struct entry *probe, size_t record_size) {
-    return record_size + probe->key.size + BLOCK_OVERHEAD_BYTES + 4 * sizeof(struct entry *);
+    return record_size + probe->key.size + BLOCK_OVERHEAD_BYTES +
+           4 * (sizeof(struct entry *) + sizeof(uint32_t));
 }
 
 /* Frees every record, after passing it to `release` unless that is NULL. Leaves the table empty. */

@@ -39,14 +39,24 @@ bool jvalue_has_items(struct jvalue array) {
     return array.kind == J_ARRAY && *skip_blanks(array.start + 1, array.start + array.size) != ']';
 }
 
+/* As slice_is(), without measuring each name first: most differ in their first letter. */
+static inline bool is_name(struct slice key, const char *name) {
+    size_t same = 0;
+    while (same < key.size && name[same] && name[same] == key.data[same]) {
+        same++;
+    }
+    return same == key.size && !name[same];
+}
+
 void jvalue_pick(struct jvalue object, size_t count, const char *const names[],
                  struct jvalue found[]) {
     memset(found, 0, count * sizeof *found);
     for (struct jwalk walk = jwalk_members(object); jwalk_next(&walk);) {
         struct jprefix storage;
-        struct slice key = jvalue_prefix(walk.key, &storage);
+        struct slice key =
+            walk.key.plain ? jvalue_inside(walk.key) : jvalue_prefix(walk.key, &storage);
         for (size_t i = 0; i < count && key.size; i++) {
-            if (key.data[0] == names[i][0] && slice_is(key, names[i])) {
+            if (is_name(key, names[i])) {
                 found[i] = walk.value;
                 break;
             }

@@ -6,10 +6,35 @@ struct patch_step patch_read_step(struct jvalue item) {
     struct jvalue found[COUNT_OF(members)];
     jvalue_pick(item, COUNT_OF(members), members, found);
     enum patch_op op = slice_find(JVALUE_PREFIX(found[0]), ops, PATCH_UNKNOWN_OP);
-    return (struct patch_step){op, found[0], found[1], found[2], found[3]};
+    return (struct patch_step){op, found[0], found[1], found[2], found[3], item.kind == J_OBJECT};
+}
+
+void patch_read(struct patch *patch, struct jvalue steps) {
+    patch->steps = steps;
+    patch->read_count = 0;
+    patch->rest = jwalk_items(steps);
+    while (patch->read_count < PATCH_READ_STEPS && jwalk_next(&patch->rest)) {
+        patch->read[patch->read_count++] = patch_read_step(patch->rest.value);
+    }
+}
+
+bool patch_next(struct patch_walk *walk) {
+    if (++walk->index < walk->patch->read_count) {
+        walk->step = walk->patch->read[walk->index];
+    } else if (walk->index >= PATCH_READ_STEPS && jwalk_next(&walk->rest)) {
+        walk->step = patch_read_step(walk->rest.value);
+    } else {
+        return false;
+    }
+    return true;
 }
 
 bool patch_copies(struct jvalue steps) {
+    /* The word is there, unless an escape spells it. */
+    if (steps.kind != J_ARRAY ||
+        (!memmem(steps.start, steps.size, "copy", 4) && !memchr(steps.start, '\\', steps.size))) {
+        return false;
+    }
     for (struct jwalk walk = jwalk_items(steps); jwalk_next(&walk);) {
         if (jvalue_is(jvalue_get(walk.value, "op"), "copy")) {
             return true;
@@ -309,19 +334,19 @@ static bool apply_step(struct patcher *patcher, const struct patch_step *step) {
     }
 }
 
-struct patch_result patch_apply(struct document *document, struct jvalue steps) {
+struct patch_result patch_apply_read(struct document *document, const struct patch *patch) {
     struct tree_budget *budget = document->tree.budget;
     struct buffer empty = buffer_on_account(budget->account, SIZE_MAX);
     struct patcher patcher = {document, &document->tree, empty, empty, empty, {0}};
-    pay_for_work(budget, steps.size);
+    pay_for_work(budget, patch->steps.size);
     enum tree_status status = document_load(document);
     if (status != TREE_OK) {
         return (struct patch_result){.status = status};
     }
     bool applies = true;
-    for (struct jwalk walk = jwalk_items(steps); applies && jwalk_next(&walk);) {
+    for (struct patch_walk walk = patch_steps(patch); applies && patch_next(&walk);) {
         patcher.result.index = walk.index;
-        patcher.result.step = patch_read_step(walk.value);
+        patcher.result.step = walk.step;
         applies = patcher.result.step.op == PATCH_UNKNOWN_OP ||
                   (apply_step(&patcher, &patcher.result.step) && compact_if_due(&patcher));
     }
@@ -333,4 +358,10 @@ struct patch_result patch_apply(struct document *document, struct jvalue steps) 
     buffer_fini(&patcher.from_text);
     buffer_fini(&patcher.token);
     return patcher.result;
+}
+
+struct patch_result patch_apply(struct document *document, struct jvalue steps) {
+    struct patch patch;
+    patch_read(&patch, steps);
+    return patch_apply_read(document, &patch);
 }

@@ -107,13 +107,14 @@ void on_activity_delta(struct activities *activities, const struct event *event,
         return;
     }
     struct document *content = &message->activity->content;
-    struct jvalue steps = event_field(event, FIELD_PATCH);
-    if (steps.kind != J_ARRAY || patch_find_flaws(steps).cause ||
+    struct patch patch;
+    patch_read(&patch, event_field(event, FIELD_PATCH));
+    if (patch.steps.kind != J_ARRAY || patch_find_flaws(&patch).cause ||
         activities->ctx->payload_lost_at > message->activity->set_at) {
         document_forget(content);
     }
     if (document_is_known(content)) {
-        note_limit(activities, judge_patch(activities->ctx, content, event, here(NULL)));
+        note_limit(activities, judge_patch(activities->ctx, content, event, &patch, here(NULL)));
     }
     if (document_is_known(content) && !tree_is_object(&content->tree, content->root)) {
         report(activities->ctx, CHECK_ACTIVITY_PATCH_DOES_NOT_APPLY, here("/patch"),

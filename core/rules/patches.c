@@ -21,12 +21,11 @@ static const char *flaw_of(const struct patch_step *step, const char **member) {
     return needs_value && !jvalue_exists(step->value) ? "has no 'value'" : NULL;
 }
 
-struct patch_flaws patch_find_flaws(struct jvalue steps) {
+struct patch_flaws patch_find_flaws(const struct patch *patch) {
     struct patch_flaws flaws = {.member = ""};
-    for (struct jwalk walk = jwalk_items(steps); !flaws.cause && jwalk_next(&walk);) {
-        struct patch_step step = patch_read_step(walk.value);
-        flaws.cause =
-            walk.value.kind == J_OBJECT ? flaw_of(&step, &flaws.member) : "is not an object";
+    for (struct patch_walk walk = patch_steps(patch); !flaws.cause && patch_next(&walk);) {
+        struct patch_step step = walk.step;
+        flaws.cause = step.is_object ? flaw_of(&step, &flaws.member) : "is not an object";
         flaws.index = walk.index;
         if (!flaws.cause && step.op == PATCH_UNKNOWN_OP && !jvalue_exists(flaws.unknown_op)) {
             flaws.unknown_op = step.name;
@@ -37,11 +36,12 @@ struct patch_flaws patch_find_flaws(struct jvalue steps) {
 }
 
 enum tree_status judge_patch(struct context *ctx, struct document *document,
-                             const struct event *event, struct site site) {
+                             const struct event *event, const struct patch *patch,
+                             struct site site) {
     bool is_state = event->type == EVENT_STATE_DELTA;
     enum field field = is_state ? FIELD_DELTA : FIELD_PATCH;
     enum check check = is_state ? CHECK_DELTA_DOES_NOT_APPLY : CHECK_ACTIVITY_PATCH_DOES_NOT_APPLY;
-    struct patch_result result = patch_apply(document, event_field(event, field));
+    struct patch_result result = patch_apply_read(document, patch);
     skip_rule_for_tree(ctx, result.status, catalog_checks[check].rule->index);
     if (!result.cause) {
         return result.status;

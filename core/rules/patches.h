@@ -12,9 +12,11 @@ struct patch_flaws {
     struct jvalue unknown_op; /* the first one before any malformed step */
     size_t unknown_index;
 };
-struct patch_flaws patch_find_flaws(struct jvalue steps);
+struct patch_flaws patch_find_flaws(const struct patch *patch);
 
-/* Applies a STATE_DELTA or an ACTIVITY_DELTA, and reports a failure. Returns the limit that it met.
+/* Applies the patch of a STATE_DELTA or an ACTIVITY_DELTA, and reports a failure. Returns the limit
+ * that it met.
  */
 enum tree_status judge_patch(struct context *ctx, struct document *document,
-                             const struct event *event, struct site site);
+                             const struct event *event, const struct patch *patch,
+                             struct site site);

@@ -28,8 +28,8 @@ void on_state_snapshot(struct shared_state *state, const struct event *event) {
     state_adopt(state, snapshot, STATE_FROM_STREAM);
 }
 
-static bool judge_operations(struct context *ctx, struct jvalue steps) {
-    struct patch_flaws flaws = patch_find_flaws(steps);
+static bool judge_operations(struct context *ctx, const struct patch *patch) {
+    struct patch_flaws flaws = patch_find_flaws(patch);
     if (jvalue_exists(flaws.unknown_op)) {
         struct pointer pointer = pointer_format("/delta/%zu/op", flaws.unknown_index);
         report(ctx, CHECK_PATCH_OP_UNKNOWN,
@@ -47,8 +47,9 @@ static bool judge_operations(struct context *ctx, struct jvalue steps) {
 }
 
 void on_state_delta(struct shared_state *state, const struct event *event) {
-    struct jvalue steps = event_field(event, FIELD_DELTA);
-    if (steps.kind != J_ARRAY || !judge_operations(state->ctx, steps)) {
+    struct patch patch;
+    patch_read(&patch, event_field(event, FIELD_DELTA));
+    if (patch.steps.kind != J_ARRAY || !judge_operations(state->ctx, &patch)) {
         state_lose(state);
         return;
     }
@@ -61,6 +62,6 @@ void on_state_delta(struct shared_state *state, const struct event *event) {
     if (document_is_known(&state->document)) {
         struct site site = here(NULL);
         site.rests_on_request = state->knowledge == STATE_FROM_REQUEST;
-        judge_patch(state->ctx, &state->document, event, site);
+        judge_patch(state->ctx, &state->document, event, &patch, site);
     }
 }

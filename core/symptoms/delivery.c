@@ -75,14 +75,14 @@ void delivery_on_custom(struct delivery *delivery, const struct event *event) {
  */
 static bool asks_for_approval(const struct context *ctx, const struct item *call) {
     static const char *const words[] = {" confirm", " approv", " consent"};
-    return call_is_frontend(ctx, call) && !call->run.answered &&
+    return !call->run.answered && call_is_frontend(ctx, call) &&
            has_phrase(call->tool->entry.key, words, COUNT_OF(words));
 }
 
 static void judge_call(const struct delivery *delivery, const struct item *item, bool may_wait) {
     struct context *ctx = delivery->chat->ctx;
     const struct chat_id *id = item->in_chat;
-    if (!id || !id->call || id->result || item->run.answered || id == delivery->approved) {
+    if (item->run.answered || !id || !id->call || id->result || id == delivery->approved) {
         return;
     }
     if (!call_is_frontend(ctx, item)) {

@@ -44,6 +44,7 @@ static void report_sent_again(struct context *ctx, struct site site, const struc
 
 void repeat_watch_on_call(struct repeat_watch *watch, const struct chat_id *id, int64_t spoke_at) {
     const struct chat *chat = watch->chat;
+    watch->last_call_at = chat->ctx->place.index;
     /* An earlier call with no result may have waited for approval. */
     if (is_from_earlier_turn(chat, id->call->holder) && (id->result || !id->call->is_restarted)) {
         suspect_note(&watch->misplaced, chat->ctx, id);
@@ -142,10 +143,12 @@ void repeat_watch_judge_calls(struct repeat_watch *watch, int64_t spoke_at) {
     struct chat *chat = watch->chat;
     const struct item *first = STAILQ_FIRST(&watch->calls->in_run);
     size_t count = 0;
+    bool has_suspect = spoke_at && watch->last_call_at > spoke_at;
     for (const struct item *item = first; item; item = STAILQ_NEXT(item, call_link)) {
         count++;
+        has_suspect |= !item->run.answered;
     }
-    if (!count) {
+    if (!has_suspect) {
         return;
     }
     size_t bytes = count * sizeof(struct chat_call *);

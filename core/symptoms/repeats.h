@@ -9,6 +9,7 @@ struct repeat_watch {
     struct chat *chat;
     const struct calls *calls;
     struct suspect misplaced;
+    int64_t last_call_at; /* the event that started the latest call */
     /* The call that the request's turn ends with, and in how many messages in a row. */
     fingerprint looping_call;
     size_t rounds;

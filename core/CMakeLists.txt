@@ -61,6 +61,10 @@ set_target_properties(agui_validate_static PROPERTIES EXPORT_NAME validate_stati
 # libagui-validate, and with them libresolv, which is there for its base64.
 add_layer(core/transcript USES agui_core core_json resolv)
 
+# Redaction needs the inside of the core, which it does not pass on to the program.
+add_layer(core/redact USES core_transcript)
+target_link_libraries(core_redact PRIVATE core_dispatch)
+
 # Node cannot load a sanitized addon.
 if(AGUI_NODE OR (AGUI_TESTS AND NOT AGUI_SANITIZE))
   add_subdirectory(bindings/node)

@@ -1,7 +1,5 @@
 #include "core/a2ui/catalogs.h"
 
-#define SCHEMA_DESCRIPTION "A2UI Component Schema"
-
 enum { SPACE_CATALOG_ID, SPACE_TYPE_NAME };
 
 static struct entry name_probe(struct a2ui *a2ui, uint64_t space, struct jvalue name) {

@@ -3,6 +3,9 @@
 
 #include "core/a2ui/state.h"
 
+/* How the description begins of the context entry in which a client declares its catalog. */
+#define SCHEMA_DESCRIPTION "A2UI Component Schema"
+
 struct declared_property {
     struct entry entry; /* its space is its type's hash */
     STAILQ_ENTRY(declared_property) required_link;

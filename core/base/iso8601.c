@@ -44,24 +44,35 @@ static bool take_zone(struct slice *text, int *minutes_east) {
     return text->size == 0;
 }
 
-int64_t iso8601_unix_ms(struct slice text) {
+static int take_microseconds(struct slice *text) {
+    int microseconds = 0;
+    for (int digit, worth = 100000; take_number(text, 1, 0, 9, &digit); worth /= 10) {
+        microseconds += digit * worth;
+    }
+    return microseconds;
+}
+
+bool iso8601_read(struct slice text, int64_t *unix_us) {
     int year, month, day, hour, minute, minutes_east;
     int second = 0;
-    if (!take_number(&text, 4, 1970, 9999, &year) || !take(&text, '-') ||
+    if (!take_number(&text, 4, 1, 9999, &year) || !take(&text, '-') ||
         !take_number(&text, 2, 1, 12, &month) || !take(&text, '-') ||
         !take_number(&text, 2, 1, 31, &day) || !take(&text, 'T') ||
         !take_number(&text, 2, 0, 23, &hour) || !take(&text, ':') ||
         !take_number(&text, 2, 0, 59, &minute) ||
         (take(&text, ':') && !take_number(&text, 2, 0, 60, &second))) {
-        return 0;
+        return false;
     }
-    if (take(&text, '.')) {
-        for (int digit; take_number(&text, 1, 0, 9, &digit);) {
-        }
-    }
+    int microseconds = take(&text, '.') ? take_microseconds(&text) : 0;
     if (!take_zone(&text, &minutes_east)) {
-        return 0;
+        return false;
     }
     int64_t minutes = (days_since_1970(year, month, day) * 24 + hour) * 60 + minute - minutes_east;
-    return (minutes * 60 + second) * 1000;
+    *unix_us = (minutes * 60 + second) * 1000000 + microseconds;
+    return true;
+}
+
+int64_t iso8601_unix_ms(struct slice text) {
+    int64_t unix_us = 0;
+    return iso8601_read(text, &unix_us) && unix_us > 0 ? unix_us / 1000000 * 1000 : 0;
 }

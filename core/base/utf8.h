@@ -13,6 +13,10 @@ struct utf8_char {
     bool valid;
 };
 
+static inline struct slice utf8_without_bom(struct slice text) {
+    return slice_starts_with(text, SLICE(UTF8_BOM)) ? slice_after(text, strlen(UTF8_BOM)) : text;
+}
+
 /* Reads the first character of `text`, which must not be empty. */
 struct utf8_char utf8_read(struct slice text);
 

@@ -12,6 +12,7 @@ struct writer {
     const struct pb_tree *tree;
     struct jwriter json;
     const char *fault;
+    struct buffer *origins; /* or NULL */
 };
 
 /* A list of field names, ended by NULL. */
@@ -46,6 +47,14 @@ static struct slice text_of(struct writer *writer, const struct pb_node *message
 static int64_t integer_of(struct writer *writer, const struct pb_node *message, const char *name) {
     const struct pb_node *node = pb_find(writer->tree, message, name);
     return node ? node->integer : 0;
+}
+
+/* For the token that is written next. */
+static void note_origin(struct writer *writer, struct slice source) {
+    if (writer->origins && source.size) {
+        struct protobuf_origin origin = {writer->json.out->size, source};
+        buffer_append(writer->origins, BYTES_OF(origin));
+    }
 }
 
 static void write_text_member(struct writer *writer, const char *key, struct slice text) {
@@ -157,8 +166,10 @@ static void write_struct_entries(struct writer *writer, const struct pb_node *en
     for (const struct pb_node *entry = pb_first(writer->tree, entries); entry;
          entry = pb_next(writer->tree, entry)) {
         struct slice key = text_of(writer, entry, "key");
-        if (!slice_is(key, "__proto__")) {
-            write_member(writer, key, pb_find(writer->tree, entry, "value"));
+        const struct pb_node *value = pb_find(writer->tree, entry, "value");
+        if (!slice_is(key, "__proto__") && is_defined(writer, value)) {
+            note_origin(writer, key);
+            write_member(writer, key, value);
         }
     }
 }
@@ -189,12 +200,14 @@ static void write_node(struct writer *writer, const struct pb_node *node) {
     if (!node || node->field->kind == PB_ENUM) { /* the only enum left is NullValue */
         jwrite_literal(&writer->json, "null");
     } else if (node->field->kind == PB_STRING) {
+        note_origin(writer, node->text);
         jwrite_string(&writer->json, node->text);
     } else if (node->field->kind == PB_BOOL) {
         jwrite_literal(&writer->json, node->integer ? "true" : "false");
     } else if (node->field->kind == PB_INT64) {
         jwrite_integer(&writer->json, node->integer);
     } else if (node->field->kind == PB_DOUBLE) {
+        note_origin(writer, (struct slice){node->real_source, sizeof node->real});
         jwrite_real(&writer->json, node->real);
     } else if (node->field->message == PB_LIST_VALUE) {
         write_list(writer, pb_first(writer->tree, node));
@@ -213,7 +226,9 @@ static void write_finish(struct writer *writer, const struct pb_node *event) {
     if (outcome.size) {
         jwrite_key(&writer->json, SLICE("outcome"));
         jwrite_open(&writer->json, '{');
-        write_text_member(writer, "type", outcome);
+        jwrite_key(&writer->json, SLICE("type"));
+        note_origin(writer, outcome);
+        jwrite_string(&writer->json, outcome);
     }
     for (; *lists; lists++) {
         const struct pb_node *list = pb_find(writer->tree, event, *lists);
@@ -252,11 +267,11 @@ static void write_event(struct writer *writer, const struct pb_node *event) {
     jwrite_close(&writer->json, '}');
 }
 
-static void translate(struct wire *wire, struct buffer *json) {
+static void translate(struct wire *wire, struct buffer *json, struct buffer *origins) {
     struct pb_tree tree = {.nodes.account = json->account};
     const struct pb_node *envelope = pb_tree_read(&tree, wire);
     if (envelope) {
-        struct writer writer = {.tree = &tree, .json = {.out = json}};
+        struct writer writer = {.tree = &tree, .json = {.out = json}, .origins = origins};
         write_event(&writer, pb_first(&tree, envelope));
         if (writer.fault) {
             wire_fail(wire, PROTOBUF_MALFORMED, writer.fault);
@@ -269,18 +284,28 @@ static void translate(struct wire *wire, struct buffer *json) {
     buffer_fini(&tree.nodes);
 }
 
-enum protobuf_status protobuf_event_to_json(struct slice frame, struct buffer *json,
-                                            const char **cause) {
+static struct wire decode(struct slice frame, struct buffer *json, struct buffer *origins) {
     struct wire wire = {.rest = frame};
     struct buffer merged = buffer_on_account(json->account, SIZE_MAX);
     pb_check_frame(&wire);
     pb_merge_frame(&wire, &merged);
     if (wire.status == PROTOBUF_OK) {
-        translate(&wire, json);
+        translate(&wire, json, merged.size ? NULL : origins);
     } else if (wire.status == PROTOBUF_NO_ROOM) {
         json->status = BUFFER_NO_MEMORY;
     }
     buffer_fini(&merged);
+    return wire;
+}
+
+enum protobuf_status protobuf_event_to_json(struct slice frame, struct buffer *json,
+                                            const char **cause) {
+    struct wire wire = decode(frame, json, NULL);
     *cause = wire.cause;
     return wire.status;
+}
+
+enum protobuf_status protobuf_trace_event(struct slice frame, struct buffer *json,
+                                          struct buffer *origins) {
+    return decode(frame, json, origins).status;
 }

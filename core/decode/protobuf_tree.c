@@ -52,6 +52,7 @@ static void read_scalar(struct wire *wire, struct pb_node *node) {
     if (node->field->kind == PB_STRING) {
         node->text = wire_bytes(wire);
     } else if (node->field->kind == PB_DOUBLE) {
+        node->real_source = wire->rest.data;
         node->real = wire_double(wire);
     } else if (node->field->kind == PB_ENUM) {
         node->integer = (int32_t)wire_varint(wire);

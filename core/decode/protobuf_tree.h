@@ -11,7 +11,10 @@ struct pb_node {
     union {
         struct slice text; /* points into the frame */
         int64_t integer;
-        double real;
+        struct {
+            double real;
+            const char *real_source;
+        };
         uint32_t last_item;
     };
 };

@@ -77,3 +77,7 @@ void follow_event(struct groups *groups, const struct event *event);
 
 /* ending.c. Returns whether the stream was cut short. */
 bool judge_ending(struct groups *groups, agui_ending ending, enum frame_tail tail);
+
+/* Which chunk streams an event of a known type ends. */
+enum chunks_closed { CLOSES_OWN_STREAM, CLOSES_NO_STREAM, CLOSES_ALL_STREAMS };
+enum chunks_closed chunks_closed_by(enum event_type type);

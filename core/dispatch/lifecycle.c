@@ -14,6 +14,9 @@ void announce_run(struct groups *groups, const struct event *event) {
     groups->ctx->version = version_of(groups->ctx, event_field(event, FIELD_PROTOCOL_VERSION));
     runs_set_labels(&groups->runs, event_field(event, FIELD_THREAD_ID),
                     event_field(event, FIELD_RUN_ID));
+    if (groups->ctx->on_run) {
+        groups->ctx->on_run(groups->ctx->user);
+    }
 }
 
 bool admit_outside_run(struct groups *groups, const struct event *event) {

@@ -4,7 +4,6 @@
 #include "core/rules/shape.h"
 
 enum action { ACT_OTHER, ACT_START, ACT_CONTENT, ACT_END, ACT_CHUNK };
-enum chunks_closed { CLOSES_OWN_STREAM, CLOSES_NO_STREAM, CLOSES_ALL_STREAMS };
 
 #define CHAT FEATURE_BIT(FEATURE_CHAT)
 #define TOOLS FEATURE_BIT(FEATURE_BACKEND_TOOLS)
@@ -175,6 +174,10 @@ static void on_other_event(struct groups *groups, const struct event *event, str
         break;
     }
     follow_event(groups, event);
+}
+
+enum chunks_closed chunks_closed_by(enum event_type type) {
+    return behaviours[type].closes;
 }
 
 /* Returns the event's tag. */

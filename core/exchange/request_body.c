@@ -11,8 +11,7 @@ void request_close(agui_validator *v) {
 }
 
 static struct slice gathered_text(const agui_validator *v) {
-    struct slice text = buffer_slice(&v->request.body);
-    return slice_starts_with(text, SLICE(UTF8_BOM)) ? slice_after(text, strlen(UTF8_BOM)) : text;
+    return utf8_without_bom(buffer_slice(&v->request.body));
 }
 
 static fingerprint peek_thread(agui_validator *v) {

@@ -292,6 +292,10 @@ void agui_validator_count_unreported(agui_validator *validator, agui_unreported_
     validator->ctx.findings.on_unreported = count;
 }
 
+void agui_validator_watch_runs(agui_validator *validator, void (*on_run)(void *user)) {
+    validator->ctx.on_run = on_run;
+}
+
 bool agui_validator_feed_quickly(agui_validator *validator, const void *bytes, size_t size,
                                  agui_time now) {
     struct deferred *kept = &validator->body.deferred;

@@ -78,6 +78,7 @@ struct skips {
 struct context {
     const agui_config *config;
     const agui_callbacks *callbacks;
+    void (*on_run)(void *user); /* or NULL */
     void *user;
     agui_source source;
     enum stage stage;

@@ -1,6 +1,5 @@
 #include "core/json/jvalue.h"
 
-#include "core/base/utf8.h"
 #include "core/base/vector.h"
 #include "core/json/pointer.h"
 
@@ -22,16 +21,19 @@ static uint32_t read_hex4(const char *digits) {
     return code;
 }
 
-static uint32_t take_char(struct slice *rest) {
+struct utf8_char jvalue_read_escape(const char *escape) {
     static const char letters[] = "b\bf\fn\nr\rt\t\"\"\\\\//";
-    const char *at = rest->data;
-    if (at[0] != '\\') {
-        struct utf8_char next = utf8_read(*rest);
-        *rest = slice_after(*rest, next.size);
-        return next.code;
+    if (escape[1] != 'u') {
+        return (struct utf8_char){(uint32_t)strchr(letters, escape[1])[1], SHORT_ESCAPE_BYTES,
+                                  true};
     }
-    *rest = slice_after(*rest, at[1] == 'u' ? 6 : 2);
-    return at[1] == 'u' ? read_hex4(at + 2) : (uint32_t)strchr(letters, at[1])[1];
+    return (struct utf8_char){read_hex4(escape + 2), LONG_ESCAPE_BYTES, true};
+}
+
+static uint32_t take_char(struct slice *rest) {
+    struct utf8_char next = *rest->data == '\\' ? jvalue_read_escape(rest->data) : utf8_read(*rest);
+    *rest = slice_after(*rest, next.size);
+    return next.code;
 }
 
 /* Writes `code` at out + size and returns the new size. */

@@ -4,6 +4,7 @@
 
 #include "core/base/buffer.h"
 #include "core/base/show.h"
+#include "core/base/utf8.h"
 
 enum jkind { J_ABSENT, J_NULL, J_BOOLEAN, J_NUMBER, J_STRING, J_ARRAY, J_OBJECT, J_KIND_COUNT };
 
@@ -45,6 +46,12 @@ static inline bool jvalue_is_false(struct jvalue value) {
 static inline bool jvalue_is_nonempty_string(struct jvalue value) {
     return value.kind == J_STRING && value.size > 2;
 }
+
+enum { SHORT_ESCAPE_BYTES = 2, LONG_ESCAPE_BYTES = 6 };
+
+/* Reads an escape that the scanner has accepted, from its backslash. Each half of a surrogate pair
+ * is an escape of its own. */
+struct utf8_char jvalue_read_escape(const char *escape);
 
 /* Appends a string's text. A lone surrogate takes three bytes, and joins a partner that `out`
  * ends with, as it does in JavaScript. Invalid UTF-8 becomes U+FFFD. */

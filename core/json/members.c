@@ -1,10 +1,8 @@
 #include "core/json/members.h"
 
+#include "core/base/decimal.h"
 #include "core/base/vector.h"
 #include "core/json/build.h"
-
-#include <inttypes.h>
-#include <stdio.h>
 
 /* The log writes dozens of these for each exchange, so the room is made once. */
 static void append_member(const struct members *object, const char *key, struct slice quote,
@@ -45,9 +43,8 @@ void members_text(const struct members *object, const char *key, const char *tex
 }
 
 void members_number(const struct members *object, const char *key, int64_t number) {
-    char digits[24];
-    snprintf(digits, sizeof digits, "%" PRId64, number);
-    append_member(object, key, SLICE(""), slice_of(digits));
+    char digits[DECIMAL_BYTES];
+    append_member(object, key, SLICE(""), decimal_of(number, digits));
 }
 
 void members_truth(const struct members *object, const char *key, bool truth) {

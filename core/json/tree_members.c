@@ -4,7 +4,7 @@
 #include "core/json/tree.h"
 #include "core/json/writer.h"
 
-enum { LEAST_INDEX_SIZE = 4, SMALL_INDEX_SIZE = 16, LONGEST_ESCAPE_BYTES = 6 };
+enum { LEAST_INDEX_SIZE = 4, SMALL_INDEX_SIZE = 16 };
 
 struct slice tree_key_name(struct tree *tree, struct jnode key, struct buffer *scratch) {
     struct jvalue string = {tree->text + key.at, key.size, J_STRING, key.is_plain};
@@ -22,7 +22,7 @@ static bool key_is(struct tree *tree, struct jnode key, struct slice name) {
         return slice_equal((struct slice){tree->text + key.at + 1, inside_bytes}, name);
     }
     /* A short name must not cost the decoding of a long key. */
-    if (inside_bytes > LONGEST_ESCAPE_BYTES * name.size) {
+    if (inside_bytes > LONG_ESCAPE_BYTES * name.size) {
         return false;
     }
     struct buffer scratch = buffer_on_account(tree->budget->account, SIZE_MAX);

@@ -1,9 +1,9 @@
 #include "core/json/writer.h"
 
-#include <inttypes.h>
+#include "core/base/decimal.h"
+
 #include <jansson.h>
 #include <math.h>
-#include <stdio.h>
 
 enum { NUMBER_BYTES = 32, SURROGATE_BYTES = 3 };
 
@@ -86,9 +86,9 @@ void jwrite_string(struct jwriter *json, struct slice text) {
 }
 
 void jwrite_integer(struct jwriter *json, int64_t value) {
-    char digits[NUMBER_BYTES];
-    snprintf(digits, sizeof digits, "%" PRId64, value);
-    jwrite_literal(json, digits);
+    char digits[DECIMAL_BYTES];
+    begin_value(json);
+    buffer_append(json->out, decimal_of(value, digits));
 }
 
 void jwrite_real(struct jwriter *json, double value) {

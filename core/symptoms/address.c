@@ -1,6 +1,6 @@
 #include "core/symptoms/address.h"
 
-enum { MOST_BYTES = 16 * 1024, LEAST_HEX_DIGITS = 6, MOST_JAVA_DIGITS = 8 };
+enum { LEAST_HEX_DIGITS = 6, MOST_JAVA_DIGITS = 8 };
 
 static bool is_among(char c, const char *set) {
     return c && strchr(set, c);
@@ -60,7 +60,7 @@ static size_t java_form(struct slice text) {
 }
 
 /* Between the forms stands only what makes a list or a JSON string of them. */
-static bool is_only_addresses(struct slice text) {
+bool is_only_addresses(struct slice text) {
     bool has_one = false;
     while (text.size) {
         size_t size = javascript_form(text);
@@ -80,12 +80,12 @@ static bool is_only_addresses(struct slice text) {
 
 void judge_result_form(struct context *ctx, const struct chat_id *call, struct jvalue content,
                        const char *pointer) {
-    struct jwalk parts = jwalk_items(content.size <= MOST_BYTES ? content : NO_JVALUE);
+    struct jwalk parts = jwalk_items(content.size <= MOST_ADDRESS_BYTES ? content : NO_JVALUE);
     if (jwalk_next(&parts)) {
         struct jvalue text = jvalue_get(parts.value, "text");
         content = jwalk_next(&parts) ? NO_JVALUE : text;
     }
-    if (content.size <= MOST_BYTES && is_only_addresses(text_of(ctx, content)) &&
+    if (content.size <= MOST_ADDRESS_BYTES && is_only_addresses(text_of(ctx, content)) &&
         first_time(ctx, CHECK_RESULT_IS_ADDRESS)) {
         report(ctx, CHECK_RESULT_IS_ADDRESS, in_chat(NO_EVENT, here(pointer)),
                "the card of tool call %s shows an object's default text form in place of its data; "

@@ -12,6 +12,8 @@
 /* ASCII is safe on a terminal and in any editor. */
 #define CAPTURE_JSON_FLAGS (JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))
 
+/* Above the highest --capture-max-bytes, and within what the scanner takes. */
+enum { CAPTURE_MAX_BYTES = 2000 * 1024 * 1024 };
 enum { CAPTURE_VERSION = 1, CAPTURE_ERROR_BYTES = 160, MICROSECONDS_PER_MS = 1000 };
 
 struct capture {
@@ -22,6 +24,8 @@ struct capture {
     /* Borrowed JSON text of the members with these names. A file may lack `exchange`. */
     struct slice exchange;
     struct slice settings;
+    struct slice redacted; /* absent unless core/redact/ has been at it */
+    struct step cut_end;   /* the STEP_END that capture_read() keeps out of a cut transcript */
 };
 
 /* Fills `out` with as many of the response's reads as its limit allows, and returns whether the

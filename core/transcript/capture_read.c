@@ -182,13 +182,16 @@ static bool read_messages(struct reader *reader, struct jvalue request, struct j
 }
 
 static bool read_end(struct reader *reader, struct jvalue ending) {
+    bool is_cut = reader->capture->response_is_cut;
     struct step step = {.kind = STEP_END};
     for (const char *name; (name = capture_ending_name(step.ending)); step.ending++) {
         if (jvalue_is(jvalue_get(ending, "kind"), name)) {
-            return read_moment(reader, &step, ending, "ending") && add(reader, step);
+            bool is_read = read_moment(reader, &step, ending, "ending");
+            reader->capture->cut_end = step;
+            return is_cut || (is_read && add(reader, step));
         }
     }
-    return fail_at(reader, "ending");
+    return is_cut || fail_at(reader, "ending");
 }
 
 static bool read_version(struct reader *reader, struct jvalue file) {
@@ -215,10 +218,11 @@ static bool read_text(struct reader *reader, struct slice text) {
     struct jvalue file = scan.value;
     struct capture *capture = reader->capture;
     capture->exchange = jvalue_source(jvalue_get(file, "exchange"));
+    capture->redacted = jvalue_source(jvalue_get(file, "redacted"));
     capture->settings = jvalue_source(jvalue_if(jvalue_get(file, "settings"), J_OBJECT));
     return read_version(reader, file) && (capture->settings.data || fail_at(reader, "settings")) &&
            read_messages(reader, jvalue_get(file, "request"), jvalue_get(file, "response")) &&
-           (capture->response_is_cut || read_end(reader, jvalue_get(file, "ending")));
+           read_end(reader, jvalue_get(file, "ending"));
 }
 
 bool capture_read(struct capture *capture, struct slice text, char error[CAPTURE_ERROR_BYTES]) {

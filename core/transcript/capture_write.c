@@ -161,9 +161,13 @@ bool capture_write(const struct capture *capture, struct buffer *out) {
     buffer_append(out, capture->settings);
     put_request(out, capture, &outline);
     bool is_whole = put_response(out, capture, &outline);
-    const struct step *end = &outline.steps[STEP_END];
+    const struct step *end = outline.has[STEP_END] ? &outline.steps[STEP_END] : &capture->cut_end;
     json_t *ending = json_pack("{ss}", "kind", capture_ending_name(end->ending));
     put_value(out, ",\n  \"ending\": ", with_moment(ending, end));
+    if (capture->redacted.data) {
+        buffer_append(out, SLICE(",\n  \"redacted\": "));
+        buffer_append(out, capture->redacted);
+    }
     buffer_append(out, SLICE("\n}\n"));
     return is_whole;
 }

@@ -22,6 +22,7 @@ foreach(source IN LISTS targets)
   add_dependencies(fuzzers fuzz_${name})
 endforeach()
 
+target_link_libraries(fuzz_core PRIVATE core_redact)
 target_link_libraries(fuzz_framing PRIVATE PkgConfig::COMPRESSORS)
 target_link_libraries(fuzz_forms PRIVATE proxy_cmd)
 target_link_options(fuzz_forms PRIVATE LINKER:--wrap=read)

@@ -1,15 +1,16 @@
 /* The whole core, through its public API. Input: the bytes of `struct options`, and then a call per
  * part, in any order: a letter (see follow()) and its argument. The calls are played with each body
- * whole and again in pieces, and must give the same findings. */
+ * whole and again in pieces, and must give the same findings. Some are redacted too. */
 #include "core/json/pointer.h"
 #include "core/json/scan.h"
+#include "core/redaction.h"
 #include "support/reports.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 enum { REMEMBERED_THREADS = 2, MAX_LISTED_FINDINGS = 4, MAX_HEAD_LINES = 5, MS = 1000 };
-enum { KEEPS_TEXT = 3 };
+enum { KEEPS_TEXT = 3, REDACTED_SHARE = 4 };
 
 static const int64_t start_unix_ms = 1767268800000; /* as in the fixtures */
 static const agui_time thread_lifetime = (agui_time)3600 * 1000 * MS;
@@ -270,6 +271,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         require_same(buffer_slice(&whole.transcript), buffer_slice(&split.transcript));
     }
     require_sound_rendering(whole.report, options.format);
+
+    if (options.format % REDACTED_SHARE == 0) {
+        require_sound_redaction(config, calls);
+    }
 
     play_fini(&whole);
     play_fini(&split);

@@ -1,3 +1,4 @@
+#include "core/base/decimal.h"
 #include "core/base/iso8601.h"
 #include "core/base/show.h"
 #include "core/base/table.h"
@@ -124,7 +125,18 @@ START_TEST(an_exchange_that_was_overtaken_leaves_no_notes)
 }
 END_TEST
 
+START_TEST(decimals_reach_both_ends_of_the_range)
+{
+    char room[DECIMAL_BYTES];
+    ck_assert(slice_is(decimal_of(0, room), "0"));
+    ck_assert(slice_is(decimal_of(-10, room), "-10"));
+    ck_assert(slice_is(decimal_of(INT64_MAX, room), "9223372036854775807"));
+    ck_assert(slice_is(decimal_of(INT64_MIN, room), "-9223372036854775808"));
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, decimals_reach_both_ends_of_the_range);
     tcase_add_test(tests, shown_text_cannot_drive_a_terminal);
     tcase_add_test(tests, copies_and_pointers_stay_valid_utf8);
     tcase_add_loop_test(tests, a_long_pointer_is_not_cut_inside_an_escape, 0, 4);

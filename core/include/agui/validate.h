@@ -206,9 +206,10 @@ typedef struct agui_finding {
 } agui_finding;
 
 /* Any callback may be NULL. Arguments die on return. Of the validator's functions, a callback may
- * call only agui_validator_summary() and agui_validator_payload(). None is called before the
- * exchange is known to be AG-UI, except for findings about a run request, its silences and the head
- * of its response, findings about a preflight, and `on_skip`. */
+ * call only agui_validator_summary() and agui_validator_payload(), and `on_event` also
+ * agui_validator_conversation(). None is called before the exchange is known to be AG-UI, except
+ * for findings about a run request, its silences and the head of its response, findings about a
+ * preflight, and `on_skip`. */
 typedef struct agui_callbacks {
     void (*on_finding)(void *user, const agui_finding *finding);
     /* Once per payload, readable or not, before its findings. `time` is that of its last piece. */
@@ -239,6 +240,9 @@ void agui_validator_free(agui_validator *validator);
 
 /* Adds a callback. It gets the same `user` as those of agui_callbacks, and has the same rules. */
 void agui_validator_count_unreported(agui_validator *validator, agui_unreported_callback count);
+/* Another. It is called for each RUN_STARTED that begins a run, after `on_event`, as soon as the
+ * summary has that run's ids. */
+void agui_validator_watch_runs(agui_validator *validator, void (*on_run)(void *user));
 
 /* Turns on the rules that rest on a thread's previous exchange. Call it before the request ends.
  * `unix_ms` is the wall clock, by which interrupts expire. */
@@ -431,8 +435,18 @@ void agui_validator_keep_conversation(agui_validator *validator);
 /* The conversation as the official client holds it after the input so far, for agui_string_free().
  * AGUI_FORMAT_JSON gives {"messages": [...], "state": ...}. AGUI_FORMAT_TEXT is for people, and has
  * each finding beside the message that it concerns. NULL for another format, if the conversation
- * was not kept or a limit lost it, and when out of memory. */
+ * was not kept or a limit lost it, and when out of memory. From `on_event`, it is the conversation
+ * just before that event, however the body was cut, compressed or framed. */
 char *agui_validator_conversation(const agui_validator *validator, agui_format format, bool color);
+
+/* ---- Bodies --------------------------------------------------------------------------------- */
+
+/* Undoes a Content-Encoding, which may be NULL, for showing a body; a validator needs no such call.
+ * `*size` is that of `bytes`, and becomes that of the result, which is for agui_string_free(), has
+ * no NUL at its end, and is NULL if empty. `*is_whole` is false if it stops at `max_bytes`, at
+ * bytes that do not decode, at an unknown encoding, or for lack of memory. */
+char *agui_body_decompress(const char *content_encoding, const void *bytes, size_t *size,
+                           size_t max_bytes, bool *is_whole);
 
 #pragma GCC visibility pop
 

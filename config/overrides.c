@@ -123,3 +123,24 @@ bool overrides_has_any(const struct settings *settings) {
     }
     return false;
 }
+
+agui_config *overrides_new_recorded(const char *json, size_t size, const struct settings *overrides,
+                                    char error[SETTINGS_ERROR_BYTES]) {
+    json_t *description = json_loadb(json, size, 0, NULL);
+    if (!description) {
+        stpcpy(error, "this capture is damaged: settings is missing or wrong");
+        return NULL;
+    }
+    if (overrides && settings_given(overrides, "features")) {
+        json_object_del(description, "features");
+    }
+    struct settings recorded;
+    bool is_loaded = overrides_load(&recorded, description, "the capture's settings");
+    agui_config *config = is_loaded ? overrides_new_validation(&recorded, overrides) : NULL;
+    if (!config) {
+        stpcpy(error, is_loaded ? "out of memory" : recorded.error);
+    }
+    settings_fini(&recorded);
+    json_decref(description);
+    return config;
+}

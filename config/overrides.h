@@ -24,5 +24,11 @@ agui_config *overrides_new_validation(const struct settings *base,
  * release does not know. `origin` is borrowed, for errors. Call settings_fini() either way. */
 bool overrides_load(struct settings *settings, json_t *description, const char *origin);
 
+/* The validator's configuration from the text of a capture's `settings`. What `overrides` gives
+ * comes on top, and its features replace the capture's. The caller frees it. On failure it is NULL,
+ * and `error` names the cause. */
+agui_config *overrides_new_recorded(const char *json, size_t size, const struct settings *overrides,
+                                    char error[SETTINGS_ERROR_BYTES]);
+
 /* Whether any row of SCOPE_VALIDATION was given. */
 bool overrides_has_any(const struct settings *settings);

@@ -3,20 +3,14 @@
 #include "core/base/utf8.h"
 
 #include <errno.h>
-#include <stdio.h>
 
-int read_file(const char *path, struct buffer *bytes) {
-    FILE *file = fopen(path, "rbe");
-    int error = errno;
-    if (file) {
-        char block[4096];
-        size_t size = 0;
-        do {
-            size = fread(block, 1, sizeof block, file);
-        } while (size && buffer_append(bytes, (struct slice){block, size}));
-        error = ferror(file) ? errno : 0;
-        fclose(file);
-    }
+int read_open_file(FILE *file, struct buffer *bytes) {
+    char block[4096];
+    size_t size = 0;
+    do {
+        size = fread(block, 1, sizeof block, file);
+    } while (size && buffer_append(bytes, (struct slice){block, size}));
+    int error = ferror(file) ? errno : 0;
     if (!error && bytes->status != BUFFER_OK) {
         error = bytes->status == BUFFER_FULL ? EFBIG : ENOMEM;
     }
@@ -24,5 +18,15 @@ int read_file(const char *path, struct buffer *bytes) {
         bytes->size -= strlen(UTF8_BOM);
         memmove(bytes->data, bytes->data + strlen(UTF8_BOM), bytes->size);
     }
+    return error;
+}
+
+int read_file(const char *path, struct buffer *bytes) {
+    FILE *file = fopen(path, "rbe");
+    if (!file) {
+        return errno;
+    }
+    int error = read_open_file(file, bytes);
+    fclose(file);
     return error;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <agui/validate.h>
+#include <string.h>
 
 /* Bits, so that a row can name several. */
 enum command {
@@ -12,6 +13,7 @@ enum command {
     COMMAND_RULES = 1 << 3,
     COMMAND_HEALTH = 1 << 4,
     COMMAND_SHOW = 1 << 5,
+    COMMAND_REDACT = 1 << 6,
 };
 
 /* In rising order of precedence. */
@@ -39,6 +41,7 @@ struct settings {
     struct address listen;
     struct address admin;
     struct text_list admin_hosts;
+    const char *admin_token_file;
     size_t workers;
     size_t max_connections;
     size_t max_head_bytes;
@@ -57,6 +60,10 @@ struct settings {
     size_t log_queue_bytes;
     bool no_color;
 
+    const char *history_file;
+    const char *record;
+    agui_time history_max_age;
+    size_t history_max_bytes;
     size_t live_exchanges;
     size_t live_bytes;
     bool live_payloads;
@@ -65,6 +72,8 @@ struct settings {
     size_t capture_max_bytes;
     size_t capture_max_files;
     size_t capture_memory_bytes;
+
+    const char *otlp_endpoint;
 
     const char *request_file;
     size_t har_entry;         /* SIZE_MAX for the last */
@@ -117,6 +126,10 @@ struct named_route {
     bool is_off;
     struct settings overrides; /* only what the route itself sets */
 };
+
+static inline bool settings_record_is_on(const struct settings *settings) {
+    return strcmp(settings->record, "off") != 0;
+}
 
 /* Frees the strings, lists and routes, and zeroes the rest. */
 void settings_fini(struct settings *settings);

@@ -12,7 +12,7 @@ enum {
     READING = COMMAND_CHECK | COMMAND_SHOW,
     VALIDATING = PROXYING | READING,
     GATING = COMMAND_SERVE | COMMAND_CHECK,
-    EVERY_COMMAND = VALIDATING | COMMAND_RULES | COMMAND_HEALTH,
+    EVERY_COMMAND = VALIDATING | COMMAND_RULES | COMMAND_HEALTH | COMMAND_REDACT,
     KIB = 1024,
     MIB = 1024 * KIB,
 };
@@ -84,6 +84,9 @@ static const struct setting rows[] = {
      .help = "A host name under which the live page and /report may be read, besides localhost "
              "and IP addresses. Repeatable.",
      .find_fault = find_host_fault},
+    {"admin-token-file", "Relay", PROXYING, KIND_TEXT, AT(admin_token_file), "FILE",
+     .help = "A file with the token that the live page and /report then ask for, as a bearer token "
+             "or as a password. Probes and /metrics need none."},
     {"workers", "Relay", PROXYING, KIND_NUMBER, AT(workers), "N",
      .help = "Event loops, each on its own thread. They share the port and the metrics.",
      .default_number = 1, .lowest = 1, .highest = 256},
@@ -129,19 +132,37 @@ static const struct setting rows[] = {
      .help = "Log text that may wait for a slow reader. Lines past it are dropped and counted.",
      .default_number = 4 * MIB, .lowest = 16 * KIB, .highest = 1024 * MIB},
 
-    {"live-exchanges", "Live page", PROXYING, KIND_NUMBER, AT(live_exchanges), "N",
-     .help = "Ended exchanges that the live page keeps; 0 switches its history off.",
-     .default_number = 1000, .highest = 100000},
-    {"live-bytes", "Live page", PROXYING, KIND_NUMBER, AT(live_bytes), "N",
-     .help = "Memory for its timelines, findings and payloads: half for ended exchanges, half for "
-             "open ones.",
+    {"history", "History", PROXYING, KIND_TEXT, AT(history_file), "FILE",
+     .help = "Keep the history in this SQLite file, so that it outlasts the proxy. Without it, the "
+             "history is in memory."},
+    {"record", "History", PROXYING, KIND_CHOICE, AT(record), "off|problems|all",
+     .help = "Keep the request and the response, prompts included, of each problem or of all runs.",
+     .default_text = "off"},
+    {"history-max-age", "History", PROXYING, KIND_SECONDS, AT(history_max_age), "SECONDS",
+     .help = "How long the history keeps an exchange. The default is 30 days.",
+     .default_text = "2592000"},
+    {"history-max-bytes", "History", PROXYING, KIND_NUMBER, AT(history_max_bytes), "N",
+     .help = "The size of the history's file. Without a file: the memory that --record adds to the "
+             "history, where the default is 32 MiB. Healthy exchanges make room first.",
+     .default_number = 1024 * MIB, .lowest = 256 * KIB, .highest = (size_t)1024 * 1024 * MIB},
+    {"live-exchanges", "History", PROXYING, KIND_NUMBER, AT(live_exchanges), "N",
+     .help = "Ended exchanges that the history keeps; 0 switches it off. With --history or "
+             "--record there is no default, and size alone decides.",
+     .default_number = 1000, .highest = 1000 * 1000 * 1000},
+    {"live-bytes", "History", PROXYING, KIND_NUMBER, AT(live_bytes), "N",
+     .help = "Memory for timelines, findings and payloads: half for ended exchanges, half for open "
+             "ones.",
      .default_number = 16 * MIB, .lowest = 64 * KIB, .highest = 1024 * MIB},
-    {"live-payloads", "Live page", PROXYING, KIND_SWITCH, AT(live_payloads),
-     .help = "Keep the text of events, and show it to anyone who can reach the admin port."},
+    {"live-payloads", "History", PROXYING, KIND_SWITCH, AT(live_payloads),
+     .help = "Keep the text of some events in memory, and show it on the live page."},
+
+    {"otlp-endpoint", "Traces", PROXYING, KIND_TEXT, AT(otlp_endpoint), "URL",
+     .help = "Send a span for each run to this OpenTelemetry collector, as protobuf to /v1/traces "
+             "under the URL. The OTEL_EXPORTER_OTLP_* variables work too."},
 
     {"capture", "Captures", PROXYING, KIND_TEXT, AT(capture_folder), "DIR",
-     .help = "Save each exchange that had a warning, error or symptom in this folder, payloads included, "
-             "for check to replay."},
+     .help = "Save each exchange that had a warning, error or symptom, or that --record keeps, in "
+             "this folder, payloads included, for check to replay."},
     {"capture-max-bytes", "Captures", PROXYING, KIND_NUMBER, AT(capture_max_bytes), "N",
      .help = "The size of one capture. Of a longer response it has the start, and says so.",
      .default_number = 16 * MIB, .lowest = 4 * KIB, .highest = 1024 * MIB},

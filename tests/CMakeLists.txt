@@ -23,7 +23,7 @@ endfunction()
 add_script_tests(test_*.py python3 -B)
 add_script_tests(*.test.mjs node --test)
 
-set_tests_properties(differential/show.test.mjs PROPERTIES PROCESSORS 2)
+set_tests_properties(differential/show.test.mjs page/page.test.mjs PROPERTIES PROCESSORS 2)
 if(AGUI_SANITIZE)
   set_property(TEST differential/show.test.mjs APPEND PROPERTY ENVIRONMENT
     AGUI_DIFFERENTIAL_CHATS=2000)

@@ -3,166 +3,152 @@
 #include "core/base/slice.h"
 #include "proxy/admin/host.h"
 #include "proxy/admin/live_routes.h"
-#include "proxy/admin/port.h"
-#include "proxy/sinks/log/log.h"
-#include "proxy/sinks/metrics/metrics.h"
-#include "proxy/sinks/report.h"
+#include "proxy/admin/page_files.h"
+#include "proxy/admin/process_pages.h"
+#include "proxy/admin/query_thread.h"
+#include "proxy/sinks/history/history.h"
 
-#include <microhttpd.h>
 #include <stdlib.h>
 
-#define PLAIN_TEXT "text/plain; charset=utf-8"
-
-/* What a request is answered with, other than the body. */
-struct answer {
-    unsigned status;
-    const char *content_type;
-};
-
-struct query {
-    const struct admin *admin;
-    struct MHD_Connection *connection;
-    FILE *out;
-};
-
-static struct answer say(const struct query *query, unsigned status, const char *text) {
-    fputs(text, query->out);
-    return (struct answer){status, PLAIN_TEXT};
+static struct answer print_not_found(const struct request *request) {
+    fputs("This is the admin port of agui-proxy. It serves:\n  / (the live page)\n", request->out);
+    for (const struct page *page = process_pages; page->path; page++) {
+        fprintf(request->out, "  %s\n", page->path);
+    }
+    return (struct answer){MHD_HTTP_NOT_FOUND, .content_type = PLAIN_TEXT};
 }
 
-static struct answer print_metrics(const struct query *query) {
-    const struct sinks *sinks = query->admin->sinks;
-    metrics_print(sinks_find(sinks, &metrics_sink), log_dropped(sinks_find(sinks, &log_sink)),
-                  query->out);
-    return (struct answer){MHD_HTTP_OK, "text/plain; version=0.0.4; charset=utf-8"};
-}
-
-static struct answer print_health(const struct query *query) {
-    return say(query, MHD_HTTP_OK, "ok\n");
-}
-
-static struct answer print_readiness(const struct query *query) {
-    return query->admin->is_ready ? say(query, MHD_HTTP_OK, "ready\n")
-                                  : say(query, MHD_HTTP_SERVICE_UNAVAILABLE, "not ready\n");
-}
-
-static struct answer print_report(const struct query *query) {
-    static const struct {
-        const char *name;
-        agui_format format;
-        const char *content_type;
-    } formats[] = {{"json", AGUI_FORMAT_JSON, "application/json"},
-                   {"sarif", AGUI_FORMAT_SARIF, "application/sarif+json"},
-                   {"junit", AGUI_FORMAT_JUNIT, "application/xml"}};
-    const struct report_state *state = sinks_find(query->admin->sinks, &report_sink);
-    const char *name =
-        MHD_lookup_connection_value(query->connection, MHD_GET_ARGUMENT_KIND, "format");
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        if (!name || strcmp(name, formats[i].name) == 0) {
-            char *text = agui_report_render(state->report, formats[i].format, false);
-            unsigned status = text ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE;
-            fputs(text ? text : "", query->out);
-            agui_string_free(text);
-            return (struct answer){status, formats[i].content_type};
+static const struct page *find_page(const char *path) {
+    static const struct page *const tables[] = {process_pages, live_routes};
+    static const struct page not_found = {NULL, print_not_found, PAGE_GUARDED};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        for (const struct page *page = tables[i]; page->path; page++) {
+            if (strcmp(path, page->path) == 0) {
+                return page;
+            }
         }
     }
-    return say(query, MHD_HTTP_BAD_REQUEST, "The format of a report is json, sarif or junit.\n");
+    const struct page *file = page_file_at(path);
+    return file ? file : &not_found;
 }
 
-static const struct page {
-    const char *path;
-    struct answer (*print)(const struct query *query);
-    bool
-        takes_any_host; /* scrapers and probes call under names that the operator does not choose */
-} pages[] = {
-    {"/metrics", print_metrics, true},
-    {"/healthz", print_health, true},
-    {"/readyz", print_readiness, true},
-    {"/report", print_report, false},
-};
+/* ---- Refusals ------------------------------------------------------------------------------- */
 
-static struct answer print_not_found(const struct query *query) {
-    fputs("This is the admin port of agui-proxy. It serves:\n  / (the live page)\n", query->out);
-    for (size_t i = 0; i < COUNT_OF(pages); i++) {
-        fprintf(query->out, "  %s\n", pages[i].path);
-    }
-    return (struct answer){MHD_HTTP_NOT_FOUND, PLAIN_TEXT};
+static struct answer refuse_host(const struct request *request) {
+    return answer_text(request, MHD_HTTP_FORBIDDEN,
+                       "The admin port of agui-proxy does not answer under this host name. Use its "
+                       "IP address\nor localhost, or start the proxy with --admin-host NAME.\n");
 }
 
-static struct answer print(const struct query *query, const char *method, const char *path) {
-    bool is_read = strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0;
-    const struct page *page = NULL;
-    for (size_t i = 0; is_read && i < COUNT_OF(pages); i++) {
-        page = strcmp(path, pages[i].path) == 0 ? &pages[i] : page;
-    }
-    const char *host = MHD_lookup_connection_value(query->connection, MHD_HEADER_KIND, "Host");
-    if (!(page && page->takes_any_host) && !host_is_trusted(host, query->admin->settings)) {
-        return say(query, MHD_HTTP_FORBIDDEN,
-                   "The admin port of agui-proxy does not answer under this host name. Use its IP "
-                   "address\nor localhost, or start the proxy with --admin-host NAME.\n");
-    }
-    if (!is_read) {
-        return say(query, MHD_HTTP_METHOD_NOT_ALLOWED,
-                   "The admin port of agui-proxy takes GET and HEAD only.\n");
-    }
-    const char *live_type = page ? NULL : live_route_type(path);
-    if (live_type) {
-        return (struct answer){
-            live_route_print(query->admin->sinks, path, query->connection, query->out), live_type};
-    }
-    return page ? page->print(query) : print_not_found(query);
+static struct answer refuse_stranger(const struct request *request) {
+    return answer_text(request, MHD_HTTP_UNAUTHORIZED,
+                       "This needs the token of --admin-token-file: as a bearer token, or as the "
+                       "password\nwith any user name.\n");
 }
 
-static enum MHD_Result respond(const struct admin *admin, struct MHD_Connection *connection,
-                               const char *method, const char *path) {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (!out) {
-        return MHD_NO;
+static struct answer refuse_method(const struct request *request) {
+    return answer_text(request, MHD_HTTP_METHOD_NOT_ALLOWED,
+                       "The admin port of agui-proxy takes GET and HEAD only.\n");
+}
+
+static struct answer refuse_prompts(const struct request *request) {
+    return answer_error(request, MHD_HTTP_FORBIDDEN,
+                        "Recorded exchanges hold prompts, and the admin port listens beyond "
+                        "loopback. Start the proxy with --admin-token-file to read them.");
+}
+
+static struct answer refuse_query(const struct request *request) {
+    return answer_error(request, MHD_HTTP_SERVICE_UNAVAILABLE,
+                        "Too many queries wait for the history, or the proxy is stopping.");
+}
+
+static struct answer refuse_history(const struct request *request) {
+    return answer_error(request, MHD_HTTP_NOT_FOUND,
+                        "The history is switched off by --live-exchanges 0.");
+}
+
+static const char *header(const struct request *request, const char *name) {
+    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
+
+/* NULL if the request may have its page. The host comes first, so that a browser never asks for
+ * the token under a stranger's name. */
+static print_fn *find_refusal(const struct admin *admin, const struct request *request,
+                              const char *method) {
+    enum page_kind kind = request->page->kind;
+    if (kind != PAGE_PROBE && !host_is_trusted(header(request, "Host"), admin->settings)) {
+        return refuse_host;
     }
-    struct answer answer = print(&(struct query){admin, connection, out}, method, path);
-    bool is_whole = !ferror(out);
-    struct MHD_Response *response = NULL;
-    if (fclose(out) == 0 && is_whole) {
-        response = MHD_create_response_from_buffer(size, text, MHD_RESPMEM_MUST_FREE);
+    if (kind != PAGE_PROBE && !access_is_granted(admin->access, header(request, "Authorization"))) {
+        return refuse_stranger;
     }
-    if (!response) {
-        free(text);
-        return MHD_NO;
+    if (strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0) {
+        return refuse_method;
     }
-    MHD_add_response_header(response, "Content-Type", answer.content_type);
-    MHD_add_response_header(response, "Cache-Control", "no-store");
-    MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
-    MHD_add_response_header(response, "Content-Security-Policy", LIVE_SECURITY_POLICY);
-    MHD_add_response_header(response, "Cross-Origin-Resource-Policy", "same-origin");
-    if (answer.status == MHD_HTTP_METHOD_NOT_ALLOWED) {
-        MHD_add_response_header(response, "Allow", "GET, HEAD");
+    if (kind >= PAGE_HISTORY && !sinks_find(admin->sinks, &history_sink)) {
+        return refuse_history;
     }
-    enum MHD_Result result = MHD_queue_response(connection, answer.status, response);
-    MHD_destroy_response(response);
-    return result;
+    /* A history's file may hold them even though --record is off now. */
+    return kind == PAGE_RECORDED && !access_protects_prompts(admin->access) ? refuse_prompts : NULL;
+}
+
+/* ---- Requests ------------------------------------------------------------------------------- */
+
+static enum MHD_Result respond(struct admin *admin, struct request *request, const char *method) {
+    print_fn *refusal = find_refusal(admin, request, method);
+    if (refusal || request->page->kind < PAGE_HISTORY) {
+        request_print(request, refusal ? refusal : request->page->print);
+    } else if (!request->answer.status) {
+        /* Once the query thread is done with it, libmicrohttpd calls again. */
+        if (query_thread_take(admin->query_thread, request)) {
+            return MHD_YES;
+        }
+        request_print(request, refuse_query);
+    }
+    return request_send(request);
 }
 
 static enum MHD_Result on_request(void *user, struct MHD_Connection *connection, const char *path,
                                   const char *method, const char *version, const char *body,
                                   size_t *body_size, void **context) {
     (void)version, (void)body;
+    struct admin *admin = user;
+    struct request *request = *context;
     /* An answer on the first call would close the connection, and none is taken during a body. */
-    if (!*context || *body_size) {
-        *context = user;
-        *body_size = 0;
-        return MHD_YES;
+    if (request && !*body_size) {
+        return respond(admin, request, method);
     }
-    return respond(user, connection, method, path);
+    *body_size = 0;
+    if (!request && (request = *context = malloc(sizeof *request))) {
+        *request = (struct request){.sinks = admin->sinks,
+                                    .is_ready = admin->is_ready,
+                                    .connection = connection,
+                                    .path = path,
+                                    .page = find_page(path),
+                                    .unsent_bytes = &admin->unsent_bytes};
+    }
+    return request ? MHD_YES : MHD_NO;
+}
+
+static void on_completed(void *user, struct MHD_Connection *connection, void **context,
+                         enum MHD_RequestTerminationCode code) {
+    (void)user, (void)connection, (void)code;
+    request_free(*context);
+    *context = NULL;
 }
 
 bool admin_start(struct admin *admin, int listener) {
-    admin->port = admin_port_start(listener, on_request, admin);
-    return admin->port != NULL;
+    admin->port = admin_port_new(listener, on_request, on_completed, admin);
+    admin->query_thread = admin->port ? query_thread_start(admin->port) : NULL;
+    return admin->query_thread && admin_port_start(admin->port);
 }
 
 void admin_stop(struct admin *admin) {
-    admin_port_stop(admin->port);
+    if (admin->query_thread) {
+        query_thread_stop(admin->query_thread);
+    }
+    admin_port_free(admin->port);
+    query_thread_free(admin->query_thread);
     admin->port = NULL;
+    admin->query_thread = NULL;
 }

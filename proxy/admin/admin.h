@@ -1,6 +1,7 @@
-/* The admin port. It has a thread of its own, so that no scrape can delay a stream. */
+/* The admin port. It has threads of its own, so that no scrape can delay a stream. */
 #pragma once
 
+#include "proxy/admin/access.h"
 #include "proxy/observe/sinks.h"
 
 #include <stdatomic.h>
@@ -8,11 +9,15 @@
 struct admin {
     const struct sinks *sinks;
     const struct settings *settings;
+    const struct admin_access *access;
     atomic_bool is_ready;
+    atomic_size_t unsent_bytes; /* of large answers */
     struct admin_port *port;
+    struct query_thread *query_thread;
 };
 
-/* `admin` has all that it points to, which outlives it, as the listening socket does. */
+/* `admin` has its first three members, which outlive it, as the listening socket does. Stop it
+ * whatever the result. */
 bool admin_start(struct admin *admin, int listener);
-/* Does nothing unless it was started. */
+/* Does nothing unless admin_start() was called. */
 void admin_stop(struct admin *admin);

@@ -1,142 +1,121 @@
 #include "proxy/admin/live_routes.h"
 
-#include "core/base/slice.h"
-#include "proxy/admin/assets.h"
-#include "proxy/admin/live_json.h"
+#include "proxy/admin/filter.h"
+#include "proxy/admin/recorded_answers.h"
+#include "proxy/admin/rules_json.h"
+#include "proxy/sinks/history/query.h"
 
-#include <stdlib.h>
+enum { DEFAULT_EVENT_COUNT = 200 };
 
-#define PREFIX "/live/"
+static struct history *history_of(const struct request *request) {
+    return sinks_find(request->sinks, &history_sink);
+}
 
-struct reply {
-    unsigned status;
-    json_t *body; /* NULL when out of memory */
+static struct answer refuse(const struct request *request, const char *why) {
+    return answer_error(request, MHD_HTTP_BAD_REQUEST, "%s", why);
+}
+
+static struct answer pass_on(const struct request *request, struct history_answer found) {
+    if (found.json) {
+        return answer_json(request, found.json);
+    }
+    return *found.fault
+               ? answer_error(request, MHD_HTTP_SERVICE_UNAVAILABLE, "%s", found.fault)
+               : answer_error(request, MHD_HTTP_NOT_FOUND, "This exchange is not in the history.");
+}
+
+static bool read_id(const struct request *request, int64_t *id) {
+    return request_argument(request, "id") && request_number(request, "id", 0, id);
+}
+
+static struct answer refuse_id(const struct request *request) {
+    return refuse(request, "The id is a number from /live/exchanges.");
+}
+
+static struct answer list_exchanges(const struct request *request) {
+    struct filter_query query;
+    const char *fault = filter_read(&query, request);
+    return fault ? refuse(request, fault)
+                 : pass_on(request, history_list(history_of(request), &query.filter));
+}
+
+static struct answer show_exchange(const struct request *request) {
+    int64_t id = 0;
+    return read_id(request, &id) ? pass_on(request, history_exchange(history_of(request), id))
+                                 : refuse_id(request);
+}
+
+static struct answer show_totals(const struct request *request) {
+    return pass_on(request, history_totals(history_of(request)));
+}
+
+static struct answer show_rules(const struct request *request) {
+    return answer_json(request, live_rules_json());
+}
+
+/* ---- A recorded exchange -------------------------------------------------------------------- */
+
+static struct answer explain_unrecorded(const struct request *request, const json_t *summary) {
+    return answer_error(
+        request, MHD_HTTP_NOT_FOUND, "%s",
+        json_is_true(json_object_get(summary, "open"))
+            ? "This exchange is still open, so it is not recorded yet."
+            : "This exchange was not recorded. --record keeps the request and the "
+              "response of each problem, or of all runs, as far as the limits on captures allow.");
+}
+
+static struct answer ask(struct question *question, recorded_answer *answer_with) {
+    const struct request *request = question->request;
+    if (!read_id(request, &question->id)) {
+        return refuse_id(request);
+    }
+    struct buffer text = buffer_with_limit(SIZE_MAX);
+    struct history_answer found = history_capture(history_of(request), question->id, &text);
+    question->capture = buffer_slice(&text);
+    struct answer answer = !found.json ? pass_on(request, found)
+                           : json_is_true(json_object_get(found.json, "recorded"))
+                               ? answer_with(question)
+                               : explain_unrecorded(request, found.json);
+    json_decref(found.json);
+    buffer_fini(&text);
+    return answer;
+}
+
+static struct answer show_capture(const struct request *request) {
+    struct question question = {.request = request};
+    return request_switch(request, "redact", &question.is_redacted)
+               ? ask(&question, answer_capture)
+               : refuse(request, "The value of redact is true or false.");
+}
+
+static struct answer show_conversation(const struct request *request) {
+    struct question question = {request, .event = AT_THE_END};
+    return request_number(request, "event", -1, &question.event) &&
+                   (question.event != AT_THE_END || !request_argument(request, "event"))
+               ? ask(&question, answer_conversation)
+               : refuse(request, "The event is an index from 0, or -1 for the request.");
+}
+
+static struct answer list_events(const struct request *request) {
+    struct question question = {request, .count = DEFAULT_EVENT_COUNT};
+    return request_number(request, "from", 0, &question.event) &&
+                   request_number(request, "count", 0, &question.count)
+               ? ask(&question, answer_events)
+               : refuse(request, "Each of from and count is a whole number from 0.");
+}
+
+static struct answer show_request(const struct request *request) {
+    return ask(&(struct question){.request = request}, answer_request);
+}
+
+const struct page live_routes[] = {
+    {"/live/exchanges", list_exchanges, PAGE_HISTORY},
+    {"/live/exchange", show_exchange, PAGE_HISTORY},
+    {"/live/totals", show_totals, PAGE_HISTORY},
+    {"/live/rules", show_rules, PAGE_GUARDED},
+    {"/live/capture", show_capture, PAGE_RECORDED},
+    {"/live/conversation", show_conversation, PAGE_RECORDED},
+    {"/live/events", list_events, PAGE_RECORDED},
+    {"/live/request", show_request, PAGE_RECORDED},
+    {0},
 };
-
-static struct reply found(json_t *body) {
-    return (struct reply){MHD_HTTP_OK, body};
-}
-
-static struct reply refusal(unsigned status, const char *why) {
-    return (struct reply){status, json_pack("{ss}", "error", why)};
-}
-
-/* NULL if it is absent or empty. */
-static const char *argument(struct MHD_Connection *connection, const char *name) {
-    const char *value = MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, name);
-    return value && *value ? value : NULL;
-}
-
-static struct reply list_exchanges(const struct sinks *sinks, struct MHD_Connection *connection) {
-    const char *severity = argument(connection, "severity");
-    const char *rule = argument(connection, "rule");
-    struct view_filter filter = {
-        .route = argument(connection, "route"),
-        .severity = live_severity_named(severity),
-        .needs_symptom = slice_is(slice_of(severity), "symptom"),
-        .rule = rule ? agui_rule_find(rule) : NULL,
-        .id_part = argument(connection, "thread"),
-    };
-    if (severity && filter.severity == AGUI_SEVERITY_OFF && !filter.needs_symptom) {
-        return refusal(MHD_HTTP_BAD_REQUEST, "The severity is error, warning, info or symptom.");
-    }
-    if (rule && !filter.rule) {
-        return refusal(MHD_HTTP_BAD_REQUEST, "No rule has this ID.");
-    }
-    return found(live_exchanges_json(sinks_find(sinks, &history_sink), &filter));
-}
-
-static struct reply show_exchange(const struct sinks *sinks, struct MHD_Connection *connection) {
-    const char *id = argument(connection, "id");
-    if (!id || id[strspn(id, "0123456789")]) {
-        return refusal(MHD_HTTP_BAD_REQUEST, "The id is a number from /live/exchanges.");
-    }
-    struct view view;
-    if (!view_find(sinks_find(sinks, &history_sink), strtoull(id, NULL, 10), &view)) {
-        return refusal(MHD_HTTP_NOT_FOUND, "This exchange is not in the history.");
-    }
-    json_t *exchange = live_exchange_json(&view);
-    view_release(&view, 1);
-    return found(exchange);
-}
-
-static struct reply show_totals(const struct sinks *sinks, struct MHD_Connection *connection) {
-    (void)connection;
-    return found(live_totals_json(sinks_find(sinks, &metrics_sink)));
-}
-
-static struct reply show_rules(const struct sinks *sinks, struct MHD_Connection *connection) {
-    (void)sinks, (void)connection;
-    return found(live_rules_json());
-}
-
-static const struct query {
-    const char *path;
-    struct reply (*answer)(const struct sinks *sinks, struct MHD_Connection *connection);
-} queries[] = {
-    {PREFIX "exchanges", list_exchanges},
-    {PREFIX "exchange", show_exchange},
-    {PREFIX "totals", show_totals},
-    {PREFIX "rules", show_rules},
-};
-
-static const struct {
-    const char *extension;
-    const char *type;
-} asset_types[] = {
-    {".html", "text/html; charset=utf-8"},
-    {".css", "text/css; charset=utf-8"},
-    {".js", "text/javascript; charset=utf-8"},
-    {".svg", "image/svg+xml"},
-};
-
-static const struct query *find_query(const char *path) {
-    for (size_t i = 0; i < COUNT_OF(queries); i++) {
-        if (strcmp(path, queries[i].path) == 0) {
-            return &queries[i];
-        }
-    }
-    return NULL;
-}
-
-static const struct asset *find_asset(const char *path) {
-    for (const struct asset *asset = live_assets; asset->name; asset++) {
-        bool is_here = strcmp(asset->name, "index.html") == 0
-                           ? strcmp(path, "/") == 0
-                           : slice_starts_with(slice_of(path), SLICE(PREFIX)) &&
-                                 strcmp(path + strlen(PREFIX), asset->name) == 0;
-        if (is_here) {
-            return asset;
-        }
-    }
-    return NULL;
-}
-
-const char *live_route_type(const char *path) {
-    const struct asset *asset = find_asset(path);
-    for (size_t i = 0; asset && i < COUNT_OF(asset_types); i++) {
-        if (slice_ends_with(slice_of(asset->name), slice_of(asset_types[i].extension))) {
-            return asset_types[i].type;
-        }
-    }
-    return find_query(path) ? "application/json" : NULL;
-}
-
-unsigned live_route_print(const struct sinks *sinks, const char *path,
-                          struct MHD_Connection *connection, FILE *out) {
-    const struct query *query = find_query(path);
-    if (!query) {
-        const struct asset *asset = find_asset(path);
-        fwrite(asset->bytes, 1, asset->size, out);
-        return MHD_HTTP_OK;
-    }
-    struct reply reply =
-        sinks_find(sinks, &history_sink)
-            ? query->answer(sinks, connection)
-            : refusal(MHD_HTTP_NOT_FOUND, "The history is switched off by --live-exchanges 0.");
-    size_t flags = JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15);
-    bool is_written = json_dumpf(reply.body, out, flags) == 0;
-    json_decref(reply.body);
-    fputc('\n', out);
-    return is_written ? reply.status : MHD_HTTP_SERVICE_UNAVAILABLE;
-}

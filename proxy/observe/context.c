@@ -7,6 +7,7 @@ bool observer_context_init(struct observer_context *context, const struct settin
     struct {
         unsigned char thread_key[16];
         uint64_t first_request_id;
+        struct hash_key trace_key;
     } random;
     context->budget = agui_budget_new(settings->max_validation_bytes);
     if (!context->budget || !router_init(&context->router, settings) ||
@@ -15,6 +16,7 @@ bool observer_context_init(struct observer_context *context, const struct settin
     }
     pthread_mutex_init(&context->records.lock, NULL);
     context->records.next_request_id = random.first_request_id;
+    context->records.trace_ids.key = random.trace_key;
     if (settings->remembered_threads &&
         !(context->thread_memory = agui_threads_new(
               settings->remembered_threads, settings->thread_lifetime, random.thread_key))) {

@@ -89,6 +89,12 @@ void sinks_refusal(const struct sinks *sinks, enum refusal refusal) {
     }
 }
 
+void sinks_tally(const struct sinks *sinks, enum tally tally, uint64_t count) {
+    FOR_SINKS_WITH(tally, sinks) {
+        sink->row->tally(sink->state, tally, count);
+    }
+}
+
 void sinks_notice(const struct sinks *sinks, agui_severity level, const char *event,
                   const char *format, ...) {
     char formatted[1024];

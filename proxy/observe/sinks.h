@@ -12,6 +12,18 @@ enum refusal { REFUSAL_BAD_REQUEST, REFUSAL_OVERLOAD, REFUSAL_TIMEOUT, REFUSAL_C
 
 const char *refusal_name(enum refusal refusal);
 
+/* What became of a sink's own work, for the metrics. */
+enum tally {
+    TALLY_HISTORY_BACKLOG, /* exchanges that the history lost */
+    TALLY_HISTORY_WRITE_FAILED,
+    TALLY_HISTORY_CAPTURES_LOST, /* of exchanges that it has */
+    TALLY_SPANS_EXPORTED,
+    TALLY_SPANS_LIMIT, /* spans that were dropped */
+    TALLY_SPANS_BACKLOG,
+    TALLY_SPANS_EXPORT_FAILED,
+    TALLY_COUNT,
+};
+
 /* What a sink is called with. It may keep the record by record_hold(). */
 struct sink_call {
     void *sink; /* its own state */
@@ -64,8 +76,9 @@ struct sink {
     /* No sink has more to add to the record. */
     void (*done)(const struct sink_call *call);
 
-    /* These two need no exchange. A notice is about the proxy itself; `event` is a fixed word. */
+    /* These three need no exchange. A notice is about the proxy itself; `event` is a fixed word. */
     void (*refusal)(void *sink, enum refusal refusal);
+    void (*tally)(void *sink, enum tally tally, uint64_t count);
     void (*notice)(void *sink, agui_severity level, const char *event, const char *message);
 };
 
@@ -117,6 +130,7 @@ void sinks_close(const struct sinks *sinks, struct record *record);
 void sinks_give_back(const struct sinks *sinks, struct record *record);
 
 void sinks_refusal(const struct sinks *sinks, enum refusal refusal);
+void sinks_tally(const struct sinks *sinks, enum tally tally, uint64_t count);
 __attribute__((format(printf, 4, 5))) void sinks_notice(const struct sinks *sinks,
                                                         agui_severity level, const char *event,
                                                         const char *format, ...);

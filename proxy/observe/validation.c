@@ -2,6 +2,7 @@
 
 #include "proxy/http/response_head.h"
 #include "proxy/record/details.h"
+#include "proxy/record/payloads.h"
 
 enum { STATUS_CLIENT_LEFT = 499 }; /* as nginx logs it */
 
@@ -37,6 +38,11 @@ static void on_event(void *user, size_t type, agui_time at) {
     struct timed_event event = {type, at, at - validation->record->quiet_since};
     record_add_event(validation->record, type, at);
     sinks_event(sinks, validation->record, &event);
+}
+
+static void on_run(void *user) {
+    const struct validation *validation = user;
+    record_begin_run(validation->record);
 }
 
 static void on_finding(void *user, const agui_finding *finding) {
@@ -134,6 +140,7 @@ static void start_validator(struct validation *validation) {
         return;
     }
     agui_validator_count_unreported(validator, on_unreported);
+    agui_validator_watch_runs(validator, on_run);
     record->validator = validation->validator = validator;
     if (context->records.transcripts.max_bytes_each) {
         record->transcriber = transcriber_new(&context->records.transcripts, record->started_at);
@@ -170,6 +177,8 @@ static void note_unvalidated_outcome(struct validation *validation, const struct
 bool validation_take(struct validation *validation, const struct step *step, enum pace pace) {
     struct record *record = validation->record;
     if (step->kind == STEP_REQUEST_HEAD) {
+        struct fields fields = fields_in(step->bytes);
+        record_join_trace(record, &fields);
         start_validator(validation);
     }
     record_note_delay(record, step->proxy_delay);
@@ -226,6 +235,7 @@ void validation_close(struct validation *validation, const struct closing *closi
         make_up_lost_steps(validation, closing);
     }
     const struct sinks *sinks = sinks_for(validation);
+    payloads_on_end(validation->record);
     record_end(validation->record, summary_of(validation),
                closing->status ? closing->status : STATUS_CLIENT_LEFT, closing->time);
     sinks_close(sinks, validation->record);

@@ -1,5 +1,7 @@
 #include "proxy/record/details.h"
 
+#include "proxy/record/notes.h"
+#include "proxy/record/payloads.h"
 #include "proxy/record/verdict.h"
 
 #include <stdlib.h>
@@ -9,68 +11,53 @@ enum {
     MAX_BANDS = 1024,
     MAX_FINDINGS = 100, /* past it, only the first of each rule */
     MAX_FINDINGS_OF_RULE = 10,
-    MAX_PAYLOAD_BYTES = 2048,
-    MAX_PAYLOADS_OF_BAND = 20,
-    MAX_PAYLOAD_BYTES_OF_RECORD = 64 * 1024,
+    MAX_EARLIER_IDS = 200,
 };
-
-/* The last quarter of the room is only for what tells of a fault. */
-enum priority { PRIORITY_ROUTINE, PRIORITY_FAULT };
-
-static bool keeps_details(const struct record *record) {
-    return record->records->max_detail_bytes > 0;
-}
-
-/* Whether the record may grow by `bytes`, which it is then charged. It needs the lock. */
-static bool charge(struct record *record, size_t bytes, enum priority priority) {
-    struct records *records = record->records;
-    size_t room = records->max_detail_bytes;
-    if (records->detail_bytes + bytes > (priority == PRIORITY_FAULT ? room : room / 4 * 3)) {
-        return false;
-    }
-    records->detail_bytes += bytes;
-    record->detail_bytes += (uint32_t)bytes;
-    return true;
-}
-
-static void add_note(struct record *record, const struct note *head, const char *text,
-                     enum priority priority) {
-    size_t bytes = sizeof *head + head->size;
-    struct note *note = malloc(bytes);
-    if (!note) {
-        return;
-    }
-    *note = *head;
-    note->older = record->state.notes;
-    memcpy(note->text, text, head->size);
-    pthread_mutex_lock(&record->records->lock);
-    if (charge(record, bytes, priority)) {
-        record->state.notes = note;
-        note = NULL;
-    }
-    pthread_mutex_unlock(&record->records->lock);
-    free(note);
-}
 
 void record_add_skip(struct record *record, const char *detail) {
     if (keeps_details(record)) {
-        add_note(record, &(struct note){.kind = NOTE_SKIP, .size = strlen(detail)}, detail,
-                 PRIORITY_FAULT);
+        record_add_note(record, &(struct note){.kind = NOTE_SKIP, .size = strlen(detail)}, detail,
+                        PRIORITY_FAULT);
     }
+}
+
+/* ---- Runs ----------------------------------------------------------------------------------- */
+
+static void keep_earlier_id(struct record *record, struct slice id) {
+    size_t count = 0;
+    for (const struct note *note = record->state.notes; note; note = note->older) {
+        if (note->kind == NOTE_EARLIER_ID &&
+            (++count == MAX_EARLIER_IDS ||
+             slice_equal(id, (struct slice){note->text, note->size}))) {
+            return;
+        }
+    }
+    record_add_note(record, &(struct note){.kind = NOTE_EARLIER_ID, .size = id.size}, id.data,
+                    PRIORITY_ROUTINE);
+}
+
+static bool names_id(const agui_summary *summary, struct slice id) {
+    return slice_equal(id, slice_of(summary->thread_id)) ||
+           slice_equal(id, slice_of(summary->run_id));
+}
+
+void record_begin_run(struct record *record) {
+    const agui_summary *now = agui_validator_summary(record->validator);
+    const agui_summary *before = &record->state.summary;
+    struct slice ids[] = {slice_of(before->thread_id), slice_of(before->run_id)};
+    if (!keeps_details(record) || (slice_equal(ids[0], slice_of(now->thread_id)) &&
+                                   slice_equal(ids[1], slice_of(now->run_id)))) {
+        return;
+    }
+    for (size_t i = 0; i < COUNT_OF(ids); i++) {
+        if (ids[i].size && !names_id(now, ids[i])) {
+            keep_earlier_id(record, ids[i]);
+        }
+    }
+    record_update(record);
 }
 
 /* ---- Events --------------------------------------------------------------------------------- */
-
-/* Of the event being judged. */
-static void add_payload(struct record *record, uint64_t index, enum priority priority) {
-    struct note head = {.kind = NOTE_PAYLOAD, .event_index = (int64_t)index};
-    const char *text = agui_validator_payload(record->validator, &head.whole_size);
-    if (text) {
-        head.size = head.whole_size < MAX_PAYLOAD_BYTES ? head.whole_size : MAX_PAYLOAD_BYTES;
-        add_note(record, &head, text, priority);
-        record->payload_bytes += (uint32_t)(sizeof head + head.size);
-    }
-}
 
 static void grow_timeline(struct record *record) {
     struct timeline *timeline = &record->timeline;
@@ -79,7 +66,8 @@ static void grow_timeline(struct record *record) {
         return;
     }
     pthread_mutex_lock(&record->records->lock);
-    if (charge(record, (capacity - timeline->capacity) * sizeof(struct band), PRIORITY_ROUTINE)) {
+    if (record_charge(record, (capacity - timeline->capacity) * sizeof(struct band),
+                      PRIORITY_ROUTINE)) {
         struct band *bands = realloc(timeline->bands, capacity * sizeof *bands);
         if (bands) {
             timeline->bands = bands;
@@ -96,13 +84,6 @@ static void add_band(struct record *record, struct band band) {
     timeline_add_band(&record->timeline, band);
 }
 
-static bool wants_payload(const struct record *record) {
-    const struct band *band = timeline_last_band(&record->timeline);
-    return record->records->keeps_payloads && band &&
-           record->timeline.events - band->first_index < MAX_PAYLOADS_OF_BAND &&
-           record->payload_bytes < MAX_PAYLOAD_BYTES_OF_RECORD;
-}
-
 void record_add_unusual_event(struct record *record, size_t type, agui_time at) {
     struct timeline *timeline = &record->timeline;
     uint64_t index = timeline->events;
@@ -110,16 +91,15 @@ void record_add_unusual_event(struct record *record, size_t type, agui_time at) 
     if (!keeps_details(record)) {
         return;
     }
-    /* The first event shows that it is validated. By the second, the ids are known. */
-    const agui_summary *summary = &record->state.summary;
-    if (index == 0 || (index == 1 && !summary->thread_id && !summary->run_id)) {
+    /* The first event shows that it is validated. */
+    if (index == 0) {
         record_update(record);
     }
     if (timeline_needs_band(timeline, type, at)) {
         add_band(record, (struct band){at, timeline->last_at, index, type});
     }
-    if (wants_payload(record)) {
-        add_payload(record, index, PRIORITY_ROUTINE);
+    if (record->records->keeps_payloads) {
+        payloads_on_event(record);
         timeline->steady_type = BAND_NO_TYPE;
     }
 }
@@ -137,14 +117,6 @@ static void single_out_last_event(struct record *record) {
     }
     timeline->ends_band = true;
     timeline->steady_type = BAND_NO_TYPE;
-}
-
-static bool has_payload(const struct record *record, int64_t index) {
-    const struct note *note = record->state.notes;
-    while (note && note->kind != NOTE_PAYLOAD) {
-        note = note->older;
-    }
-    return note && note->event_index == index;
 }
 
 static bool wants_finding(const struct record *record, const agui_rule *rule) {
@@ -180,7 +152,7 @@ static bool keep_finding(struct record *record, const agui_finding *finding) {
     kept->finding.thread_id = kept->finding.run_id = NULL;
     kept->finding.line = 0;
     pthread_mutex_lock(&record->records->lock);
-    bool fits = charge(record, bytes, PRIORITY_FAULT);
+    bool fits = record_charge(record, bytes, PRIORITY_FAULT);
     if (fits) {
         record->state.findings = kept;
         record->finding_count++;
@@ -195,13 +167,12 @@ void record_add_finding(struct record *record, const agui_finding *finding) {
         return;
     }
     uint64_t events = record->timeline.events;
-    if (wants_finding(record, finding->rule) && keep_finding(record, finding) && events &&
-        finding->event_index == (int64_t)events - 1) {
-        if (!is_note_on_agent(finding)) {
+    if (wants_finding(record, finding->rule) && keep_finding(record, finding) && events) {
+        if (finding->event_index == (int64_t)events - 1 && !is_note_on_agent(finding)) {
             single_out_last_event(record);
         }
-        if (record->records->keeps_payloads && !has_payload(record, finding->event_index)) {
-            add_payload(record, events - 1, PRIORITY_FAULT);
+        if (record->records->keeps_payloads) {
+            payloads_on_finding(record, finding);
         }
     }
     record_update(record);

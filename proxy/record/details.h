@@ -1,11 +1,13 @@
-/* Adds events, findings and skips to an open record, within the limits of docs/live-page.md. For
- * the thread that has the record, from its validator's callbacks. Arguments are copied. */
+/* Adds runs, events, findings and skips to an open record, within the limits of docs/history.md.
+ * For the thread that has the record, from its validator's callbacks. Arguments are copied. */
 #pragma once
 
 #include "proxy/record/record.h"
 
 void record_add_finding(struct record *record, const agui_finding *finding);
 void record_add_skip(struct record *record, const char *detail);
+/* The summary has the ids of a new run. */
+void record_begin_run(struct record *record);
 
 /* The slow part of record_add_event(). */
 void record_add_unusual_event(struct record *record, size_t type, agui_time at);

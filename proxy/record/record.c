@@ -44,6 +44,7 @@ void record_release(struct record *record) {
     free(record->timeline.bands);
     free(record->error);
     free(record->names);
+    free((void *)record->trace);
     free(record);
 }
 
@@ -56,7 +57,7 @@ size_t record_bytes(const struct record *record) {
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         bytes += texts[i] ? strlen(texts[i]) + 1 : 0;
     }
-    return bytes;
+    return bytes + (record->trace ? sizeof *record->trace + strlen(record->trace->state) + 1 : 0);
 }
 
 void append_printable(struct buffer *out, struct slice text, size_t max_bytes) {
@@ -112,6 +113,20 @@ void record_begin(struct record *record, const char *method, const char *target,
     }
 }
 
+void record_join_trace(struct record *record, const struct fields *request) {
+    struct records *records = record->records;
+    struct trace_context *trace = trace_context_read(request);
+    if (!trace && records->starts_traces) {
+        trace = trace_context_new(&records->trace_ids);
+    }
+    if (trace) {
+        pthread_mutex_lock(&records->lock);
+        record->trace = trace;
+        record->trace_id = trace->id_text;
+        pthread_mutex_unlock(&records->lock);
+    }
+}
+
 /* Shows other threads the new state, and frees the ids that it replaces. */
 static void publish(struct record *record, const struct record_state *state) {
     agui_summary old = record->state.summary;
@@ -120,6 +135,7 @@ static void publish(struct record *record, const struct record_state *state) {
         record->records->detail_bytes -= record->detail_bytes;
     }
     record->state = *state;
+    record->revision++;
     pthread_mutex_unlock(&record->records->lock);
     free(old.thread_id == state->summary.thread_id ? NULL : (char *)old.thread_id);
     free(old.run_id == state->summary.run_id ? NULL : (char *)old.run_id);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "proxy/record/timeline.h"
+#include "proxy/record/trace_context.h"
 #include "proxy/record/transcriber.h"
 
 #include <pthread.h>
@@ -21,6 +22,8 @@ struct records {
     struct transcript_budget transcripts;
     size_t memo_bytes; /* that each has for the sinks */
     atomic_uint_fast64_t next_request_id;
+    bool starts_traces; /* for requests that bring none */
+    struct id_source trace_ids;
 };
 
 /* These two never change, and last as long as their record, so reading them takes no lock. */
@@ -33,7 +36,11 @@ struct kept_finding {
     char texts[];
 };
 
-enum note_kind { NOTE_PAYLOAD, NOTE_SKIP };
+enum note_kind {
+    NOTE_PAYLOAD, /* of two for one event, the newer counts */
+    NOTE_SKIP,
+    NOTE_EARLIER_ID, /* of a thread or run that the summary no longer names */
+};
 
 struct note {
     const struct note *older;
@@ -77,12 +84,18 @@ struct record {
     const char *path;
     agui_time started_at;
 
+    /* These are set under the lock when the request goes to the agent, if it has a trace. */
+    const char *trace_id; /* 32 hex digits, or NULL */
+    const struct trace_context *trace;
+
     char *error;          /* of the transport, or NULL; not to be read before it has ended */
     const char *settings; /* that it is judged by, as JSON; borrowed for as long as `validator` */
 
     struct records *records;
-    char *names; /* holds the three texts above */
+    char *names;                             /* holds the three texts above */
+    struct recent_payloads *recent_payloads; /* of payloads.c, while it is open; or NULL */
     uint32_t payload_bytes;
+    uint32_t revision; /* rises when `state` is published; under the lock */
     uint16_t finding_count;
     _Atomic uint16_t holders;
     uint8_t next_taker; /* the sink that sinks_give_back() goes on with */
@@ -102,6 +115,8 @@ size_t record_bytes(const struct record *record);
 /* `request_id` is NULL if the client sent none. */
 void record_begin(struct record *record, const char *method, const char *target,
                   const char *request_id, agui_time now);
+/* Once, with the fields of the request's head. */
+void record_join_trace(struct record *record, const struct fields *request);
 /* `route` is borrowed. */
 void record_set_route(struct record *record, const char *route, size_t label);
 /* Brings `state.summary` up to date with the validator's. */

@@ -85,6 +85,7 @@ struct transcriber *transcriber_new(struct transcript_budget *budget, agui_time 
 void transcriber_free(struct transcriber *transcriber) {
     if (transcriber) {
         drop_steps(transcriber);
+        free(transcriber->settings);
         free(transcriber);
     }
 }
@@ -180,7 +181,7 @@ void transcriber_add(struct transcriber *transcriber, struct step step) {
 
 bool transcriber_may_be_wanted(const struct transcriber *transcriber, const agui_summary *summary) {
     if (!transcriber->status || summary->validated || summary->errors || summary->warnings ||
-        summary->symptoms || strcmp(summary->reason, "no_response") == 0) {
+        summary->symptoms || summary->asks_for_run || strcmp(summary->reason, "no_response") == 0) {
         return true;
     }
     /* The body of an error is judged too, if it answers a run request. */

@@ -18,6 +18,10 @@ enum capture_result {
     CAPTURE_RESULT_COUNT,
 };
 
+static inline bool capture_exists(enum capture_result result) {
+    return result == CAPTURE_WHOLE || result == CAPTURE_CUT;
+}
+
 /* NULL for CAPTURE_NOT_DUE. */
 const char *capture_result_name(enum capture_result result);
 
@@ -32,6 +36,7 @@ struct transcriber {
     struct capture capture;     /* without `exchange` and `settings` */
     enum capture_result result; /* CAPTURE_WHOLE, or why the steps were dropped */
     int64_t started_unix_ms;
+    char *settings; /* owned; NULL until a capture is due */
 
     struct transcript_budget *budget;
     size_t charged_bytes;
@@ -54,5 +59,6 @@ void transcriber_overdraw(struct transcriber *transcriber, size_t bytes);
 /* Copies the step. Its delay is not read: add that to `proxy_delay` first, for any step. */
 void transcriber_add(struct transcriber *transcriber, struct step step);
 
-/* False once it is plain that the exchange will have no warning, error or symptom. */
+/* False once it is plain that the exchange is no run, and will have no warning, error or symptom.
+ */
 bool transcriber_may_be_wanted(const struct transcriber *transcriber, const agui_summary *summary);

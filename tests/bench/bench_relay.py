@@ -10,7 +10,7 @@ from functools import partial
 import proxies
 import validation
 from harness import Benchmark, BenchmarkError, Figures, Options, compare
-from workloads import WORKLOADS, Workload
+from workloads import WORKLOADS, Script, Workload
 
 PROXIES = {"nginx": proxies.nginx, "HAProxy": proxies.haproxy, "agui-proxy": proxies.agui_proxy}
 SPARE_CONNECTIONS = 256
@@ -59,11 +59,17 @@ def measure(command_for: Callable[[proxies.Setup], list[str]], options: Options,
     return figures
 
 
-def run(name: str, options: Options) -> None:
-    workload = shrunk(WORKLOADS[name]) if options.quick else WORKLOADS[name]
+def write_load(workload: Workload, options: Options) -> tuple[Workload, Script]:
+    """Writes the files that drive() reads. Returns the workload, which a quick run shrinks."""
+    workload = shrunk(workload) if options.quick else workload
     script = workload.write_script(workload.events)
     (options.scratch / "request.json").write_bytes(script.request)
     (options.scratch / "response.sse").write_bytes(script.response)
+    return workload, script
+
+
+def run(name: str, options: Options) -> None:
+    workload, script = write_load(WORKLOADS[name], options)
     pace = f"{workload.gap_ms} ms apart" if workload.gap_ms else "flat out"
     if workload.brief_streams:
         pace += f", while {workload.brief_streams:,} others open and close"

@@ -18,6 +18,7 @@ def find_faults(metrics: str, streams: int, events: int) -> list[str]:
         ("agui_events_total", "", events),
         ("agui_exchanges_total", 'outcome="success"', streams),
         ("agui_validation_skipped_total", "", 0),
+        ("agui_history_lost_total", "", 0),
         ("agui_findings_total", 'severity="warning"', 0),
         ("agui_findings_total", 'severity="error"', 0),
     ]

@@ -60,7 +60,8 @@ def run_request(request_id="run", target="/agent", run_input=RUN_INPUT):
 
 def environment(**extra):
     """The test's environment without settings that the developer may have exported."""
-    kept = {k: v for k, v in os.environ.items() if not k.startswith(("AGUI_PROXY_", "NO_COLOR"))}
+    settings = ("AGUI_PROXY_", "NO_COLOR", "OTEL_")
+    kept = {k: v for k, v in os.environ.items() if not k.startswith(settings)}
     return {**kept, **({"LD_LIBRARY_PATH": LIBRARIES} if LIBRARIES else {}), **extra}
 
 
@@ -315,9 +316,14 @@ class ProxyTest(unittest.TestCase):
 
     def forward(self, data):
         """Sends a request. Returns both ends, and its head and body as the agent got them."""
-        client = self.proxy.connect(data)
-        agent = self.agent.accept()
-        return client, agent, *agent.read_message()
+        client = self.proxy.connect()
+        # A large request does not fit into the sockets before the agent reads.
+        with ThreadPoolExecutor(1) as pool:
+            sending = pool.submit(client.send, data)
+            agent = self.agent.accept()
+            message = agent.read_message()
+            sending.result()
+        return client, agent, *message
 
     def open_stream(self, data=None):
         """Returns the client's and the agent's end of a stream whose head has passed."""

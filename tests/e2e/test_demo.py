@@ -6,6 +6,7 @@ import re
 import signal
 import socket
 import subprocess
+import tempfile
 import threading
 import unittest
 
@@ -63,6 +64,7 @@ class DemoTest(unittest.TestCase):
         self.process.send_signal(signal_number)
         errors = self.process.communicate(timeout=PATIENCE)[1]
         self.assertEqual(self.process.returncode, 0, errors)
+        return errors
 
     def test_each_run_draws_what_it_is_there_to_show(self):
         self.start()
@@ -94,6 +96,31 @@ class DemoTest(unittest.TestCase):
                        if line.get("runId") == "r1" and line.get("rule") == "AGUI101")
         self.assertEqual(finding["severity"], "warning")
         self.stop(signal.SIGINT)
+
+    def live(self, path):
+        data = request(target=f"/live/{path}", headers=["Authorization: Bearer s3cret"])
+        return json.loads(self.fetch("admin", data.replace(b"app.test", b"localhost"))[1])
+
+    def test_it_records_its_runs(self):
+        self.start()
+        self.next_exchange()
+        first = self.live("exchanges")["exchanges"][-1]
+        messages = self.live(f"conversation?id={first['id']}")["messages"]
+        self.assertEqual([message["content"] for message in messages],
+                         ["Weather?", "It is 18 degrees in Lisbon."])
+        self.stop()
+
+    def test_beyond_loopback_it_records_only_with_a_token(self):
+        token = self.enterContext(tempfile.NamedTemporaryFile(buffering=0))
+        token.write(b"s3cret")
+        public = ["--admin", "0.0.0.0:0"]
+        for flags, record in [(public, "off"), ([*public, "--admin-token-file", token.name], "all"),
+                              (["--record", "off"], "off")]:
+            with self.subTest(flags):
+                self.start("--drain-timeout", "0", *flags)
+                self.startup["admin"] = self.startup["admin"].replace("0.0.0.0", "127.0.0.1")
+                self.assertEqual(self.live("exchanges")["record"], record)
+                self.assertEqual("--admin-token-file" in self.stop(), flags == public)
 
     def test_the_agent_refuses_what_is_no_run(self):
         self.start()

@@ -30,7 +30,8 @@ BROKE_OFF = (Aborted, ConnectionError)
 class Switches(ctypes.Structure):
     """As in tests/faults/faults.c. Allocations are numbered from 1."""
     _fields_ = [(name, ctypes.c_int64) for name in (
-        "allocations", "fail_from", "fail_to", "fails_admin", "lookups", "lookups_hang")]
+        "allocations", "fail_from", "fail_to", "fails_admin", "lookups", "lookups_hang",
+        "disk_writes", "disk_hangs", "disk_errno")]
 
 
 class FaultTest(ProxyTest):

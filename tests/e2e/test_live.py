@@ -1,29 +1,12 @@
-"""The JSON behind the live page: what it holds, its bounds, its privacy, and who may read it."""
-import contextlib
-import http.client
+"""The JSON behind the live page: what it holds, and its bounds."""
 import json
-import socket
 import threading
 import time
 import unittest
-from urllib.parse import urlencode
 
-from support import (EMPTY_OK, FINISHED, LAST_CHUNK, PATIENCE, RUN_INPUT, STARTED, STRAY,
-                     STRAY_RULE, STREAM_HEAD, Peer, ProxyTest, chunk, request, run_request, sse,
-                     wait_until)
-
-TEXT_START = {"type": "TEXT_MESSAGE_START", "messageId": "m1", "role": "assistant"}
-TEXT_END = {"type": "TEXT_MESSAGE_END", "messageId": "m1"}
-GUARDED = ["/", "/live/main.js", "/live/exchanges", "/live/totals", "/live/rules", "/report",
-           "/report?format=junit"]
-
-
-def delta(text="x"):
-    return {"type": "TEXT_MESSAGE_CONTENT", "messageId": "m1", "delta": text}
-
-
-def chat(*middle):
-    return [STARTED, TEXT_START, *middle, TEXT_END, FINISHED]
+from live_support import TEXT_START, LiveTest, chat, delta
+from support import (FINISHED, LAST_CHUNK, PATIENCE, RUN_INPUT, STARTED, STRAY, STRAY_RULE, chunk,
+                     run_request, sse, wait_until)
 
 
 def steps(count):
@@ -37,37 +20,6 @@ def shape(exchange):
 
 def of_rule(exchange, rule=STRAY_RULE):
     return [finding for finding in exchange["findings"] if finding["rule"] == rule]
-
-
-class LiveTest(ProxyTest):
-    def get(self, name, **query):
-        status, body = self.proxy.admin(f"/live/{name}?{urlencode(query)}")
-        self.assertEqual(status, 200, body)
-        return json.loads(body)
-
-    def listed(self, **query):
-        return [row["requestId"] for row in self.get("exchanges", **query)["exchanges"]]
-
-    def exchange(self, request_id="run"):
-        row, = self.get("exchanges", thread=request_id)["exchanges"]
-        return self.get("exchange", id=row["id"])
-
-    def once_it_has(self, events):
-        return wait_until(lambda: (found := self.exchange())["events"] == events and found,
-                          f"{events} events")
-
-    def ended(self, *events, request_id="run", **options):
-        self.play(*events, request_id=request_id, **options)
-        self.proxy.wait_for("exchange", requestId=request_id)
-
-    def pass_through(self, request_id):
-        data = request("POST", "/ping", [f"X-Request-Id: {request_id}"], b"")
-        client, agent, _, _ = self.forward(data)
-        agent.send(EMPTY_OK)
-        client.read_head()
-        client.close()
-        agent.close()
-        self.proxy.wait_for("exchange", requestId=request_id)
 
 
 class History(LiveTest):
@@ -266,79 +218,6 @@ class Bounds(LiveTest):
         status, body = self.proxy.admin("/live/exchanges")
         self.assertEqual((status, self.proxy.admin("/")[0]), (404, 200))
         self.assertIn("--live-exchanges 0", body)
-
-
-class Privacy(LiveTest):
-    def play_secrets(self, *events):
-        message = {"id": "u1", "role": "user", "content": "SECRET-prompt"}
-        self.ended(*chat(*events), target="/agent?key=SECRET-query",
-                   run_input={**RUN_INPUT, "messages": [message]})
-        return json.dumps([self.get("exchanges"), self.exchange(), self.get("totals")])
-
-    def test_no_payload_is_kept_by_default(self):
-        self.start()
-        self.assertNotIn("SECRET", self.play_secrets(delta("SECRET"), {**STRAY, "delta": "SECRET"}))
-        self.assertEqual(self.exchange()["payloads"], [])
-
-    def test_payloads_are_kept_when_asked_for_within_bounds(self):
-        self.start("--live-payloads")
-        large = delta("y" * 5000)
-        self.assertNotIn("SECRET", self.play_secrets(large, *[delta()] * 50, STRAY))
-        payloads = {payload["eventIndex"]: payload for payload in self.exchange()["payloads"]}
-        self.assertEqual(list(payloads), [*range(22), 53, 54, 55])
-        self.assertEqual(json.loads(payloads[53]["text"]), STRAY)
-        self.assertEqual([payloads[2][key] for key in ("text", "bytes", "cut")],
-                         [json.dumps(large)[:2048], len(json.dumps(large)), True])
-
-    def test_a_payload_of_any_bytes_becomes_text(self):
-        self.start("--live-payloads")
-        client, agent, _, _ = self.forward(run_request())
-        agent.send(STREAM_HEAD + chunk(sse(STARTED) + b"data: a\xff\x00<b>\n\n"))
-        self.assertEqual(self.once_it_has(2)["payloads"][1]["text"], "a\ufffd\ufffd<b>")
-
-
-class Guard(LiveTest):
-    def fetch(self, path, host, method="GET"):
-        connection = http.client.HTTPConnection(*self.proxy.admin_address, timeout=PATIENCE)
-        with contextlib.closing(connection):
-            connection.request(method, path, headers={"Host": host, "Origin": "http://other.test"})
-            response = connection.getresponse()
-            return response.status, response.headers, response.read().decode()
-
-    def test_only_addresses_localhost_and_configured_names_are_answered(self):
-        self.start("--admin-host", "proxy.test,second.test")
-        trusted = ["localhost", "LOCALHOST:9464", "127.0.0.1:1", "192.0.2.7", "[::1]", "[::1]:9464",
-                   "proxy.test", "Second.Test:443"]
-        others = ["other.test", "other.test:9464", "localhost.other.test", "127.0.0.1.other.test",
-                  "a.proxy.test", "proxy.tes", "localhost:1@other.test", "[other.test]", "[", "[]",
-                  ":9464", "", "1" * 300]
-        for host in trusted + others:
-            with self.subTest(host):
-                self.assertEqual({self.fetch(path, host)[0] for path in GUARDED},
-                                 {200 if host in trusted else 403})
-        self.assertIn("--admin-host", self.fetch("/", "other.test")[2])
-
-    def test_a_request_with_no_host_is_refused(self):
-        self.start()
-        peer = Peer(socket.create_connection(self.proxy.admin_address, PATIENCE))
-        self.addCleanup(peer.close)
-        peer.send(b"GET /report HTTP/1.0\r\n\r\n")
-        self.assertEqual(peer.read_head().status, 403)
-
-    def test_scrapes_and_probes_may_use_any_name(self):
-        self.start()
-        for path in ("/metrics", "/healthz", "/readyz"):
-            self.assertEqual(self.fetch(path, "other.test")[0], 200)
-
-    def test_no_answer_is_shared_with_another_origin(self):
-        self.start()
-        for method, path in [("OPTIONS", "/live/exchanges"), *(("GET", path) for path in GUARDED)]:
-            headers = self.fetch(path, "localhost", method)[1]
-            self.assertEqual([name for name in headers if "access-control" in name.lower()], [])
-            self.assertEqual(headers["Cross-Origin-Resource-Policy"], "same-origin")
-            policy = headers["Content-Security-Policy"]
-            self.assertRegex(policy, "^default-src 'none';.*frame-ancestors 'none'")
-            self.assertNotIn("unsafe", policy)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,8 @@ import socket
 import subprocess
 import unittest
 
-from support import FINISHED, ROOT, RUN_INPUT, STARTED, STRAY, STRAY_RULE, ProxyTest
+from support import (FINISHED, ROOT, RUN_INPUT, STARTED, STRAY, STRAY_RULE, ProxyTest, request,
+                     run_request)
 
 
 class Metrics(ProxyTest):
@@ -29,6 +30,21 @@ class Metrics(ProxyTest):
         for series in ('agui_first_event_seconds_sum{route="/agent"}', "process_cpu_seconds_total",
                        "process_resident_memory_bytes", "process_open_fds"):
             self.assertGreater(metrics[series], 0, series)
+
+    def test_failed_runs_leave_out_other_traffic_and_replays(self):
+        self.start()
+        error = {"type": "RUN_ERROR", "message": "m"}
+        for name, target in (("failed", "/agent"), ("replayed", "/agent/connect")):
+            self.play(STARTED, error, request_id=name, target=target)
+        for data in (run_request("refused"), request("GET", "/agent", ["X-Request-Id: icon"])):
+            self.forward(data)[1].send(b"HTTP/1.1 404 No\r\nContent-Length: 0\r\n"
+                                       b"Connection: close\r\n\r\n")
+        for name in ("failed", "replayed", "refused", "icon"):
+            self.proxy.wait_for("exchange", requestId=name)
+        self.assertEqual({name: value for name, value in self.proxy.metrics().items()
+                          if name.startswith("agui_runs_failed_total") and value},
+                         {'agui_runs_failed_total{route="/agent",outcome="run_error"}': 1,
+                          'agui_runs_failed_total{route="/agent",outcome="http_error"}': 1})
 
     def assert_counted_everywhere(self, rule, count):
         line = self.proxy.wait_for("exchange")

@@ -1,4 +1,5 @@
-/* Failing allocations and hanging lookups, switched through a file that the test maps too. */
+/* Failing allocations, hanging lookups and a bad disk, switched through a file that the test maps
+ * too. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -20,9 +21,12 @@ static struct switches {
     _Atomic int64_t allocations; /* counted while `fail_from` is not 0 */
     _Atomic int64_t fail_from;
     _Atomic int64_t fail_to;
-    _Atomic int64_t fails_admin; /* that thread's allocations, or else all the others' */
+    _Atomic int64_t fails_admin; /* its threads' allocations, or else all the others' */
     _Atomic int64_t lookups;
     _Atomic int64_t lookups_hang;
+    _Atomic int64_t disk_writes;
+    _Atomic int64_t disk_hangs;
+    _Atomic int64_t disk_errno;
 } * switches;
 
 __attribute__((constructor)) static void map_switches(void) {
@@ -39,7 +43,7 @@ __attribute__((constructor)) static void map_switches(void) {
 static bool is_admin_thread(void) {
     char name[16] = "";
     prctl(PR_GET_NAME, name);
-    return strcmp(name, "agui-admin") == 0;
+    return strncmp(name, "agui-admin", strlen("agui-admin")) == 0;
 }
 
 static bool fails(void) {
@@ -110,4 +114,20 @@ __attribute__((visibility("default"))) int getaddrinfo(const char *name, const c
     numeric.ai_flags |= AI_NUMERICHOST;
     __typeof__(getaddrinfo) *real = dlsym(RTLD_NEXT, "getaddrinfo");
     return real(name, service, &numeric, found);
+}
+
+/* SQLite writes its files with this. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+__attribute__((visibility("default"))) ssize_t pwrite64(int file, const void *bytes, size_t size,
+                                                        off64_t offset) {
+    switches->disk_writes++;
+    while (switches->disk_hangs) {
+        poll(NULL, 0, 20);
+    }
+    if (switches->disk_errno) {
+        errno = (int)switches->disk_errno;
+        return -1;
+    }
+    __typeof__(pwrite64) *real = dlsym(RTLD_NEXT, "pwrite64");
+    return real(file, bytes, size, offset);
 }

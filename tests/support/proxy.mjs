@@ -8,11 +8,15 @@ const BINARY =
   process.env.AGUI_TEST_BINARY ?? fileURLToPath(new URL('../../build/agui-proxy', import.meta.url));
 const FREE_PORTS = ['--listen', '127.0.0.1:0', '--admin', '127.0.0.1:0'];
 const PATIENCE_MS = 30_000;
+const ENVIRONMENT = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !name.startsWith('OTEL_')),
+);
 
 /** Runs `agui-proxy serve` in front of `upstream` on free ports, and follows its JSON log. */
 export async function startProxy(upstream, flags = []) {
   const command = ['serve', '--upstream', upstream, ...FREE_PORTS, '--log-format', 'json'];
-  const child = spawn(BINARY, [...command, ...flags], { stdio: ['ignore', 'pipe', 'inherit'] });
+  const stdio = ['ignore', 'pipe', 'inherit'];
+  const child = spawn(BINARY, [...command, ...flags], { stdio, env: ENVIRONMENT });
   const closed = once(child, 'close');
   const findings = new Map();
   const exchanges = new Map();
@@ -38,6 +42,7 @@ export async function startProxy(upstream, flags = []) {
   ]);
 
   return {
+    pid: child.pid,
     url: `http://${listen}`,
     adminUrl: `http://${admin}`,
 
@@ -49,6 +54,11 @@ export async function startProxy(upstream, flags = []) {
       const exchange = exchanges.get(requestId);
       exchanges.delete(requestId);
       return exchange;
+    },
+
+    async kill() {
+      child.kill('SIGKILL');
+      await closed;
     },
 
     /** Fails unless the proxy exits cleanly, which is how a sanitizer's report fails a test. */

@@ -1,4 +1,4 @@
-// What proxy/admin/live_json.c writes. Times are in milliseconds from the start of the exchange.
+// What the routes under /live/ give. Times are in milliseconds from the start of the exchange.
 
 export type Severity = 'error' | 'warning' | 'info';
 
@@ -11,6 +11,7 @@ export interface Counts {
 }
 
 export interface Summary extends Counts {
+  /** When it began, in microseconds since 1970. */
   id: number;
   requestId: string;
   method: string;
@@ -28,17 +29,38 @@ export interface Summary extends Counts {
   skipped: boolean;
   /** A run that ended in run_error, truncated, http_error or upstream_unreachable. */
   failed?: true;
+  /** A warning, an error, a symptom or a failed run. */
+  problem?: true;
+  /** A finding says that the official client fails the run, whatever the outcome. */
+  breaksClient?: true;
+  /** Its bodies are kept, so the routes of a recorded exchange answer. Never while it is open. */
+  recorded?: true;
+  /** The proxy died while it was open, so it has no outcome. */
+  unfinished?: true;
   events: number;
   rules: Record<string, Severity>;
 }
 
 export interface Listing {
   exchanges: Summary[];
+  /** Older ones may pass the filters too. */
   more: boolean;
+  /** With `more`: pass it as `before` to go on. A search looks through a bounded number at a
+   * time, so this may come with few exchanges or none. */
+  next?: number;
   open: number;
   kept: number;
   bytes: number;
   payloads: boolean;
+  record: 'off' | 'problems' | 'all';
+  /** The history is in a file. */
+  persistent: boolean;
+  /** When the oldest exchange of the history began. */
+  oldestUnixMs?: number;
+  /** Exchanges that the history has lost since the proxy started. */
+  lost: number;
+  /** A sentence, while the history cannot be written. */
+  fault?: string;
 }
 
 export interface Band {
@@ -68,15 +90,26 @@ export interface Finding {
 
 export interface Payload {
   eventIndex: number;
+  /** If it is cut, it still has the members that findings point at. */
   text: string;
   bytes: number;
   cut: boolean;
 }
 
+export type CaptureResult =
+  'whole' | 'cut' | 'too_large' | 'no_memory' | 'backlog' | 'write_failed';
+
 export interface Exchange extends Summary {
   responseMs?: number;
-  /** The file, once it has been written. */
+  /** The file of --capture, while it exists. */
   capture?: string;
+  /** If a file was due. With `whole` or `cut` and no `capture`, the file has been deleted. */
+  captureResult?: CaptureResult;
+  /** The same for --record. It is `recorded` if this is `whole` or `cut`. */
+  recordResult?: CaptureResult;
+  traceId?: string;
+  /** Thread and run ids that came before `threadId` and `runId`. */
+  earlierIds: string[];
   features: string[];
   bands: Band[];
   findings: Finding[];
@@ -92,6 +125,49 @@ export interface RouteTotals {
   rules: Record<string, Counts>;
   /** Exchanges that exercised each; null where a stream cannot show it. */
   features: Record<string, number | null>;
+}
+
+export interface Totals {
+  routes: RouteTotals[];
+  /** When the history began to count. */
+  sinceUnixMs: number;
+}
+
+// The routes of a recorded exchange.
+
+/** /live/conversation?id=&event=: after that event, or at the end. Event -1 is the request. */
+export interface Conversation {
+  /** As the official client holds them. */
+  messages: Record<string, unknown>[];
+  state: unknown;
+}
+
+export interface RecordedEvent {
+  index: number;
+  /** `unknown` if it has no type of AG-UI. */
+  type: string;
+  atMs: number;
+  /** The whole payload, as JSON for protobuf. Absent for a frame that cannot be decoded. */
+  text?: string;
+}
+
+/** /live/events?id=&from=&count=: from 0 and 200 by default. Large events may make it fewer. */
+export interface RecordedEvents {
+  events: RecordedEvent[];
+  total: number;
+}
+
+export interface RecordedMessage {
+  headers: Record<string, string>;
+  /** Decompressed. A response has it only if it had no events, such as an error page. */
+  body?: string;
+  cut: boolean;
+}
+
+/** /live/request?id= */
+export interface RecordedRequest {
+  request: RecordedMessage & { method: string; path: string };
+  response: (RecordedMessage & { status: number }) | null;
 }
 
 export interface Rule {

@@ -6,7 +6,7 @@
 const SVG = 'http://www.w3.org/2000/svg';
 const SVG_TAGS = new Set(['svg', 'rect', 'line', 'circle']);
 // Controls and direction marks let an id disguise the text around it.
-const INVISIBLE = /(?!\n)[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
+const INVISIBLE = /(?![\n\t]|\r\n)[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
 
 /** @param {string} text */
 function visible(text) {
@@ -96,4 +96,15 @@ export function patch(parent, children) {
       parent.insertBefore(old ?? fresh, next);
     }
   }
+}
+
+/** A live region is read out again whenever it is written.
+ * @param {string} id @param {string} words */
+export function say(id, words) {
+  patch(byId(id), [words !== '' && document.createTextNode(visible(words))]);
+}
+
+/** @param {string} id @param {string} selector */
+export function within(id, selector) {
+  return [.../** @type {NodeListOf<HTMLElement>} */ (byId(id).querySelectorAll(selector))];
 }

@@ -1,27 +1,20 @@
 // The list of exchanges.
-/** @import { Listing, Rules, Summary } from './api.js' */
+/** @import { Listing, Summary } from './api.js' */
+/** @import { Found } from './listing.js' */
+import { chosen, FILTERS, only, without } from './address.js';
 import { el, text } from './dom.js';
-import { clock, counted, duration, emptyState, isNoteOnAgent, outcome, tone, verdict } from './parts.js';
+import { searchText } from './listing.js';
+import { emptyState, link } from './parts.js';
+import { distanceMs, moment, period } from './period.js';
+import { state } from './state.js';
+import { briefFacts, mark, ruleChips, verdict } from './verdict.js';
+import { dayAndClock } from './words.js';
 
-const MAX_CHIPS = 2;
-const TONES = ['error', 'warning', 'symptom', 'info'];
+const WIDE_MARGIN_SECONDS = 3600;
 
-/** @param {Summary} exchange @param {Rules} rules */
-function ruleChips(exchange, rules) {
-  const chips = Object.entries(exchange.rules)
-    .filter(([id, severity]) => !isNoteOnAgent(rules[id], severity))
-    .map(([id, severity]) => [id, tone(rules[id], severity)])
-    .sort(([, a], [, b]) => TONES.indexOf(a) - TONES.indexOf(b));
-  return [
-    exchange.skipped && text('span.chip', 'skipped'),
-    ...chips.slice(0, MAX_CHIPS).map(([id, title]) => el(`span.chip.mono.${title}`, { title }, id)),
-    chips.length > MAX_CHIPS && text('span.chip', `+${chips.length - MAX_CHIPS}`),
-  ];
-}
-
-/** @param {Summary} exchange @param {Rules} rules
- * @param {boolean} isSelected @param {boolean} isTabStop */
-function row(exchange, rules, isSelected, isTabStop) {
+/** @param {Summary} exchange
+ * @param {{ isSelected: boolean, isTabStop: boolean, isThen: boolean }} role */
+function row(exchange, { isSelected, isTabStop, isThen }) {
   const attributes = {
     role: 'option',
     'data-key': exchange.id,
@@ -31,29 +24,39 @@ function row(exchange, rules, isSelected, isTabStop) {
   return el(
     `li.row.${verdict(exchange)}`,
     attributes,
-    el('span.mark', { role: 'img', 'aria-label': verdict(exchange) }),
+    mark(exchange),
     text(
       'span.line',
       text('span.name', text('span.method', exchange.method), ` ${exchange.path}`),
-      text('span.chips', ruleChips(exchange, rules)),
+      text('span.thread.mono', exchange.threadId),
+      text('span.chips', isThen && text('span.chip.then', 'at that time'), ruleChips(exchange)),
     ),
-    text(
-      'span.line',
-      text('span.when', clock(exchange.startedUnixMs), text('span.mono', exchange.threadId)),
-      text(
-        'span.facts',
-        exchange.validated && text('span', counted(exchange.events, 'event')),
-        text('span', duration(exchange.durationMs)),
-        outcome(exchange),
-      ),
-    ),
+    text('span.line', text('span.when', dayAndClock(exchange.startedUnixMs)), briefFacts(exchange)),
   );
 }
 
-/** @param {Listing} listing */
-function nothingListed(listing) {
-  if (listing.open + listing.kept > 0) {
-    return emptyState('Nothing matches', 'No exchange in the history passes these filters.');
+/** Why a time may be missing from the history. @param {Found} found @param {Listing} history */
+function reach({ margin }, { oldestUnixMs = Date.now(), persistent }) {
+  if ((period(margin).start ?? Infinity) >= oldestUnixMs) return undefined;
+  const advice = persistent ? '' : ' With `--history FILE` it outlasts a restart.';
+  return `The history goes back to ${dayAndClock(oldestUnixMs)}.${advice}`;
+}
+
+/** @param {Found} found @param {Listing} history */
+function nothingListed(found, history) {
+  if (chosen('before')) return emptyState('No older exchanges');
+  if (history.open + history.kept > 0 || FILTERS.some(chosen)) {
+    const canWiden = !!moment() && found.margin < WIDE_MARGIN_SECONDS;
+    const isSearchLimited = !!searchText() && FILTERS.filter(chosen).length > 1;
+    const wider = link('', { margin: WIDE_MARGIN_SECONDS }, 'Look an hour to each side');
+    return emptyState(
+      'Nothing matches',
+      'No exchange in the history passes these filters.',
+      reach(found, history),
+      canWiden && text('p', wider),
+      isSearchLimited &&
+        text('p', link('', only({ thread: searchText() }), 'Search without the other filters')),
+    );
   }
   return emptyState(
     'Waiting for the first exchange',
@@ -63,18 +66,42 @@ function nothingListed(listing) {
   );
 }
 
-/** @param {Listing} listing @param {Rules} rules @param {string} selectedId */
-export function listView(listing, rules, selectedId) {
-  const { exchanges } = listing;
-  if (!exchanges.length) return [nothingListed(listing)];
-  const selected = exchanges.find(({ id }) => String(id) === selectedId);
-  const tabStop = selected ?? exchanges[0];
+/** @param {Found} found */
+function searching({ next = 0 }) {
+  const progress = `No match back to ${dayAndClock(next / 1000)} so far.`;
+  return el('div', { role: 'status' }, emptyState('Searching older exchanges…', progress));
+}
+
+/** @param {Found} found */
+function pager({ next }) {
+  const links = [
+    !!chosen('before') && link('.button', without(['before']), 'Newest'),
+    next !== undefined && link('.button', { before: next }, 'Older'),
+  ];
+  return links.some(Boolean) && el('nav.pager', { 'aria-label': 'Pages of exchanges' }, links);
+}
+
+/** @param {Found} found @param {Summary[]} rows those of `found`, as they are to be shown */
+export function listView(found, rows) {
+  const trouble = found.isFault ? 'The history cannot be read' : 'These filters do not work';
+  if (found.refusal) return [emptyState(trouble, found.refusal)];
+  if (found.isSearching) return [searching(found)];
+  if (!rows.length) return [state.history && nothingListed(found, state.history), pager(found)];
+  const selected = rows.find(({ id }) => String(id) === chosen('exchange'));
+  const focused = rows.find(({ id }) => document.activeElement?.matches(`.row[data-key="${id}"]`));
+  const tabStop = focused ?? selected ?? rows[0];
+  const around = found.margin > 0 && moment();
+  const thread = link('', only({ threadId: searchText() }), 'Show only the thread with this id');
   return [
+    found.isThread && el('p.offer', { 'data-key': 'offer' }, thread),
     el(
       'ul',
-      { role: 'listbox', 'aria-label': 'Exchanges, the newest first' },
-      exchanges.map((each) => row(each, rules, each === selected, each === tabStop)),
+      { role: 'listbox', 'aria-label': 'Exchanges, the newest first', 'data-key': 'rows' },
+      rows.map((each) => {
+        const isThen = !!around && distanceMs(each, around) === 0;
+        return row(each, { isSelected: each === selected, isTabStop: each === tabStop, isThen });
+      }),
     ),
-    listing.more && text('p.note', 'These are the newest. The filters reach older ones too.'),
+    pager(found),
   ];
 }

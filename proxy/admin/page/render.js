@@ -1,84 +1,121 @@
-// Brings the document into line with the state.
+// Brings the document into line with the address and the state.
+/** @import { Summary } from './api.js' */
+import { addressWith, chosen, without } from './address.js';
 import { detailView } from './detail.js';
-import { byId, el, patch, text } from './dom.js';
+import { byId, el, patch, say, text, within } from './dom.js';
+import { renderFilters } from './filters.js';
+import { renderHeader } from './header.js';
 import { listView } from './list.js';
-import { clock, countChips, emptyState, number } from './parts.js';
-import { chosen, FILTERS, state } from './state.js';
-import { featuresView, rulesView, sum, totalsByRule } from './totals.js';
+import { currentFound } from './listing.js';
+import { emptyState, link } from './parts.js';
+import { chosenPlace, hasAllTurns } from './reading.js';
+import { state } from './state.js';
+import { SteadyRows } from './steady.js';
+import { threadView } from './thread.js';
+import { featuresView, routeRows, ruleRows, rulesView } from './totals.js';
+import { number } from './words.js';
 
-const LINK_WORDS = {
-  connecting: 'Connecting',
-  live: 'Live',
-  off: 'Off',
-  unreachable: 'Unreachable',
-};
+/** @type {SteadyRows<Summary>} */
+const listRows = new SteadyRows();
+/** @type {Summary | undefined} */
+let selectedRow;
+let listedKey = '';
+let scrubbedEvent = '';
+/** What the list and the pane were last drawn from. @type {Map<string, unknown[]>} */
+const drawnFrom = new Map();
 
-/** @param {string} name */
-export function control(name) {
-  const form = /** @type {HTMLFormElement} */ (byId('filters'));
-  return /** @type {HTMLInputElement | HTMLSelectElement} */ (form.elements.namedItem(name));
+/** Spares a long list or chat from being drawn again at each answer of the proxy.
+ * @param {string} part @param {unknown[]} values compared as JSON @param {unknown[]} objects
+ * compared by identity */
+function hasChanged(part, values, objects) {
+  const sources = [JSON.stringify([String(addressWith({})), values]), state.rules, ...objects];
+  const former = drawnFrom.get(part);
+  drawnFrom.set(part, sources);
+  return sources.some((source, i) => source !== former?.[i]);
 }
 
-/** A live region is read out again whenever it is written.
- * @param {string} id @param {string} words */
-function say(id, words) {
-  patch(byId(id), [words !== '' && document.createTextNode(words)]);
+export function chosenView() {
+  return ['rules', 'features'].includes(chosen('view')) ? chosen('view') : '';
 }
 
-/** @param {string} view */
-function renderHeader(view) {
-  const isPaused = state.isPaused && state.link === 'live';
-  const counts = sum(totalsByRule(state.routes, state.rules).filter((each) => !each.isOnAgent));
-  const since = state.answeredAt ? ` This is how things stood at ${clock(state.answeredAt)}.` : '';
-  const outage = `The proxy does not answer.${since} Trying again every second.`;
-  document.body.dataset.link = isPaused ? 'paused' : state.link;
-  document.title = `${counts.errors ? `(${number(counts.errors)}) ` : ''}agui-proxy`;
-  say('status', isPaused ? 'Paused' : LINK_WORDS[state.link]);
-  say('pause', state.isPaused ? 'Resume' : 'Pause');
-  say('banner', state.link === 'unreachable' ? outage : '');
-  patch(byId('tally'), countChips(counts));
-  for (const tab of byId('tabs').children) {
-    tab.setAttribute('aria-current', String(tab.getAttribute('data-set') === `view=${view}`));
+function chosenExchange() {
+  return String(state.exchange?.id) === chosen('exchange') ? state.exchange : undefined;
+}
+
+/** Whether the pane has all that the address asks for. */
+export function isPaneReady() {
+  const exchange = chosenExchange();
+  if (!chosen('exchange')) return !chosen('threadId') || hasAllTurns();
+  if (!exchange) return state.gone?.id === chosen('exchange');
+  const { reading } = state;
+  return !exchange.recorded || (reading?.id === exchange.id && reading.place === chosenPlace());
+}
+
+/** Lets in the rows that were held back. */
+export function showNewRows() {
+  [listRows, ruleRows, routeRows].forEach((rows) => rows.release());
+  byId(chosenView() ? 'sheet' : 'list').scrollTop = 0;
+  render();
+}
+
+/** The selected row stays, though newer ones have pushed it out. @param {Summary[]} rows */
+function withSelected(rows) {
+  const listed = rows.find(({ id }) => String(id) === chosen('exchange'));
+  const stays = !listed && String(selectedRow?.id) === chosen('exchange');
+  selectedRow = stays ? (chosenExchange() ?? selectedRow) : listed;
+  return stays && selectedRow ? [...rows, selectedRow].sort((a, b) => b.id - a.id) : rows;
+}
+
+function renderList() {
+  const list = byId('list');
+  const found = currentFound();
+  list.ariaBusy = String(!found || found.isSearching);
+  if (!found) return;
+  if (found.key !== listedKey) [listedKey, selectedRow, list.scrollTop] = [found.key, undefined, 0];
+  const rows = listRows.arrange(withSelected(found.rows), found.key, list);
+  if (hasChanged('list', [{ ...found, rows }, !rows.length && state.history], [])) {
+    patch(list, listView(found, rows));
   }
 }
 
-/** @param {string} name @param {string} anyLabel @param {string[]} values */
-function renderOptions(name, anyLabel, values) {
-  const options = [...new Set(['', ...[...values, chosen(name)].sort()])].map((value) => {
-    const title = name === 'rule' && state.rules[value]?.title.replaceAll('`', '');
-    const label = title ? `${value} ${title}` : value || anyLabel;
-    return el('option', { value, 'data-key': value }, label);
-  });
-  patch(control(name), options);
+function pane() {
+  const exchange = chosenExchange();
+  const found = currentFound();
+  if (exchange) return detailView(exchange);
+  if (chosen('exchange')) {
+    const { gone } = state;
+    const title = gone?.isFault ? 'The history cannot be read' : 'Not in the history';
+    return gone?.id === chosen('exchange') && emptyState(title, gone.why);
+  }
+  if (chosen('threadId')) return found && threadView(found);
+  const keys = [text('kbd', '↓'), ' ', text('kbd', '↑'), ' to move, ', text('kbd', 'Enter')];
+  return emptyState(
+    'Choose an exchange',
+    'Or type the time when something went wrong, such as `yesterday 14:05`.',
+    text('p', keys, ' to open, ', text('kbd', '?'), ' for all keys'),
+  );
 }
 
-/** @param {string} view */
-function renderFilters(view) {
-  const { listing, routes } = state;
-  renderOptions('route', 'All routes', routes.map(({ route }) => route));
-  renderOptions('rule', 'All rules', totalsByRule(routes, state.rules).map(({ id }) => id));
-  for (const name of FILTERS) {
-    if (control(name).value !== chosen(name)) control(name).value = chosen(name);
-    control(name).hidden = view !== '' && name !== 'route';
-  }
-  byId('clear').hidden = !FILTERS.some((name) => chosen(name) && !control(name).hidden);
-  say('count', listing ? `${number(listing.open)} open · ${number(listing.kept)} kept` : '');
+function wayBack() {
+  const toThread = chosen('exchange') && chosen('threadId');
+  const changes = without(['exchange', 'tab', ...(toThread ? [] : ['threadId'])]);
+  return el(
+    'p.back',
+    { 'data-key': 'back' },
+    link('', changes, toThread ? '← Thread' : '← Exchanges'),
+  );
 }
 
-function detailPane() {
-  const { exchange, rules, isGone, listing } = state;
-  if (exchange && String(exchange.id) === chosen('exchange')) {
-    return detailView(exchange, rules, { isGone, hasPayloads: listing?.payloads ?? true });
-  }
-  if (!chosen('exchange')) {
-    const keys = [text('kbd', '↓'), ' ', text('kbd', '↑'), ' to move, ', text('kbd', 'Enter')];
-    return emptyState(
-      'Choose an exchange',
-      'Its events appear here on a timeline, with each finding at its event.',
-      text('p', keys, ' to open, ', text('kbd', '?'), ' for all keys'),
-    );
-  }
-  return isGone && emptyState('Not in the history', 'Newer exchanges or a restart replaced it.');
+function renderPane() {
+  const { exchange, gone, history, turns } = state;
+  const thread = !chosen('exchange') && chosen('threadId') && [currentFound(), turns.size];
+  byId('detail').ariaBusy = String(!isPaneReady());
+  if (!hasChanged('pane', [exchange, gone, history?.record, thread], [state.reading])) return;
+  patch(byId('detail'), [wayBack(), pane()]);
+  // An input that has been used no longer follows its `value` attribute, until it is reset.
+  const scrubber = /** @type {HTMLFormElement | undefined} */ (within('detail', '.scrubber')[0]);
+  if (chosen('event') !== scrubbedEvent) scrubber?.reset();
+  scrubbedEvent = chosen('event');
 }
 
 /** @param {string} view */
@@ -87,26 +124,28 @@ function sheet(view) {
     const advice = 'Start the proxy with `--live-exchanges` above 0 to see exchanges here.';
     return emptyState('The history is switched off', advice);
   }
-  const routes = state.routes.filter(({ route }) => [route, ''].includes(chosen('route')));
-  return view === 'rules' ? rulesView(routes, state.rules) : featuresView(routes);
+  const routes = state.totals?.routes.filter(({ route }) => [route, ''].includes(chosen('route')));
+  return routes && (view === 'rules' ? rulesView : featuresView)(routes, byId('sheet'));
 }
 
 export function render() {
-  const view = ['rules', 'features'].includes(chosen('view')) ? chosen('view') : '';
-  const { listing, refusal } = state;
+  const view = chosenView();
   const showsSheet = view !== '' || state.link === 'off';
-  const hasDetail = chosen('exchange') !== '';
+  const hasDetail = !showsSheet && !!(chosen('exchange') || chosen('threadId'));
   renderHeader(view);
-  renderFilters(view);
+  renderFilters(view === '');
   document.body.classList.toggle('has-detail', hasDetail);
   byId('sheet').hidden = !showsSheet;
   byId('list').hidden = showsSheet;
-  byId('detail').hidden = showsSheet || !(hasDetail || listing?.exchanges.length);
+  byId('detail').hidden = showsSheet || !(hasDetail || state.history?.kept || state.history?.open);
+  // Findings cannot be told apart until the rules are known.
+  if (state.link === 'connecting') return;
   if (showsSheet) {
     patch(byId('sheet'), [sheet(view)]);
-    return;
+  } else {
+    renderList();
+    renderPane();
   }
-  const unlisted = [refusal !== '' && emptyState('These filters do not work', refusal)];
-  patch(byId('list'), listing ? listView(listing, state.rules, chosen('exchange')) : unlisted);
-  patch(byId('detail'), [detailPane()]);
+  const { waiting } = view === 'rules' ? ruleRows : view ? routeRows : listRows;
+  say('new', waiting ? `Show ${number(waiting)} new` : '');
 }

@@ -1,7 +1,12 @@
 // One exchange's events on a common scale of time, with each finding at its event.
-/** @import { Band, Exchange, Finding, Payload, Rules } from './api.js' */
+/** @import { Band, Exchange, Finding } from './api.js' */
 import { el, text } from './dom.js';
-import { duration, explanation, number, prose, specLink, tone } from './parts.js';
+import { eventLink, findingCard } from './finding.js';
+import { holds } from './landmarks.js';
+import { payloadList } from './payloads.js';
+import { chosenEvent } from './reading.js';
+import { isNoteOnAgent, tone } from './verdict.js';
+import { duration, number } from './words.js';
 
 /**
  * One line of the timeline: a band, or a moment that is no event.
@@ -16,19 +21,14 @@ import { duration, explanation, number, prose, specLink, tone } from './parts.js
 
 const FAMILIES = { RUN: 'run', STEP: 'run', TEXT: 'text', TOOL: 'tool', STATE: 'state' };
 
-/** The class that colours a step. @param {Step} step */
-function family({ band }) {
-  const entry = Object.entries(FAMILIES).find(([prefix]) => band?.type?.startsWith(prefix));
-  return `of-${entry?.[1] ?? (band ? 'other' : 'http')}`;
+/** The class that colours an event. @param {string} [type] */
+export function family(type) {
+  const entry = Object.entries(FAMILIES).find(([prefix]) => type?.startsWith(prefix));
+  return `of-${entry?.[1] ?? 'other'}`;
 }
 
-/** @param {Band | undefined} band @param {number} index */
-function holds(band, index) {
-  return !!band && index >= band.index && index < band.index + band.count;
-}
-
-/** @param {Band} band */
-function nameOf({ type }) {
+/** @param {{ type?: string }} event */
+export function nameOf({ type }) {
   return type === 'unknown' ? '(no AG-UI type)' : (type ?? 'Further events');
 }
 
@@ -60,9 +60,15 @@ function stepsOf(exchange) {
       lastMs: band.lastMs,
       band,
     })),
-    moment('end', exchange.open ? 'Still open' : 'End', durationMs),
+    moment(
+      'end',
+      exchange.open ? 'Still open' : exchange.unfinished ? 'Last seen' : 'End',
+      durationMs,
+    ),
   ];
-  for (const finding of exchange.findings) stepOf(finding, steps, exchange).findings.push(finding);
+  for (const finding of exchange.findings.filter((each) => !isNoteOnAgent(each))) {
+    stepOf(finding, steps, exchange).findings.push(finding);
+  }
   return steps;
 }
 
@@ -76,8 +82,8 @@ function timeOf(finding, { band, firstMs, lastMs }) {
   return firstMs + share * (lastMs - firstMs);
 }
 
-/** @param {Step} step @param {Rules} rules @param {number} previousMs @param {number} totalMs */
-function track(step, rules, previousMs, totalMs) {
+/** @param {Step} step @param {number} previousMs @param {number} totalMs */
+function track(step, previousMs, totalMs) {
   const at = (/** @type {number} */ ms) => `${((100 * ms) / totalMs).toFixed(2)}%`;
   const [x1, x2] = [at(step.firstMs), at(step.lastMs)];
   const level = { y1: '50%', y2: '50%' };
@@ -88,56 +94,7 @@ function track(step, rules, previousMs, totalMs) {
     el('line.bar', { x1, x2, ...level }),
     step.findings.map((finding) => {
       const ring = { cx: at(timeOf(finding, step)), cy: '50%', r: 7 };
-      return el(`circle.${tone(rules[finding.rule], finding.severity)}`, ring);
-    }),
-  );
-}
-
-/** @param {Finding} finding @param {Rules} rules @param {boolean} isFirstOfRule */
-function findingCard(finding, rules, isFirstOfRule) {
-  const rule = rules[finding.rule];
-  const { eventIndex, eventType, pointer, relatedEventIndex: related } = finding;
-  const shade = tone(rule, finding.severity);
-  return el(
-    `article.finding.${shade}`,
-    { tabindex: -1, 'data-key': `${finding.rule} ${finding.foundMs} ${finding.message}` },
-    text(
-      'h3',
-      text(`span.chip.${shade}`, shade),
-      finding.symptom && shade !== 'symptom' && text('span.chip.symptom', 'symptom'),
-      text('span.mono', finding.rule),
-      text('span', prose(rule.title)),
-      specLink(finding.specUrl),
-    ),
-    text('p', finding.message),
-    text(
-      'p.facts',
-      eventIndex >= 0 && text('span', `event ${eventIndex} `, text('span.mono', eventType)),
-      !!pointer && text('span', 'at ', text('span.mono', pointer)),
-      related !== undefined && text('span', `see event ${related}`),
-      text('span', `blames the ${finding.blames}`),
-      finding.breaksClient && text('strong', 'breaks the official client'),
-    ),
-    el(
-      'details',
-      { open: isFirstOfRule && shade !== 'info' },
-      text('summary', 'Why it matters'),
-      explanation(rule),
-    ),
-  );
-}
-
-/** @param {Payload[]} payloads @param {Step} step */
-function payloadList(payloads, step) {
-  const count = step.band?.count ?? 0;
-  const title = count === 1 ? 'Payload' : `Payloads: ${payloads.length} of ${number(count)}`;
-  return el(
-    'details.payloads',
-    { 'data-key': 'payloads', open: step.findings.length > 0 && count === 1 },
-    text('summary', title),
-    payloads.map((payload) => {
-      const rest = payload.cut && text('em', ` … ${number(payload.bytes)} bytes in all`);
-      return text('pre', payload.text, rest);
+      return el(`circle.${tone(finding)}`, ring);
     }),
   );
 }
@@ -161,32 +118,43 @@ function axis(totalMs) {
     text('span.index', '#'),
     text('span', 'Event'),
     text('span.wait', 'Gap'),
-    text('span.scale', marks.map((mark) => text('span', mark))),
+    text(
+      'span.scale',
+      marks.map((mark) => text('span', mark)),
+    ),
   );
 }
 
-/** @param {Exchange} exchange @param {Rules} rules */
-export function timelineView(exchange, rules) {
+/** @param {Exchange} exchange */
+export function timelineView(exchange) {
   const steps = stepsOf(exchange);
   const totalMs = Math.max(exchange.durationMs, 0.001);
-  const isFirstOfRule = (/** @type {Finding} */ finding) =>
+  const aim = chosenEvent(exchange) ?? -1;
+  const hasPayload = exchange.payloads.some(({ eventIndex }) => eventIndex === aim);
+  const isExplained = (/** @type {Finding} */ finding) =>
+    tone(finding) !== 'info' &&
     exchange.findings.find(({ rule }) => rule === finding.rule) === finding;
 
   const lines = steps.map((step, i) => {
+    const { band } = step;
     const previousMs = i ? steps[i - 1].lastMs : 0;
-    const payloads = exchange.payloads.filter(({ eventIndex }) => holds(step.band, eventIndex));
+    const index = String(band?.index ?? '');
     return el(
       'li',
       { 'data-key': step.key },
-      text(
-        `div.step.${family(step)}`,
-        text('span.index', step.band && String(step.band.index)),
+      el(
+        `div.step.${band ? family(band.type) : 'of-http'}`,
+        { tabindex: -1, 'data-aim': holds(band, aim) && !hasPayload },
+        text(
+          'span.index',
+          band && exchange.recorded ? eventLink(exchange, band.index, index) : index,
+        ),
         stepLabel(step),
         text('span.wait', i > 0 && `+${duration(step.firstMs - previousMs)}`),
-        track(step, rules, previousMs, totalMs),
+        track(step, previousMs, totalMs),
       ),
-      step.findings.map((finding) => findingCard(finding, rules, isFirstOfRule(finding))),
-      payloads.length > 0 && payloadList(payloads, step),
+      step.findings.map((finding) => findingCard(exchange, finding, isExplained(finding))),
+      band && payloadList(exchange, band),
     );
   });
   return el('div.timeline', { 'data-key': 'timeline' }, axis(totalMs), text('ol', lines));

@@ -1,7 +1,35 @@
-// Totals by rule and the feature matrix, both since the proxy started.
-/** @import { Counts, RouteTotals, Rules } from './api.js' */
+// Totals by rule, and the feature matrix.
+/** @import { Counts, RouteTotals } from './api.js' */
+/** @import { Child } from './dom.js' */
+import { chosen, only } from './address.js';
 import { el, text } from './dom.js';
-import { countChips, emptyState, number, prose, specLink } from './parts.js';
+import { countChips, emptyState, link, prose, specLink } from './parts.js';
+import { ruleOf, state } from './state.js';
+import { SteadyRows } from './steady.js';
+import { dayAndClock, number } from './words.js';
+
+/** @typedef {ReturnType<typeof totalOfRule>} RuleTotal */
+
+/** @type {SteadyRows<RuleTotal>} */
+export const ruleRows = new SteadyRows();
+/** @type {SteadyRows<RouteTotals & { id: string }>} */
+export const routeRows = new SteadyRows();
+
+/** By the value of `sort`, which a minus reverses.
+ * @type {Map<string, (a: RuleTotal, b: RuleTotal) => number>} */
+const ORDERS = new Map([
+  ['rule', (a, b) => a.id.localeCompare(b.id, 'en', { numeric: true })],
+  ['count', (a, b) => b.count - a.count],
+  [
+    'severity',
+    (a, b) =>
+      b.errors - a.errors ||
+      b.warnings - a.warnings ||
+      b.symptoms - a.symptoms ||
+      Number(a.isOnAgent) - Number(b.isOnAgent) ||
+      b.info - a.info,
+  ],
+]);
 
 /** @param {Counts[]} all @returns {Required<Counts>} */
 export function sum(all) {
@@ -15,99 +43,123 @@ export function sum(all) {
   };
 }
 
-/** @param {string} id @param {RouteTotals[]} routes @param {Rules} rules */
-function totalOfRule(id, routes, rules) {
+/** @param {string} id @param {RouteTotals[]} routes */
+function totalOfRule(id, routes) {
   const where = routes.filter((route) => id in route.rules);
   const counts = sum(where.map((route) => route.rules[id]));
-  const { errors, warnings, info } = counts;
-  const apart = rules[id].isSymptom && { symptoms: errors + warnings + info, info: 0 };
-  const isOnAgent = !!rules[id].describesAgent && !errors && !warnings;
-  return { id, where, isOnAgent, ...counts, ...apart };
+  const count = counts.errors + counts.warnings + counts.info;
+  const apart = ruleOf(id).isSymptom && { symptoms: count, info: 0 };
+  const isOnAgent = !!ruleOf(id).describesAgent && count === counts.info;
+  return { id, where, isOnAgent, count, ...counts, ...apart };
 }
 
-/** The rules that have fired, the worst first.
- * @param {RouteTotals[]} routes @param {Rules} rules */
-export function totalsByRule(routes, rules) {
+/** The rules that have fired. @param {RouteTotals[]} routes */
+export function totalsByRule(routes) {
   const ids = new Set(routes.flatMap((route) => Object.keys(route.rules)));
-  const totals = [...ids].sort().map((id) => totalOfRule(id, routes, rules));
-  return totals.sort(
-    (a, b) =>
-      b.errors - a.errors ||
-      b.warnings - a.warnings ||
-      b.symptoms - a.symptoms ||
-      Number(a.isOnAgent) - Number(b.isOnAgent) ||
-      b.info - a.info,
-  );
+  return [...ids].sort().map((id) => totalOfRule(id, routes));
 }
 
 /** @param {string} title @param {string} caption
- * @param {string[]} columns @param {Element[]} rows */
-function table(title, caption, columns, rows) {
-  const head = text('tr', columns.map((column) => el('th', { scope: 'col' }, column)));
+ * @param {Element[]} heads @param {Element[]} rows */
+function table(title, caption, heads, rows) {
+  const since = state.totals ? `Since ${dayAndClock(state.totals.sinceUnixMs)}. ` : '';
   return el(
     'div',
     { 'data-key': title },
     text('h2', title),
-    text('p.note', caption),
-    text('div.scrolls', text('table', text('thead', head), text('tbody', rows))),
+    text('p.note', since + caption),
+    text('div.scrolls', text('table', text('thead', text('tr', heads)), text('tbody', rows))),
   );
 }
 
-/** @param {RouteTotals[]} where */
-function routeNames(where) {
-  const names = where.map(({ route }) => route).sort();
-  return names.length > 3 ? `${names.length} routes` : names.join(', ');
+/** @param {string} name */
+function head(name) {
+  return el('th', { scope: 'col' }, name);
 }
 
-/** @param {RouteTotals[]} routes @param {Rules} rules */
-export function rulesView(routes, rules) {
-  const rows = totalsByRule(routes, rules).map(({ id, where, ...counts }) => {
-    const { title, fix, specUrl } = rules[id];
-    const filter = { 'data-set': `view=&severity=&thread=&rule=${id}`, title: 'List exchanges' };
-    const advice = text('p', prose(`${fix} `), specLink(specUrl));
-    return el(
-      'tr',
-      { 'data-key': id },
-      el('th', { scope: 'row' }, el('button.link.mono', filter, id)),
-      text('td', text('span.chips', countChips(counts))),
-      text('td.wide', text('strong', prose(title)), advice),
-      text('td', routeNames(where)),
-    );
-  });
-  if (!rows.length) {
-    return emptyState('No findings', 'Each rule that is broken is counted here.');
-  }
-  const caption = 'Since the proxy started. Choose a rule to list its exchanges.';
-  const columns = ['Rule', 'Findings', 'What and how to fix', 'Routes'];
-  return table('Findings by rule', caption, columns, rows);
+/** On a narrow screen a row is a card, and a cell shows its column's name.
+ * @param {string} selector @param {string} column @param {Child[]} children */
+function cell(selector, column, ...children) {
+  return el(selector, { 'data-column': column }, children);
 }
 
-/** @param {number | null} count */
-function featureCell(count) {
-  if (count === null) return text('td.faint', 'not inferable');
+/** @param {string} name @param {string} sort */
+function sortingHead(name, sort) {
+  const order = name.toLowerCase();
+  const isSorted = sort.replace('-', '') === order;
+  const isAscending = (order === 'rule') === (sort === order);
+  return el(
+    'th.sorts',
+    { scope: 'col', 'aria-sort': isSorted && (isAscending ? 'ascending' : 'descending') },
+    link('', { sort: sort === order ? `-${order}` : order }, name),
+  );
+}
+
+/** @param {RuleTotal} total */
+function ruleRow({ id, where, count, ...counts }) {
+  const { title, fix = '', specUrl } = ruleOf(id);
+  const filter = only({ rule: id, route: chosen('route') });
+  const routes = where.map(({ route }) => route);
+  return el(
+    'tr',
+    { 'data-key': id },
+    el('th', { scope: 'row' }, link('.mono', filter, id)),
+    cell('td.amount', 'Count', number(count)),
+    text(
+      'td',
+      text(
+        'span.chips',
+        countChips(counts, () => filter),
+      ),
+    ),
+    text('td.wide', text('strong', prose(title)), text('p', prose(`${fix} `), specLink(specUrl))),
+    cell('td.routes', 'Routes', routes.length > 3 ? `${routes.length} routes` : routes.join(', ')),
+  );
+}
+
+/** @param {RouteTotals[]} routes @param {Element} scroller */
+export function rulesView(routes, scroller) {
+  const sort = ORDERS.has(chosen('sort').replace(/^-/, '')) ? chosen('sort') : 'severity';
+  const totals = totalsByRule(routes).sort(ORDERS.get(sort.replace('-', '')));
+  if (sort.startsWith('-')) totals.reverse();
+  const rows = ruleRows.arrange(totals, `${sort} ${chosen('route')}`, scroller).map(ruleRow);
+  if (!rows.length) return emptyState('No findings', 'Each rule that is broken is counted here.');
+  const heads = [
+    ...['Rule', 'Count', 'Severity'].map((name) => sortingHead(name, sort)),
+    ...['What and how to fix', 'Routes'].map(head),
+  ];
+  return table('Findings by rule', 'Choose a rule to list its exchanges.', heads, rows);
+}
+
+/** @param {string} name @param {number | null} count */
+function featureCell(name, count) {
+  if (count === null) return cell('td.faint', name, 'not inferable');
   return count
-    ? text('td', text('span.chip.clean', `✓ ${number(count)}`))
-    : el('td.faint', { 'aria-label': 'not exercised' }, '–');
+    ? cell('td', name, text('span.chip.clean', `✓ ${number(count)}`))
+    : el('td.faint', { 'data-column': name, 'aria-label': 'not exercised' }, '–');
 }
 
-/** @param {RouteTotals[]} routes */
-export function featuresView(routes) {
-  const judged = routes.filter(({ validated }) => validated > 0);
-  if (!judged.length) {
+/** @param {RouteTotals[]} routes @param {Element} scroller */
+export function featuresView(routes, scroller) {
+  const judged = routes
+    .filter((each) => each.validated)
+    .map((each) => ({ ...each, id: each.route }));
+  const shown = routeRows.arrange(judged, `route ${chosen('route')}`, scroller);
+  if (!shown.length) {
     return emptyState('No features yet', 'The matrix fills in as AG-UI exchanges end.');
   }
-  const names = Object.keys(judged[0].features);
-  const rows = judged.map(({ route, validated, features }) => {
+  const names = Object.keys(shown[0].features);
+  const rows = shown.map(({ route, validated, features }) => {
     return el(
-      'tr',
+      'tr.features',
       { 'data-key': route },
-      el('th', { scope: 'row' }, route),
-      text('td', number(validated)),
-      names.map((name) => featureCell(features[name])),
+      el('th', { scope: 'row' }, link('', only({ route }), route)),
+      cell('td', 'Exchanges', number(validated)),
+      names.map((name) => featureCell(name, features[name])),
     );
   });
   const caption =
-    'Exchanges that exercised each feature since the proxy started. What depends on the frontend ' +
-    'cannot be inferred from a stream.';
-  return table('Feature matrix', caption, ['Route', 'Exchanges', ...names], rows);
+    'Exchanges that exercised each feature. What depends on the frontend cannot be inferred from ' +
+    'a stream.';
+  return table('Feature matrix', caption, ['Route', 'Exchanges', ...names].map(head), rows);
 }

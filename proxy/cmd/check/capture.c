@@ -1,14 +1,10 @@
 /* A capture from `serve`: its steps are judged again, with the times that they had. */
-#include "core/transcript/capture.h"
-
 #include "config/overrides.h"
 #include "config/table.h"
 #include "core/json/scan.h"
+#include "core/transcript/replay.h"
 #include "proxy/cmd/check/readers.h"
 #include "proxy/cmd/common/command.h"
-
-/* Above the highest --capture-max-bytes, and within what the scanner takes. */
-enum { MAX_FILE_BYTES = 2000 * 1024 * 1024 };
 
 /* What the proxy counted; NaN where the capture does not say. */
 struct counts {
@@ -25,7 +21,6 @@ static struct counts counts_of(const struct capture *capture) {
 
 /* A start that passes says nothing of the faults for which the capture was made. */
 static bool end_at_cut(struct inspection *inspection, struct counts counted, agui_time now) {
-    agui_validator_finish(inspection->validator, AGUI_ENDING_ABANDONED, now);
     const agui_summary *summary = agui_validator_summary(inspection->validator);
     if (!inspection->viewer && !summary->errors &&
         (counted.errors > 0 || counted.warnings > (double)summary->warnings)) {
@@ -58,40 +53,36 @@ static void end_whole(struct inspection *inspection, struct counts counted,
     }
 }
 
+struct position {
+    struct inspection *inspection;
+    struct step step;
+};
+
+static bool move_to(void *user, const struct step *step) {
+    struct position *position = user;
+    position->step = *step;
+    /* Findings point at the line of the read that showed them. */
+    position->inspection->presentation.lines_before = step->line;
+    return true;
+}
+
 static bool judge(struct inspection *inspection, const struct capture *capture) {
-    struct step_walk walk = {.next = capture->transcript.first};
-    while (step_walk_next(&walk)) {
-        /* Findings point at the line of the read that showed them. */
-        inspection->presentation.lines_before = walk.step.line;
-        step_judge(&walk.step, inspection->validator);
-    }
+    struct position last = {.inspection = inspection};
+    capture_replay(capture, inspection->validator, move_to, &last);
     if (capture->response_is_cut) {
-        return end_at_cut(inspection, counts_of(capture), walk.step.time);
+        return end_at_cut(inspection, counts_of(capture), last.step.time);
     }
-    end_whole(inspection, counts_of(capture), &walk.step);
+    end_whole(inspection, counts_of(capture), &last.step);
     return true;
 }
 
 /* Puts the settings of `check` on top of the recorded ones. */
 static bool configure(struct inspection *inspection, struct slice description) {
-    json_t *parsed = json_loadb(description.data, description.size, 0, NULL);
-    if (!parsed) {
-        return inspection_fail(inspection, "this capture is damaged: settings is missing or wrong");
-    }
-    if (settings_given(inspection->settings, "features")) {
-        json_object_del(parsed, "features");
-    }
-    struct settings recorded;
-    bool is_good = overrides_load(&recorded, parsed, "the capture's settings") ||
-                   inspection_fail(inspection, "%s", recorded.error);
-    if (is_good) {
-        agui_config_free(inspection->config);
-        inspection->config = overrides_new_validation(&recorded, inspection->settings);
-        is_good = inspection->config || inspection_fail(inspection, "out of memory");
-    }
-    settings_fini(&recorded);
-    json_decref(parsed);
-    return is_good;
+    char error[SETTINGS_ERROR_BYTES];
+    agui_config_free(inspection->config);
+    inspection->config =
+        overrides_new_recorded(description.data, description.size, inspection->settings, error);
+    return inspection->config || inspection_fail(inspection, "%s", error);
 }
 
 bool read_capture(struct input *input) {
@@ -99,8 +90,8 @@ bool read_capture(struct input *input) {
     if (inspection->request.size) {
         return inspection_fail(inspection, "a capture has its own request; leave out --request");
     }
-    struct slice text = input_peek_at_least(input, (size_t)MAX_FILE_BYTES + 1);
-    if (text.size > MAX_FILE_BYTES) {
+    struct slice text = input_peek_at_least(input, (size_t)CAPTURE_MAX_BYTES + 1);
+    if (text.size > CAPTURE_MAX_BYTES) {
         return inspection_fail(inspection, "this is larger than any capture");
     }
     struct capture capture;

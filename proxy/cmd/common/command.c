@@ -45,6 +45,7 @@ sigset_t command_block_signals(bool with_sighup) {
     }
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* past `ulimit -f`, a write must fail and not end the process */
     return signals;
 }
 

@@ -38,6 +38,6 @@ __attribute__((format(printf, 1, 2))) void command_warn(const char *format, ...)
 
 void command_print_version(void);
 
-/* Ignores SIGPIPE, and blocks SIGINT, SIGTERM and perhaps SIGHUP, which it returns for sigwait().
- * Call it before any thread starts, so that each inherits the mask. */
+/* Ignores SIGPIPE and SIGXFSZ. Blocks SIGINT, SIGTERM and perhaps SIGHUP, which it returns for
+ * sigwait(). Call it before any thread starts, so that each inherits the mask. */
 sigset_t command_block_signals(bool with_sighup);

@@ -17,9 +17,23 @@ struct demo {
     const struct settings *settings;
     struct demo_client client;
     bool client_failed;
+    bool lacks_token; /* and so does not record */
 };
 
-static void print_welcome(const char *proxy, const char *admin) {
+/* The demo records unless told otherwise. Anyone may send it a prompt of their own, so it keeps to
+ * the rule that prompts need a token beyond loopback. */
+static void choose_recording(struct demo *demo, struct settings *settings) {
+    if (settings_given(settings, "record") || !settings->live_exchanges) {
+        return;
+    }
+    demo->lacks_token = !settings->admin_token_file && !listener_would_be_local(&settings->admin);
+    if (!demo->lacks_token) {
+        /* --capture saves all that is recorded, and was asked for problems alone. */
+        settings->record = settings->capture_folder ? "problems" : "all";
+    }
+}
+
+static void print_welcome(const char *proxy, const char *admin, bool lacks_token) {
     fprintf(stderr,
             "\nA built-in client is calling a built-in agent through the proxy. Some of the\n"
             "agent's runs are broken on purpose, and the log shows what the proxy finds.\n\n"
@@ -29,8 +43,11 @@ static void print_welcome(const char *proxy, const char *admin) {
             "               -d '{\"threadId\":\"t1\",\"runId\":\"r1\",\"messages\":[]}'\n"
             "  Metrics:   curl %s/metrics\n"
             "  Your own:  agui-proxy serve --upstream http://localhost:8000\n\n"
-            "Ctrl-C stops the demo.\n",
-            admin, proxy, proxy, admin);
+            "%sCtrl-C stops the demo.\n",
+            admin, proxy, proxy, admin,
+            lacks_token ? "The page will show no conversations: --admin is beyond loopback, where\n"
+                          "the demo records only with --admin-token-file.\n\n"
+                        : "");
 }
 
 static void on_ready(void *user, uint16_t listen_port, uint16_t admin_port) {
@@ -38,7 +55,7 @@ static void on_ready(void *user, uint16_t listen_port, uint16_t admin_port) {
     char admin[LOCAL_ORIGIN_BYTES];
     local_origin(admin, demo->settings->admin.host, admin_port);
     local_origin(demo->client.origin, demo->settings->listen.host, listen_port);
-    print_welcome(demo->client.origin, admin);
+    print_welcome(demo->client.origin, admin, demo->lacks_token);
     if (!demo_client_start(&demo->client)) {
         demo->client_failed = true;
         kill(getpid(), SIGTERM);
@@ -61,6 +78,7 @@ static int serve_demo(const struct settings *given, int stop_fd) {
         .settings = &settings,
         .client = {.stop_fd = stop_fd, .palette = terminal_palette(stderr, settings.no_color)},
     };
+    choose_recording(&demo, &settings);
     int status = serve_run(&settings, on_ready, &demo);
     eventfd_write(stop_fd, 1);
     demo_client_join(&demo.client);
@@ -90,6 +108,7 @@ const struct command_spec demo_command = {
     .summary = "Watch the proxy at work on a built-in agent with healthy and broken runs",
     .usage = "Usage: agui-proxy demo [FLAGS]\n\n"
              "Runs the proxy in front of a built-in agent with healthy and broken runs, and\n"
-             "calls them in a loop until interrupted.\n",
+             "calls them in a loop until interrupted. Unless --record says otherwise, it records\n"
+             "them all, if --admin is on loopback or --admin-token-file is given.\n",
     .run = run,
 };

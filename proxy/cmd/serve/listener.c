@@ -1,5 +1,7 @@
 #include "proxy/cmd/serve/listener.h"
 
+#include "proxy/admin/access.h"
+
 #include <errno.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
@@ -68,15 +70,34 @@ static int listen_in_family(struct listener *listener, const struct addrinfo *pl
     return EAFNOSUPPORT;
 }
 
+/* As getaddrinfo(). */
+static int resolve(const struct address *address, struct addrinfo **places) {
+    char port[8];
+    snprintf(port, sizeof port, "%u", address->port);
+    const struct addrinfo hints = {.ai_flags = AI_PASSIVE, .ai_socktype = SOCK_STREAM};
+    return getaddrinfo(address->host[0] ? address->host : NULL, port, &hints, places);
+}
+
+bool listener_would_be_local(const struct address *address) {
+    struct addrinfo *places = NULL;
+    if (resolve(address, &places) != 0) {
+        return false;
+    }
+    const struct addrinfo *place = places;
+    while (place && address_is_loopback(place->ai_addr)) {
+        place = place->ai_next;
+    }
+    bool is_local = place == NULL;
+    freeaddrinfo(places);
+    return is_local;
+}
+
 const char *listener_open(struct listener *listener, const struct address *address) {
     listener->socket = -1;
     set_name(listener, address->host, address->port);
-    char port[8];
-    snprintf(port, sizeof port, "%u", address->port);
     bool is_everywhere = address->host[0] == '\0';
-    const struct addrinfo hints = {.ai_flags = AI_PASSIVE, .ai_socktype = SOCK_STREAM};
     struct addrinfo *places = NULL;
-    int failure = getaddrinfo(is_everywhere ? NULL : address->host, port, &hints, &places);
+    int failure = resolve(address, &places);
     if (failure) {
         return gai_strerror(failure);
     }

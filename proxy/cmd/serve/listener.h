@@ -11,4 +11,6 @@ struct listener {
 
 /* Returns why it failed, or NULL. */
 const char *listener_open(struct listener *listener, const struct address *address);
+/* Whether only this machine could reach a listener at the address. */
+bool listener_would_be_local(const struct address *address);
 void listener_close(struct listener *listener);

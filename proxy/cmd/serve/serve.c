@@ -11,8 +11,10 @@
 #include "proxy/relay/front.h"
 #include "proxy/relay/worker.h"
 #include "proxy/sinks/captures/captures.h"
+#include "proxy/sinks/history/history.h"
 #include "proxy/sinks/log/log.h"
 #include "proxy/sinks/report.h"
+#include "proxy/sinks/spans/options.h"
 #include "proxy/sinks/table.h"
 #include "proxy/system/clock.h"
 #include "proxy/system/heap.h"
@@ -29,6 +31,7 @@ struct server {
     struct heap heap;
     struct sinks *sinks; /* in `relay` */
     struct relay relay;
+    struct admin_access access;
     struct admin admin;
     struct worker **workers;
     size_t worker_count; /* that have started */
@@ -52,9 +55,25 @@ static int check_capture_folder(const struct settings *settings) {
     return fault ? command_fail("--capture: cannot write to %s: %s", folder, fault) : 0;
 }
 
+static int check_collector(const struct settings *settings) {
+    const char *fault = otlp_find_flag_fault(settings);
+    return fault ? command_fail("--otlp-endpoint: %s", fault) : 0;
+}
+
+static int check_history(const struct settings *settings) {
+    char error[SETTINGS_ERROR_BYTES];
+    return history_prepare(settings, error) ? 0 : command_fail("%s", error);
+}
+
 static int open_port(struct listener *listener, const struct address *address, const char *flag) {
     const char *fault = listener_open(listener, address);
     return fault ? command_fail("%s: cannot listen on %s: %s", flag, listener->name, fault) : 0;
+}
+
+static int guard_admin_port(struct server *server) {
+    char error[SETTINGS_ERROR_BYTES];
+    bool is_safe = access_init(&server->access, server->settings, server->admin_port.socket, error);
+    return is_safe ? 0 : command_fail("%s", error);
 }
 
 /* Raises the limit on open files as far as it goes, and returns the connections that then fit. */
@@ -77,6 +96,7 @@ static void announce(const struct server *server) {
     log_startup(sinks_find(server->sinks, &log_sink),
                 &(struct log_startup){server->traffic.name, server->admin_port.name,
                                       settings->upstream, settings->workers, max_connections});
+    history_announce(sinks_find(server->sinks, &history_sink));
     if (max_connections < settings->max_connections &&
         settings_given(settings, "max-connections")) {
         sinks_notice(
@@ -84,6 +104,7 @@ static void announce(const struct server *server) {
             "The limit on open files allows only %zu connections; raise it with ulimit -n.",
             max_connections);
     }
+    otlp_announce_faults(settings, server->sinks);
 }
 
 static bool start_threads(struct server *server) {
@@ -94,7 +115,8 @@ static bool start_threads(struct server *server) {
         !observer_context_init(&server->relay.observers, settings, SINK_TABLE)) {
         return false;
     }
-    server->admin = (struct admin){.sinks = server->sinks, .settings = settings, .is_ready = true};
+    server->admin = (struct admin){
+        .sinks = server->sinks, .settings = settings, .access = &server->access, .is_ready = true};
     if (!admin_start(&server->admin, server->admin_port.socket)) {
         return false;
     }
@@ -113,7 +135,10 @@ static int start(struct server *server) {
     int status = check_upstreams(settings);
     status = status ? status : gate_probe_files(settings, NULL);
     status = status ? status : check_capture_folder(settings);
+    status = status ? status : check_collector(settings);
+    status = status ? status : check_history(settings);
     status = status ? status : open_port(&server->admin_port, &settings->admin, "--admin");
+    status = status ? status : guard_admin_port(server);
     status = status ? status : open_port(&server->traffic, &settings->listen, "--listen");
     if (status) {
         return status;

@@ -1,20 +1,18 @@
 #include "proxy/sinks/captures/captures.h"
 
-#include "core/json/build.h"
+#include "proxy/record/capture_text.h"
 #include "proxy/record/verdict.h"
 #include "proxy/sinks/captures/folder.h"
-#include "proxy/system/timestamp.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/queue.h>
 
 enum { MAX_WAITING = 1024 };
 
+/* The memo. */
 struct job {
     STAILQ_ENTRY(job) link;
-    struct record *record; /* taken from the sinks */
-    char settings[];       /* a copy, since the record has them only until its close */
+    struct record *record; /* NULL unless a capture is due and can be made */
 };
 
 struct captures {
@@ -32,41 +30,6 @@ struct captures {
 };
 
 /* ---- The thread ----------------------------------------------------------------------------- */
-
-/* As JSON for the caller to free; NULL when out of memory. */
-static char *describe(const struct record *record) {
-    const agui_summary *summary = &record->state.summary;
-    json_t *exchange = json_pack(
-        "{ss ss ss ss ss ss* ss* ss sI sI sI sI ss* ss}", "time",
-        timestamp_of(record->transcriber->started_unix_ms).text, "requestId", record->request_id,
-        "route", record->state.route, "method", record->method, "path", record->path, "threadId",
-        summary->thread_id, "runId", summary->run_id, "outcome",
-        agui_outcome_name(summary->outcome), "events", (json_int_t)summary->events, "errors",
-        (json_int_t)summary->errors, "warnings", (json_int_t)summary->warnings, "info",
-        (json_int_t)summary->info, "error", record->error, "proxyVersion", agui_version());
-    if (summary->symptoms) {
-        exchange = object_with(exchange, "symptoms", json_integer((json_int_t)summary->symptoms));
-    }
-    char *text = json_dumps(exchange, CAPTURE_JSON_FLAGS);
-    json_decref(exchange);
-    return text;
-}
-
-static enum capture_result render(const struct job *job, struct buffer *content) {
-    char *exchange = describe(job->record);
-    if (!exchange) {
-        return CAPTURE_NO_MEMORY;
-    }
-    struct capture capture = job->record->transcriber->capture;
-    capture.exchange = slice_of(exchange);
-    capture.settings = slice_of(job->settings);
-    bool is_whole = capture_write(&capture, content);
-    free(exchange);
-    if (content->status != BUFFER_OK) {
-        return content->status == BUFFER_FULL ? CAPTURE_TOO_LARGE : CAPTURE_NO_MEMORY;
-    }
-    return is_whole ? CAPTURE_WHOLE : CAPTURE_CUT;
-}
 
 /* Returns the file's path, for the caller to free, or else NULL and changes the result. */
 static char *store(struct captures *captures, struct slice content, enum capture_result *result) {
@@ -93,14 +56,13 @@ static char *store(struct captures *captures, struct slice content, enum capture
     return path;
 }
 
-static void save(struct captures *captures, const struct job *job) {
+static void save(struct captures *captures, struct record *record) {
     struct buffer content = buffer_with_limit(captures->settings->capture_max_bytes);
-    enum capture_result result = render(job, &content);
-    char *path =
-        result < CAPTURE_TOO_LARGE ? store(captures, buffer_slice(&content), &result) : NULL;
+    enum capture_result result = record_write_capture(record, record->transcriber, &content);
+    char *path = capture_exists(result) ? store(captures, buffer_slice(&content), &result) : NULL;
     buffer_fini(&content);
-    record_note_capture(job->record, result, path);
-    sinks_give_back(captures->sinks, job->record);
+    record_note_capture(record, result, path);
+    sinks_give_back(captures->sinks, record);
 }
 
 /* NULL once the captures are stopping and none is left. */
@@ -119,14 +81,8 @@ static struct job *await_job(struct captures *captures) {
 }
 
 static void *run(void *captures) {
-    /* Past `ulimit -f`, a write must fail and not end the process. */
-    sigset_t too_large;
-    sigemptyset(&too_large);
-    sigaddset(&too_large, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &too_large, NULL);
     for (struct job *job; (job = await_job(captures));) {
-        save(captures, job);
-        free(job);
+        save(captures, job->record);
     }
     return NULL;
 }
@@ -154,8 +110,7 @@ static bool start(void *sink, const struct sink_setup *setup) {
         .changed = PTHREAD_COND_INITIALIZER,
     };
     STAILQ_INIT(&captures->waiting);
-    setup->records->transcripts.max_bytes_each = setup->settings->capture_max_bytes;
-    setup->records->transcripts.max_bytes_in_all = setup->settings->capture_memory_bytes;
+    records_keep_transcripts(setup->records, setup->settings);
     captures->has_thread = pthread_create(&captures->thread, NULL, run, captures) == 0;
     return captures->has_thread;
 }
@@ -172,33 +127,25 @@ static void flush(void *sink) {
     }
 }
 
-/* The memo is the job, if a capture is due and can be made. */
 static void on_close(const struct sink_call *call) {
+    const struct captures *captures = call->sink;
     struct record *record = call->record;
-    if (!has_more_than_notes(&record->state.summary)) {
+    if (!has_more_than_notes(&record->state.summary) &&
+        !record_is_asked_for(record, captures->settings)) {
         return;
     }
-    if (record->transcriber && record->transcriber->result != CAPTURE_WHOLE) {
-        record_note_capture(record, record->transcriber->result, NULL);
-        return;
+    enum capture_result result = record_prepare_capture(record);
+    if (result == CAPTURE_WHOLE) {
+        ((struct job *)call->memo)->record = record;
+    } else {
+        record_note_capture(record, result, NULL);
     }
-    struct job *job =
-        record->transcriber ? malloc(sizeof *job + strlen(record->settings) + 1) : NULL;
-    if (!job) {
-        record_note_capture(record, CAPTURE_NO_MEMORY, NULL);
-        return;
-    }
-    /* The record waits for the disk even if the history drops it. */
-    transcriber_overdraw(record->transcriber, record_bytes(record));
-    job->record = record;
-    stpcpy(job->settings, record->settings);
-    *(struct job **)call->memo = job;
 }
 
 static bool take(const struct sink_call *call) {
     struct captures *captures = call->sink;
-    struct job *job = *(struct job **)call->memo;
-    if (!job) {
+    struct job *job = call->memo;
+    if (!job->record) {
         return false;
     }
     pthread_mutex_lock(&captures->lock);
@@ -211,14 +158,13 @@ static bool take(const struct sink_call *call) {
     pthread_mutex_unlock(&captures->lock);
     if (!has_room) {
         record_note_capture(call->record, CAPTURE_FELL_BEHIND, NULL);
-        free(job);
     }
     return has_room;
 }
 
 const struct sink captures_sink = {
     .state_bytes = sizeof(struct captures),
-    .memo_bytes = sizeof(struct job *),
+    .memo_bytes = sizeof(struct job),
     .is_wanted = is_wanted,
     .start = start,
     .flush = flush,

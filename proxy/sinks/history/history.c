@@ -1,141 +1,211 @@
 #include "proxy/sinks/history/history.h"
 
-#include "proxy/record/verdict.h"
+#include "config/table.h"
+#include "proxy/record/capture_text.h"
+#include "proxy/sinks/history/batch.h"
+#include "proxy/sinks/history/losses.h"
+#include "proxy/sinks/history/thread.h"
 
 #include <assert.h>
+#include <stdio.h>
+
+enum {
+    MIB = 1024 * 1024,
+    MAX_WAITING_BYTES = 16 * MIB,   /* and half of --live-bytes, so that all may end at once */
+    FULL_BATCH_BYTES = 2 * MIB,     /* is written without waiting */
+    RECORD_MEMORY_BYTES = 32 * MIB, /* as the help of --history-max-bytes says */
+};
+
+/* ---- Starting and stopping ------------------------------------------------------------------ */
 
 static bool is_wanted(const struct settings *settings) {
     return settings->live_exchanges > 0;
 }
 
-static bool start(void *sink, const struct sink_setup *setup) {
-    assert(agui_event_type_count() <= BAND_NO_TYPE);
-    struct history *history = sink;
-    const struct settings *settings = setup->settings;
-    history->records = setup->records;
-    history->limit = (struct usage){settings->live_exchanges, settings->live_bytes / 2};
-    history->records->max_detail_bytes = history->limit.bytes;
-    history->records->keeps_payloads = settings->live_payloads;
-    /* A link from before a restart should not lead to some other exchange. */
-    history->next_id = (uint64_t)clock_read(CLOCK_REALTIME);
-    TAILQ_INIT(&history->entries);
-    for (size_t i = 0; i < GROUP_COUNT; i++) {
-        STAILQ_INIT(&history->groups[i].entries);
+bool history_prepare(const struct settings *settings, char error[SETTINGS_ERROR_BYTES]) {
+    if (!is_wanted(settings) && (settings->history_file || settings_record_is_on(settings))) {
+        stpcpy(error,
+               "--history and --record need the history that --live-exchanges 0 switches off");
+        return false;
+    }
+    /* Its statistics would put a lock around each allocation. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    char fault[DATABASE_FAULT_BYTES];
+    if (settings->history_file && !database_check(settings->history_file, fault)) {
+        snprintf(error, SETTINGS_ERROR_BYTES, "--history: cannot use %.200s: %s",
+                 settings->history_file, fault);
+        return false;
     }
     return true;
 }
 
+static struct store_limits limits_for(const struct settings *settings, bool is_file) {
+    bool records = settings_record_is_on(settings);
+    bool counts = settings_given(settings, "live-exchanges") || !(is_file || records);
+    bool has_size = settings_given(settings, "history-max-bytes") && !settings->history_file;
+    size_t for_captures = has_size ? settings->history_max_bytes : RECORD_MEMORY_BYTES;
+    size_t in_memory = settings->live_bytes / 2 + (records ? for_captures : 0);
+    return (struct store_limits){
+        .ended = {counts ? (int64_t)settings->live_exchanges : INT64_MAX,
+                  (int64_t)(is_file ? settings->history_max_bytes : in_memory)},
+        .payload_bytes = (int64_t)settings->live_bytes / 2,
+        .age = settings->history_max_age,
+    };
+}
+
+static bool open_store(struct store *store, const char *path, char fault[DATABASE_FAULT_BYTES]) {
+    if (!database_open(&store->database, path, fault)) {
+        return false;
+    }
+    if (store_load(store)) {
+        return true;
+    }
+    stpcpy(fault, store->database.sql.fault_text);
+    database_close(&store->database);
+    return false;
+}
+
+/* A disk that is full or read-only must not keep the proxy from starting. */
+static bool open_file_or_memory(struct history *history) {
+    const char *path = history->settings->history_file;
+    char fault[DATABASE_FAULT_BYTES];
+    if (path && open_store(&history->store, path, fault)) {
+        history->has_stale_rows = true;
+        return true;
+    }
+    if (path) {
+        snprintf(history->open_fault, sizeof history->open_fault,
+                 "its file cannot be written (%.*s), so it is in memory until the next start",
+                 SQL_FAULT_BYTES, fault);
+    }
+    return open_store(&history->store, NULL, fault);
+}
+
+static bool start(void *sink, const struct sink_setup *setup) {
+    assert(agui_event_type_count() <= BAND_NO_TYPE && agui_feature_count() <= MAX_FEATURES);
+    struct history *history = sink;
+    const struct settings *settings = setup->settings;
+    *history = (struct history){.settings = settings,
+                                .sinks = setup->sinks,
+                                .records = setup->records,
+                                .store_lock = PTHREAD_MUTEX_INITIALIZER};
+    TAILQ_INIT(&history->open);
+    TAILQ_INIT(&history->ended);
+    history->records->max_detail_bytes = settings->live_bytes / 2;
+    history->records->keeps_payloads = settings->live_payloads;
+    if (settings_record_is_on(settings)) {
+        records_keep_transcripts(history->records, settings);
+    }
+    if (!totals_init(&history->totals, setup->labels) || !open_file_or_memory(history)) {
+        return false;
+    }
+    history->store.limits = limits_for(settings, history->store.database.is_file);
+    return history_thread_start(history);
+}
+
+void history_announce(struct history *history) {
+    if (history && *history->open_fault) {
+        history_note_loss(history, TALLY_HISTORY_WRITE_FAILED, 0, history->open_fault);
+    }
+}
+
+static void flush(void *sink) {
+    history_thread_stop(sink);
+}
+
 static void stop(void *sink) {
     struct history *history = sink;
-    for (struct history_entry *next, *entry = TAILQ_FIRST(&history->entries); entry; entry = next) {
-        next = TAILQ_NEXT(entry, by_age);
-        record_release(entry->record);
-    }
+    history_thread_stop(history);
+    database_close(&history->store.database);
+    totals_fini(&history->totals);
+}
+
+/* ---- Exchanges ------------------------------------------------------------------------------ */
+
+/* No two get the same. After the clock has been set back, ids follow it. */
+static int64_t next_id(struct history *history, int64_t began) {
+    bool is_taken = began <= history->last_id && history->last_id - began < SECOND;
+    return history->last_id = is_taken ? history->last_id + 1 : began;
 }
 
 static void on_open(const struct sink_call *call) {
     struct history *history = call->sink;
-    struct history_entry *entry = call->memo;
+    struct entry *entry = call->memo;
     entry->record = call->record;
     record_hold(call->record);
     pthread_mutex_lock(&history->records->lock);
-    entry->id = history->next_id++;
-    TAILQ_INSERT_HEAD(&history->entries, entry, by_age);
+    entry->id = next_id(history, clock_read(CLOCK_REALTIME));
+    TAILQ_INSERT_HEAD(&history->open, entry, link);
     history->open_count++;
+    if (history->store.database.is_file) {
+        history_thread_wake_by(history, call->record->started_at + BATCH_INTERVAL);
+    }
     pthread_mutex_unlock(&history->records->lock);
 }
 
-/* Notes on the agent come with every run, so they set none apart. */
-static bool has_finding_on_run(const struct record *record) {
-    const struct kept_finding *kept = record->state.findings;
-    while (kept && is_note_on_agent(&kept->finding)) {
-        kept = kept->older;
-    }
-    return kept != NULL;
+static void count_findings(const struct sink_call *call, const agui_rule *rule,
+                           agui_severity severity, uint64_t count) {
+    struct history *history = call->sink;
+    totals_count_findings(&history->totals, call->record, rule, severity, count);
 }
 
-static struct group *group_of(struct history *history, const struct record *record) {
-    const agui_summary *summary = &record->state.summary;
-    enum group_kind kind = summary->errors              ? GROUP_ERROR
-                           : summary->warnings          ? GROUP_WARNING
-                           : summary->symptoms          ? GROUP_SYMPTOM
-                           : run_has_failed(summary)    ? GROUP_FAILED
-                           : has_finding_on_run(record) ? GROUP_INFO
-                           : summary->reason            ? GROUP_UNVALIDATED
-                                                        : GROUP_CLEAN;
-    return &history->groups[kind];
-}
-
-/* Among equals, the one with the least to show. */
-static struct group *largest_group(struct history *history) {
-    bool by_count = history->ended.records > history->limit.records;
-    struct group *largest = history->groups;
-    for (struct group *group = largest + 1; group < history->groups + GROUP_COUNT; group++) {
-        if (by_count ? group->usage.records > largest->usage.records
-                     : group->usage.bytes > largest->usage.bytes) {
-            largest = group;
-        }
-    }
-    return largest;
-}
-
-/* To count less, pass the negated amounts. */
-static void count(struct history *history, struct group *group, size_t records, size_t bytes) {
-    group->usage = (struct usage){group->usage.records + records, group->usage.bytes + bytes};
-    history->ended = (struct usage){history->ended.records + records, history->ended.bytes + bytes};
-}
-
-static void drop_oldest(struct history *history, struct group *group) {
-    struct history_entry *entry = STAILQ_FIRST(&group->entries);
-    struct record *record = entry->record;
-    STAILQ_REMOVE_HEAD(&group->entries, in_group);
-    TAILQ_REMOVE(&history->entries, entry, by_age);
-    count(history, group, -(size_t)1, -entry->bytes);
-    entry->record = NULL;
-    record_release(record);
-}
-
-/* Counts the entry at its present size, and drops what no longer fits, which may be that entry. */
-static void make_room_for(struct history *history, struct history_entry *entry) {
-    size_t bytes = record_bytes(entry->record);
-    count(history, group_of(history, entry->record), entry->bytes == 0, bytes - entry->bytes);
-    entry->bytes = bytes;
-    while (history->ended.records > history->limit.records ||
-           history->ended.bytes > history->limit.bytes) {
-        drop_oldest(history, largest_group(history));
-    }
+static void on_finding(const struct sink_call *call, const agui_finding *finding) {
+    count_findings(call, finding->rule, finding->severity, 1);
 }
 
 static void on_close(const struct sink_call *call) {
     struct history *history = call->sink;
-    struct history_entry *entry = call->memo;
-    pthread_mutex_lock(&history->records->lock);
-    history->open_count--;
-    STAILQ_INSERT_TAIL(&group_of(history, call->record)->entries, entry, in_group);
-    make_room_for(history, entry);
-    pthread_mutex_unlock(&history->records->lock);
+    struct entry *entry = call->memo;
+    totals_count_exchange(&history->totals, call->record);
+    if (record_is_asked_for(call->record, history->settings)) {
+        entry->record_result = record_prepare_capture(call->record);
+    }
 }
 
-/* The name of its capture has made the record larger. */
 static void on_done(const struct sink_call *call) {
     struct history *history = call->sink;
-    struct history_entry *entry = call->memo;
-    if (call->record->state.capture) {
-        pthread_mutex_lock(&history->records->lock);
-        if (entry->record) {
-            make_room_for(history, entry);
-        }
-        pthread_mutex_unlock(&history->records->lock);
+    struct entry *entry = call->memo;
+    struct record *record = call->record;
+    size_t bytes = record_bytes(record);
+    size_t transcript_bytes = 0;
+    if (entry->record_result == CAPTURE_WHOLE) {
+        transcript_bytes = record->transcriber->charged_bytes;
+        entry->transcriber = record->transcriber;
+        record->transcriber = NULL;
+    }
+    pthread_mutex_lock(&history->records->lock);
+    TAILQ_REMOVE(&history->open, entry, link);
+    history->open_count--;
+    bool has_room = history->waiting.bytes < MAX_WAITING_BYTES + history->records->max_detail_bytes;
+    history->has_stale_rows |= !has_room;
+    if (has_room) {
+        TAILQ_INSERT_TAIL(&history->ended, entry, link);
+        history->waiting.count++;
+        history->waiting.bytes += bytes;
+        /* Transcripts have a budget of their own, which open exchanges need. */
+        history->waiting.transcript_bytes += transcript_bytes;
+        bool is_full =
+            history->waiting.bytes > FULL_BATCH_BYTES ||
+            history->waiting.transcript_bytes > history->records->transcripts.max_bytes_in_all / 16;
+        history_thread_wake_by(history, is_full ? 0 : record->state.ended_at + BATCH_INTERVAL);
+    }
+    pthread_mutex_unlock(&history->records->lock);
+    if (!has_room) {
+        entry_release(entry);
+        history_note_loss(history, TALLY_HISTORY_BACKLOG, 1, "its disk is too slow");
     }
 }
 
 const struct sink history_sink = {
     .state_bytes = sizeof(struct history),
-    .memo_bytes = sizeof(struct history_entry),
+    .memo_bytes = sizeof(struct entry),
     .is_wanted = is_wanted,
     .start = start,
+    .flush = flush,
     .stop = stop,
     .open = on_open,
+    .finding = on_finding,
+    .unreported = count_findings,
     .close = on_close,
     .done = on_done,
 };

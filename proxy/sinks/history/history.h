@@ -1,51 +1,15 @@
-/* The sink behind the live page. It holds the record of each open exchange, and of recent ones. The
- * lock of the records guards it too; view.h reads it. */
+/* The sink behind the live page: the record of each exchange, in SQLite. Workers only put records
+ * in a list; a thread of its own writes them in batches. query.h reads it. */
 #pragma once
 
 #include "proxy/observe/sinks.h"
 
-#include <sys/queue.h>
+struct history;
 
 extern const struct sink history_sink;
 
-struct usage {
-    size_t records;
-    size_t bytes;
-};
+/* Whether the proxy can start with these settings, and if not, why. It may take seconds. */
+bool history_prepare(const struct settings *settings, char error[SETTINGS_ERROR_BYTES]);
 
-/* The history's memo in a record. */
-struct history_entry {
-    TAILQ_ENTRY(history_entry) by_age;
-    STAILQ_ENTRY(history_entry) in_group;
-    struct record *record; /* NULL once the history has dropped it */
-    uint64_t id;
-    size_t bytes; /* that its group counts for it */
-};
-
-/* Ended exchanges are grouped by the worst that was found. The largest group gives way, so that a
- * flood of one kind cannot push out the others. */
-enum group_kind {
-    GROUP_UNVALIDATED,
-    GROUP_CLEAN,
-    GROUP_INFO,
-    GROUP_FAILED,
-    GROUP_SYMPTOM,
-    GROUP_WARNING,
-    GROUP_ERROR,
-    GROUP_COUNT,
-};
-
-struct group {
-    STAILQ_HEAD(, history_entry) entries;
-    struct usage usage;
-};
-
-struct history {
-    struct records *records;
-    struct usage limit; /* of ended exchanges; the details of open ones may take as many bytes */
-    uint64_t next_id;
-    TAILQ_HEAD(, history_entry) entries; /* the newest first */
-    struct group groups[GROUP_COUNT];
-    struct usage ended;
-    size_t open_count;
-};
+/* Once the log has begun: says so if the file could not be opened. Accepts NULL. */
+void history_announce(struct history *history);

@@ -66,6 +66,7 @@ static void begin(const struct members *line, const struct entry *entry) {
     members_text(line, "kind", kinds[entry->kind]);
     if (entry->record) {
         members_text(line, "requestId", entry->record->request_id);
+        members_text(line, "traceId", entry->record->trace_id);
         members_text(line, "route", entry->record->state.route);
         members_text(line, "threadId", entry->thread_id);
         members_text(line, "runId", entry->run_id);

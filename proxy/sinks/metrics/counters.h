@@ -32,8 +32,7 @@ struct route_counters {
     counter *findings; /* by rule, then severity */
     struct histogram_counters histograms[HISTOGRAM_COUNT];
     counter exchanges[OUTCOME_COUNT];
-    counter validated;
-    counter features[MAX_FEATURES];
+    counter failed_runs[OUTCOME_COUNT];
 };
 
 struct shard {
@@ -52,8 +51,8 @@ struct metrics {
     const agui_budget *budget;
     int64_t started_unix_ms;
     counter refusals[REFUSAL_COUNT];
+    counter tallies[TALLY_COUNT];
     counter captures[CAPTURE_RESULT_COUNT];
-    _Atomic uint16_t uninferable_features;
 };
 
 /* Declares `total` as the sum of one counter over all shards. */

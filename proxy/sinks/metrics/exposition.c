@@ -2,6 +2,7 @@
 #include "proxy/sinks/metrics/metrics.h"
 
 #include "core/base/slice.h"
+#include "proxy/record/verdict.h"
 #include "proxy/sinks/metrics/process.h"
 #include "proxy/system/clock.h"
 
@@ -17,6 +18,8 @@ struct scrape {
     struct process_figures process;
     double started_seconds;
     double log_lines_dropped;
+    double history_captures_lost;
+    double spans_exported;
     double open_exchanges;
     double validation_bytes;
 };
@@ -59,11 +62,24 @@ static void print_symptoms(const struct scrape *scrape) {
 }
 
 /* Zeroes are printed too, so that increase() sees the first of a kind. */
+static void print_by_outcome(const struct scrape *scrape, agui_outcome outcome, uint64_t total) {
+    fprintf(scrape->out, "%s{route=\"%s\",outcome=\"%s\"} %" PRIu64 "\n", scrape->family->name,
+            scrape->route_label, agui_outcome_name(outcome), total);
+}
+
 static void print_exchanges(const struct scrape *scrape) {
     for (size_t outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
         SUM(total, scrape->metrics, routes[scrape->route].exchanges[outcome])
-        fprintf(scrape->out, "%s{route=\"%s\",outcome=\"%s\"} %" PRIu64 "\n", scrape->family->name,
-                scrape->route_label, agui_outcome_name((agui_outcome)outcome), total);
+        print_by_outcome(scrape, (agui_outcome)outcome, total);
+    }
+}
+
+static void print_failed_runs(const struct scrape *scrape) {
+    for (size_t outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
+        if (outcome_is_failure((agui_outcome)outcome)) {
+            SUM(total, scrape->metrics, routes[scrape->route].failed_runs[outcome])
+            print_by_outcome(scrape, (agui_outcome)outcome, total);
+        }
     }
 }
 
@@ -107,6 +123,19 @@ static void print_lost_captures(const struct scrape *scrape) {
     }
 }
 
+static void print_lost_history(const struct scrape *scrape) {
+    const counter *tallies = scrape->metrics->tallies;
+    print_by_reason(scrape, "backlog", tallies[TALLY_HISTORY_BACKLOG]);
+    print_by_reason(scrape, "write_failed", tallies[TALLY_HISTORY_WRITE_FAILED]);
+}
+
+static void print_dropped_spans(const struct scrape *scrape) {
+    const counter *tallies = scrape->metrics->tallies;
+    print_by_reason(scrape, "limit", tallies[TALLY_SPANS_LIMIT]);
+    print_by_reason(scrape, "backlog", tallies[TALLY_SPANS_BACKLOG]);
+    print_by_reason(scrape, "export_failed", tallies[TALLY_SPANS_EXPORT_FAILED]);
+}
+
 static void print_histogram(const struct scrape *scrape) {
     const char *name = scrape->family->name;
     const char *route = scrape->route_label;
@@ -147,6 +176,8 @@ static const struct family families[] = {
     {"agui_symptoms_total", "counter", "The findings that are symptoms, of any severity.",
      print_symptoms, true, 0},
     {"agui_exchanges_total", "counter", "Exchanges that have ended.", print_exchanges, true, 0},
+    {"agui_runs_failed_total", "counter", "The exchanges that asked for a run, which failed.",
+     print_failed_runs, true, 0},
     {"agui_events_total", "counter", "Events validated.", print_events, true, 0},
     {"agui_first_event_seconds", "histogram",
      "Time from sending the request to the first event.",
@@ -169,6 +200,15 @@ static const struct family families[] = {
     {"agui_captures_total", "counter", "Captures written.", print_captures, false, 0},
     {"agui_captures_failed_total", "counter", "Captures that were due and could not be written.",
      print_lost_captures, false, 0},
+    {"agui_history_lost_total", "counter", "Exchanges that the history could not store.",
+     print_lost_history, false, 0},
+    {"agui_history_captures_lost_total", "counter",
+     "Exchanges that were to be recorded, and that the history has without their capture.",
+     FIGURE(history_captures_lost)},
+    {"agui_spans_exported_total", "counter", "Spans that the collector accepted.",
+     FIGURE(spans_exported)},
+    {"agui_spans_dropped_total", "counter", "Spans that did not reach the collector.",
+     print_dropped_spans, false, 0},
     {"agui_log_dropped_total", "counter", "Log lines lost to a slow or absent reader.",
      FIGURE(log_lines_dropped)},
     {"agui_build_info", "gauge", "Always 1; the label gives the version.", print_build, false, 0},
@@ -202,6 +242,8 @@ void metrics_print(const struct metrics *metrics, uint64_t log_lines_dropped, FI
         .process = process_measure(),
         .started_seconds = (double)metrics->started_unix_ms / 1000,
         .log_lines_dropped = (double)log_lines_dropped,
+        .history_captures_lost = (double)metrics->tallies[TALLY_HISTORY_CAPTURES_LOST],
+        .spans_exported = (double)metrics->tallies[TALLY_SPANS_EXPORTED],
         .validation_bytes = (double)agui_budget_used(metrics->budget),
     };
     SUM(open_exchanges, metrics, open)

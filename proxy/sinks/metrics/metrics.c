@@ -2,7 +2,6 @@
 
 #include "proxy/record/verdict.h"
 
-#include <assert.h>
 #include <stdlib.h>
 
 const agui_time bucket_bounds[BUCKET_COUNT] = {
@@ -37,7 +36,6 @@ static size_t event_type(const char *name) {
 }
 
 static bool start(void *sink, const struct sink_setup *setup) {
-    assert(agui_feature_count() <= MAX_FEATURES);
     struct metrics *metrics = sink;
     *metrics = (struct metrics){
         .shards = calloc(setup->thread_slots, sizeof *metrics->shards),
@@ -144,22 +142,16 @@ static void add_final_silence(const struct sink_call *call) {
 }
 
 static void on_close(const struct sink_call *call) {
-    struct metrics *metrics = call->sink;
-    const struct record_state *state = &call->record->state;
-    struct route_counters *counters = counters_of(call);
-    add(&counters->exchanges[state->summary.outcome], 1);
-    add_final_silence(call);
-    if (state->summary.validated) {
-        add(&counters->validated, 1);
-        for (size_t feature = 0; feature < MAX_FEATURES; feature++) {
-            add(&counters->features[feature], state->features >> feature & 1U);
-        }
-        metrics->uninferable_features = state->uninferable_features;
+    const agui_summary *summary = &call->record->state.summary;
+    add(&counters_of(call)->exchanges[summary->outcome], 1);
+    if (run_has_failed(summary)) {
+        add(&counters_of(call)->failed_runs[summary->outcome], 1);
     }
+    add_final_silence(call);
     add(&shard_of(call)->open, (uint64_t)-1);
 }
 
-/* These two are rare, and may come from a thread that has no shard. */
+/* These three are rare, and may come from a thread that has no shard. */
 
 static void on_done(const struct sink_call *call) {
     enum capture_result result = call->record->state.capture_result;
@@ -170,6 +162,10 @@ static void on_done(const struct sink_call *call) {
 
 static void on_refusal(void *sink, enum refusal refusal) {
     ((struct metrics *)sink)->refusals[refusal]++;
+}
+
+static void on_tally(void *sink, enum tally tally, uint64_t count) {
+    ((struct metrics *)sink)->tallies[tally] += count;
 }
 
 const struct sink metrics_sink = {
@@ -185,4 +181,5 @@ const struct sink metrics_sink = {
     .close = on_close,
     .done = on_done,
     .refusal = on_refusal,
+    .tally = on_tally,
 };

@@ -1,4 +1,4 @@
-/* The sink that counts, for /metrics and for the totals of the live page. */
+/* The sink that counts, for /metrics. */
 #pragma once
 
 #include "proxy/sinks/metrics/counters.h"

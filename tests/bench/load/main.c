@@ -94,7 +94,7 @@ static void release_paced(struct load *load, int64_t gap_ns, uint16_t proxy_port
                 handle_ready(load);
             } while (now_ns() < due_ns);
             agent_release(load, stream, events_due);
-            if (++turn * load->brief_count / turns > brief_opened) {
+            for (turn++; turn * load->brief_count / turns > brief_opened;) {
                 client_open(load, load->stream_count + brief_opened++, proxy_port);
             }
         }

@@ -13,7 +13,7 @@ RUN cmake -S . -B build \
  && cpack --config build/CPackConfig.cmake -B /package
 
 FROM ${BASE}
-# The package knows which libraries the program needs.
+# The package knows which libraries the program needs, such as libsqlite3 and libprotobuf-c.
 COPY --from=build /package/*.deb /tmp/
 RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends /tmp/*.deb \
@@ -27,7 +27,10 @@ USER 65532:65532
 ENV AGUI_PROXY_LISTEN=:8080 \
     AGUI_PROXY_ADMIN=:9464 \
     AGUI_PROXY_DRAIN_TIMEOUT=8
-# For captures: the root may be read-only, and overlayfs has O_TMPFILE only from Linux 6.10.
+# For the history and captures: the root may be read-only, and overlayfs has O_TMPFILE only from
+# Linux 6.10. The admin port is beyond loopback here, so recording needs a token:
+#   -e AGUI_PROXY_HISTORY=/var/lib/agui-proxy/history.db -e AGUI_PROXY_RECORD=problems
+#   -e AGUI_PROXY_ADMIN_TOKEN_FILE=/run/secrets/admin-token
 VOLUME /var/lib/agui-proxy
 EXPOSE 8080 9464
 HEALTHCHECK --interval=10s --timeout=5s --start-period=5s CMD ["agui-proxy", "health"]

@@ -1,5 +1,6 @@
 # demo-client -> proxy -> demo-agent, watched by Prometheus and Grafana: `docker compose up`.
-# own-agent.yaml puts your agent in the demo's place.
+# own-agent.yaml puts your agent in the demo's place, record.yaml keeps conversations, and
+# traces.yaml sends spans.
 name: agui-proxy
 
 x-agui-proxy: &agui-proxy
@@ -14,6 +15,9 @@ services:
     environment:
       AGUI_PROXY_UPSTREAM: http://demo-agent:8000
       AGUI_PROXY_DRAIN_TIMEOUT: "25"
+      AGUI_PROXY_HISTORY: /var/lib/agui-proxy/history.db
+    extra_hosts:
+      - host.docker.internal:host-gateway
     stop_grace_period: 30s
     ports:
       - 127.0.0.1:8080:8080

@@ -4,8 +4,6 @@ services:
   proxy:
     environment:
       AGUI_PROXY_UPSTREAM: ${AGENT_URL:?give the URL of your agent}
-    extra_hosts:
-      - host.docker.internal:host-gateway
 
   # A service with a profile starts only when that profile is asked for.
   demo-agent:

@@ -28,7 +28,7 @@ spec:
             matchLabels:
               app.kubernetes.io/name: agui-proxy
       volumes:
-        - {name: agui-proxy, emptyDir: {sizeLimit: 1Gi}}
+        - {name: agui-proxy, emptyDir: {sizeLimit: 2Gi}}
       containers:
         - name: agui-proxy
           image: agui-proxy:0.1.0
@@ -36,7 +36,10 @@ spec:
             - {name: AGUI_PROXY_UPSTREAM, value: "http://agent:8000"}
             - {name: AGUI_PROXY_DRAIN_TIMEOUT, value: "25"}
             - {name: AGUI_PROXY_MAX_CONNECTIONS, value: "2000"}
-            # Captures hold prompts, so they are off. 60 of the largest fit the volume.
+            # It lasts as long as the pod, and has no prompts unless patches/record.yaml is applied.
+            - {name: AGUI_PROXY_HISTORY, value: /var/lib/agui-proxy/history.db}
+            - {name: AGUI_PROXY_HISTORY_MAX_BYTES, value: 512MiB}
+            # Captures hold prompts, so they are off. 60 of the largest fit beside the history.
             # - {name: AGUI_PROXY_CAPTURE, value: /var/lib/agui-proxy/captures}
             - {name: AGUI_PROXY_CAPTURE_MAX_FILES, value: "60"}
           volumeMounts:

@@ -35,6 +35,24 @@ groups:
             last_over_time(agui_captures_failed_total[5m] offset 5m)
             unless on (job, instance) changes(process_start_time_seconds[10m]) > 0
           ) or agui_captures_failed_total
+      - record: agui:runs_failed:new5m
+        expr: |
+          agui_runs_failed_total - (
+            last_over_time(agui_runs_failed_total[5m] offset 5m)
+            unless on (job, instance) changes(process_start_time_seconds[10m]) > 0
+          ) or agui_runs_failed_total
+      - record: agui:history_lost:new5m
+        expr: |
+          agui_history_lost_total - (
+            last_over_time(agui_history_lost_total[5m] offset 5m)
+            unless on (job, instance) changes(process_start_time_seconds[10m]) > 0
+          ) or agui_history_lost_total
+      - record: agui:spans_dropped:new5m
+        expr: |
+          agui_spans_dropped_total - (
+            last_over_time(agui_spans_dropped_total[5m] offset 5m)
+            unless on (job, instance) changes(process_start_time_seconds[10m]) > 0
+          ) or agui_spans_dropped_total
 
       - alert: AguiNewErrors
         expr: sum by (job, route, rule) (agui:findings:new5m{severity="error"}) > 0
@@ -51,6 +69,20 @@ groups:
         annotations:
           summary: "Symptom {{ $labels.rule }} on {{ $labels.route }}: {{ $value }} new"
           description: "Users saw a broken chat. `agui-proxy rules {{ $labels.rule }}` explains it."
+
+      # The other two ways to fail have the next two alerts. A proxy of an earlier release counts only
+      # exchanges, where an http_error may be a missing favicon.
+      - alert: AguiRunsFailed
+        expr: |
+          sum by (job, route, outcome) (
+            agui:runs_failed:new5m{outcome=~"run_error|http_error"}
+            or agui:exchanges:new5m{outcome="run_error"}
+          ) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "Runs on {{ $labels.route }} that ended in {{ $labels.outcome }}: {{ $value }} new"
+          description: Users got an error for an answer. The live page lists these runs by outcome.
 
       - alert: AguiRunsTruncated
         expr: sum by (job, route) (agui:exchanges:new5m{outcome="truncated"}) > 0
@@ -83,6 +115,22 @@ groups:
         annotations:
           summary: "Captures lost on {{ $labels.instance }}, for {{ $labels.reason }}: {{ $value }} new"
           description: The traffic passed untouched. Look at the disk, or raise the --capture limits.
+
+      - alert: AguiHistoryLost
+        expr: sum by (job, instance, reason) (agui:history_lost:new5m) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "History lost on {{ $labels.instance }}, for {{ $labels.reason }}: {{ $value }} new"
+          description: The traffic passed untouched. Look for a full, slow or read-only disk.
+
+      - alert: AguiSpansDropped
+        expr: sum by (job, reason) (agui:spans_dropped:new5m) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "Spans dropped, for {{ $labels.reason }}: {{ $value }} new"
+          description: The traffic passed untouched. Look at the collector, and at the proxy's log.
 
       # A proxy is known by its metrics, whatever its job is called.
       - alert: AguiProxyDown

@@ -107,6 +107,76 @@ tests:
               description: Clients got 502. The log's exchange lines give the cause.
       - {alertname: AguiAgentUnreachable, eval_time: 5m}
 
+  - name: a failed run fires for its outcome, and other traffic and replays do not
+    interval: 1m
+    input_series:
+      - series: agui_runs_failed_total{job="p",instance="a",route="/chat",outcome="run_error"}
+        values: 0+0x19 1+0x20
+      - series: agui_exchanges_total{job="p",instance="a",route="/chat",outcome="run_error"}
+        values: 0+1x40
+      - series: agui_runs_failed_total{job="p",instance="a",route="other",outcome="http_error"}
+        values: 0+0x19 2+0x20
+      - series: agui_exchanges_total{job="p",instance="a",route="other",outcome="http_error"}
+        values: 0+9x40
+      - series: agui_runs_failed_total{job="p",instance="a",route="/chat",outcome="truncated"}
+        values: 0+1x40
+    alert_rule_test:
+      - {alertname: AguiRunsFailed, eval_time: 19m}
+      - alertname: AguiRunsFailed
+        eval_time: 20m
+        exp_alerts:
+          - &one_run_error
+            exp_labels: {job: p, route: /chat, outcome: run_error, severity: warning}
+            exp_annotations:
+              summary: "Runs on /chat that ended in run_error: 1 new"
+              description: Users got an error for an answer. The live page lists these runs by outcome.
+          - exp_labels: {job: p, route: other, outcome: http_error, severity: warning}
+            exp_annotations:
+              summary: "Runs on other that ended in http_error: 2 new"
+              description: Users got an error for an answer. The live page lists these runs by outcome.
+      - {alertname: AguiRunsFailed, eval_time: 25m}
+
+  - name: a RUN_ERROR fires for a proxy of an earlier release too
+    interval: 1m
+    input_series:
+      - series: agui_exchanges_total{job="p",instance="a",route="/chat",outcome="run_error"}
+        values: 0+0x19 1+0x20
+      - series: agui_exchanges_total{job="p",instance="a",route="other",outcome="http_error"}
+        values: 0+9x40
+    alert_rule_test:
+      - {alertname: AguiRunsFailed, eval_time: 20m, exp_alerts: [*one_run_error]}
+
+  - name: lost history and dropped spans fire while they grow
+    interval: 1m
+    input_series:
+      - series: agui_history_lost_total{job="p",instance="a",reason="write_failed"}
+        values: 0+0x19 3+0x20
+      - series: agui_history_lost_total{job="p",instance="b",reason="write_failed"}
+        values: 0+0x40
+      - series: agui_spans_dropped_total{job="p",instance="a",reason="export_failed"}
+        values: 0+0x19 4+0x20
+      - series: agui_spans_dropped_total{job="p",instance="b",reason="export_failed"}
+        values: 0+0x19 1+0x20
+    alert_rule_test:
+      - {alertname: AguiHistoryLost, eval_time: 19m}
+      - {alertname: AguiSpansDropped, eval_time: 19m}
+      - alertname: AguiHistoryLost
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {job: p, instance: a, reason: write_failed, severity: warning}
+            exp_annotations:
+              summary: "History lost on a, for write_failed: 3 new"
+              description: The traffic passed untouched. Look for a full, slow or read-only disk.
+      - alertname: AguiSpansDropped
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {job: p, reason: export_failed, severity: warning}
+            exp_annotations:
+              summary: "Spans dropped, for export_failed: 5 new"
+              description: The traffic passed untouched. Look at the collector, and at the proxy's log.
+      - {alertname: AguiHistoryLost, eval_time: 25m}
+      - {alertname: AguiSpansDropped, eval_time: 25m}
+
   - name: a skip fires for its reason alone
     interval: 1m
     input_series:

@@ -20,6 +20,10 @@ def port_of(variable):
     return int(IMAGE_VARIABLES[variable].rsplit(":", 1)[1])
 
 
+def variables_of(container):
+    return {each["name"]: each["value"] for each in container["env"]}
+
+
 @installing.unless_sanitized
 class Manifests(unittest.TestCase):
     def assert_accepted(self, arguments, variables):
@@ -60,10 +64,42 @@ class Manifests(unittest.TestCase):
         self.assert_accepted(["serve"], own["proxy"]["environment"])
         self.assertLess(set(own), set(services))
 
+    def assert_records(self, variables, token_file):
+        self.assert_accepted(["serve"], variables)
+        self.assertEqual(variables["AGUI_PROXY_ADMIN_TOKEN_FILE"], token_file)
+        self.assertIn(variables["AGUI_PROXY_RECORD"], ["problems", "all"])
+
+    def test_compose_keeps_a_history_and_can_record_and_trace(self):
+        base, record, traces = (documents(DEPLOY / f"compose/{name}.yaml")[0]
+                                for name in ("compose", "record", "traces"))
+        history = base["services"]["proxy"]["environment"]["AGUI_PROXY_HISTORY"]
+        self.assertEqual(Path(history).parent, Path(IMAGE_VOLUME))
+        proxy = record["services"]["proxy"]
+        [secret], [volume] = record["secrets"], record["volumes"]
+        self.assertEqual((proxy["secrets"], proxy["volumes"]),
+                         ([secret], [f"{volume}:{IMAGE_VOLUME}"]))
+        self.assert_records(proxy["environment"], f"/run/secrets/{secret}")
+        self.assert_accepted(["serve"], traces["services"]["proxy"]["environment"])
+
+    def test_the_kubernetes_patches(self):
+        record, traces = (
+            documents(DEPLOY / f"kubernetes/patches/{name}.yaml")[0]["spec"]["template"]["spec"]
+            for name in ("record", "traces"))
+        [proxy], [volume] = record["containers"], record["volumes"]
+        [mount] = proxy["volumeMounts"]
+        self.assertEqual((proxy["name"], mount["name"]), ("agui-proxy", volume["name"]))
+        self.assert_records(variables_of(proxy), f"{mount['mountPath']}/token")
+        self.assert_accepted(["serve"], variables_of(traces["containers"][0]))
+
+    def test_the_drop_in_that_the_unit_suggests(self):
+        credential = re.search(r"^#LoadCredential=(.*?):", UNIT, re.MULTILINE)[1]
+        self.assert_records(dict(re.findall(r"^#Environment=(\w+)=(.*)", UNIT, re.MULTILINE)),
+                            f"%d/{credential}")
+
     def assert_proxy_fits(self, workload, service, monitor):
         pod = workload["template"]
         proxy = next(each for each in pod["spec"]["containers"] if each["name"] == "agui-proxy")
-        variables = {each["name"]: each["value"] for each in proxy["env"]}
+        variables = variables_of(proxy)
         self.assert_accepted(["serve"], variables)
         self.assertGreater(pod["spec"]["terminationGracePeriodSeconds"],
                            proxy["lifecycle"]["preStop"]["sleep"]["seconds"]
@@ -72,6 +108,7 @@ class Manifests(unittest.TestCase):
 
         [mount] = proxy["volumeMounts"]
         self.assertEqual(mount["mountPath"], IMAGE_VOLUME)
+        self.assertEqual(Path(variables["AGUI_PROXY_HISTORY"]).parent, Path(IMAGE_VOLUME))
         self.assertIn(mount["name"], [each["name"] for each in pod["spec"]["volumes"]])
 
         ports = {each["name"]: each["containerPort"] for each in proxy["ports"]}
@@ -109,7 +146,7 @@ class Manifests(unittest.TestCase):
     def test_the_sidecar_s_pod_is_ready_only_once_its_agent_listens(self):
         pod = documents(DEPLOY / "kubernetes/sidecar.yaml")[0]["spec"]["template"]["spec"]
         agent, proxy = pod["containers"]
-        variables = {each["name"]: each["value"] for each in proxy["env"]}
+        variables = variables_of(proxy)
         self.assert_waits_for(variables["AGUI_PROXY_UPSTREAM"],
                               agent["readinessProbe"]["exec"]["command"])
 
@@ -132,7 +169,8 @@ class Manifests(unittest.TestCase):
     @unittest.skipUnless(shutil.which("systemd-analyze"), "systemd is not installed")
     def test_systemd_accepts_the_unit(self):
         unit = Path(self.enterContext(tempfile.TemporaryDirectory())) / "agui-proxy.service"
-        unit.write_text(UNIT.replace("/usr/bin/agui-proxy", support.BINARY))
+        with_drop_in = re.sub(r"^#(?=\w+=)", "", UNIT, flags=re.MULTILINE)
+        unit.write_text(with_drop_in.replace("/usr/bin/agui-proxy", support.BINARY))
         # An unknown key only draws a warning.
         self.assertNotIn("agui-proxy", run("systemd-analyze", "verify", "--man=no", unit))
 

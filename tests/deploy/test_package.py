@@ -34,7 +34,8 @@ class Package(unittest.TestCase):
         self.assertEqual((self.root / "DEBIAN/conffiles").read_text(),
                          "/etc/agui-proxy/config.json\n")
         depends = run("dpkg-deb", "--field", self.package, "Depends")
-        for name in ["ca-certificates", "libcurl4", "libmicrohttpd12", "libuv1", "libjansson4"]:
+        for name in ["ca-certificates", "libcurl4", "libmicrohttpd12", "libuv1", "libjansson4",
+                     "libsqlite3-0", "libprotobuf-c1"]:
             self.assertIn(name, depends)
 
     def test_it_runs_demo_and_serve(self):
@@ -48,6 +49,7 @@ class Package(unittest.TestCase):
                      "--json", '{"threadId":"t1","runId":"r1","messages":[]}')
         self.assertIn("RUN_FINISHED", stream)
         wait_for_line(proxy, '"rule":"AGUI302"')
+        self.assertTrue((self.folder / "history.db").exists())
 
     def test_the_man_page_has_every_command_and_flag(self):
         source = gzip.decompress((self.share / "man/man1/agui-proxy.1.gz").read_bytes()).decode()

@@ -16,7 +16,7 @@ void run_end(struct runs *runs, agui_outcome outcome) {
 
 static void set_label(struct context *ctx, const char **label, char *storage, struct jvalue id) {
     if (id.kind == J_STRING) {
-        copy_as_utf8(storage, LABEL_CAPACITY, text_of(ctx, id));
+        copy_as_utf8(storage, SUMMARY_ID_BYTES, text_of(ctx, id));
         *label = storage;
     }
 }

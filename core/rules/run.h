@@ -1,6 +1,7 @@
 /* The order of runs, and the ids that each must carry. */
 #pragma once
 
+#include "core/base/id_size.h"
 #include "core/decode/event.h"
 #include "core/rules/ids.h"
 
@@ -10,8 +11,6 @@ struct run_ids {
     fingerprint thread;
     fingerprint run;
 };
-
-enum { LABEL_CAPACITY = 160 };
 
 /* The current run, or the last one. */
 struct run {
@@ -34,8 +33,8 @@ struct runs {
     struct run_ids requested;
     bool requested_run_seen;
     struct place last_start;
-    char thread_label[LABEL_CAPACITY]; /* the summary points at these two */
-    char run_label[LABEL_CAPACITY];
+    char thread_label[SUMMARY_ID_BYTES]; /* the summary points at these two */
+    char run_label[SUMMARY_ID_BYTES];
 };
 
 /* Whether events came before any RUN_STARTED, which may yet follow. */

@@ -6,8 +6,8 @@
 #include <ctype.h>
 
 /* NULL if it is empty. */
-static const char *copy_id(char out[ID_CAPACITY], struct slice id) {
-    copy_as_utf8(out, ID_CAPACITY, id);
+static const char *copy_id(char out[SUMMARY_ID_BYTES], struct slice id) {
+    copy_as_utf8(out, SUMMARY_ID_BYTES, id);
     return id.size ? out : NULL;
 }
 

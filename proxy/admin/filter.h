@@ -1,17 +1,15 @@
 /* The query of /live/exchanges, as a filter of the history. */
 #pragma once
 
+#include "core/base/id_size.h"
 #include "proxy/admin/request.h"
 #include "proxy/sinks/history/search.h"
-
-/* The validator cuts the ids of threads and runs to fit this, so queries are cut alike. */
-enum { ID_CAPACITY = 160 };
 
 /* It must not move, and lasts no longer than the request. */
 struct filter_query {
     struct history_filter filter;
-    char thread_id[ID_CAPACITY];
-    char search[ID_CAPACITY];
+    char thread_id[SUMMARY_ID_BYTES];
+    char search[SUMMARY_ID_BYTES];
 };
 
 /* Returns a sentence on what is wrong with the query, or NULL. */

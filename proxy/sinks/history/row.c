@@ -162,9 +162,9 @@ static void write_details(struct row *row, const struct timeline_copy *timeline)
     jwrite_close(&json, '}');
 }
 
-static void copy_id(char out[ROW_ID_BYTES], const char **id) {
+static void copy_id(char out[SUMMARY_ID_BYTES], const char **id) {
     const char *text = *id ? *id : "";
-    *(char *)mempcpy(out, text, strnlen(text, ROW_ID_BYTES - 1)) = '\0';
+    *(char *)mempcpy(out, text, strnlen(text, SUMMARY_ID_BYTES - 1)) = '\0';
     *id = *out ? out : NULL;
 }
 

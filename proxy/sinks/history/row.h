@@ -1,10 +1,9 @@
 /* A record as it stood at one moment, in the form that the history stores. */
 #pragma once
 
+#include "core/base/id_size.h"
 #include "proxy/record/record.h"
 #include "proxy/sinks/history/format.h"
-
-enum { ROW_ID_BYTES = 256 };
 
 /* Zeroed at first, it can be filled again and again. It must not move while it is filled. */
 struct row {
@@ -15,8 +14,8 @@ struct row {
 
     const struct record *record; /* borrowed; only what never changes may be read */
     struct record_state state;   /* the summary's ids are the two below, or NULL */
-    char thread_id[ROW_ID_BYTES];
-    char run_id[ROW_ID_BYTES];
+    char thread_id[SUMMARY_ID_BYTES];
+    char run_id[SUMMARY_ID_BYTES];
     const char *trace_id;
     enum group group;
     agui_time duration;

@@ -78,6 +78,31 @@ class Filters(HistoryTest):
         self.assertEqual([row["requestId"] for row in self.pages(2, thread="equest-3")[0].values()],
                          ["request-3"])
 
+    def test_ids_are_found_while_their_keys_wait_and_after_they_have_moved(self):
+        def play(number):
+            ids = {"threadId": "one", "runId": f"run-{number}"}
+            self.ended({**STARTED, **ids}, {**FINISHED, **ids}, request_id=f"of-{number}",
+                       run_input={**RUN_INPUT, **ids})
+            self.assertEqual(self.listed(threadId="one"), [f"of-{n}" for n in range(number, 0, -1)])
+
+        def waiting():
+            return {name for name, in self.sql(
+                "SELECT request_id FROM exchanges WHERE request_key >> 25 = 64")}
+
+        self.start_on_file()
+        for number in (1, 2, 3):
+            play(number)
+        self.assertLessEqual({"of-2", "of-3"}, waiting())
+        keys = "SELECT request_key % ?1, thread_key % ?1, run_key % ?1 FROM exchanges ORDER BY id"
+        hashes = self.sql(keys, 1 << 25)
+        self.restart()
+        play(4)  # The first write of a process moves them.
+        self.assertEqual((waiting() - {"of-4"}, self.sql(keys, 1 << 25)[:3]), (set(), hashes))
+        self.assertEqual(self.sql("SELECT id FROM exchanges WHERE thread_key >> 25 != "
+                                  "request_key >> 25 OR run_key >> 25 != request_key >> 25"), [])
+        play(5)
+        self.assertIn("of-5", waiting())
+
     def test_a_time_finds_what_was_open_at_it(self):
         self.start("--max-threads", "0")
         self.ended(*chat(), request_id="earlier")

@@ -33,5 +33,9 @@ const char *group_name(enum group group);
 #define KEY_PARTS 64
 #define KEY_HASH_BITS 25
 
+/* Even so, each row of a small batch would change a page of its own. So such rows wait in one more
+ * part, which stays small, and move on together. */
+#define KEY_WAITING_PART KEY_PARTS
+
 /* NULL in SQL for no id. */
 struct sql_value id_key(unsigned part, const char *id);

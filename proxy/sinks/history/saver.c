@@ -10,6 +10,8 @@
 enum {
     EXTRA_DROPS = 20000, /* that a batch may delete, beyond as many as it adds */
     ROWS_OF_PART = 4096, /* in a row, before the next part of the indexes has its turn */
+    SMALL_BATCH = 64,    /* rows; more than that share enough pages to need no waiting */
+    MOST_WAITING = 500,  /* rows, whose keys take about two pages of an index */
     CAPTURE_SHARE = 4,   /* one capture may take a quarter of the history */
 };
 
@@ -18,13 +20,15 @@ enum captures { CAPTURES_ALL, CAPTURES_OF_PROBLEMS, CAPTURES_NONE };
 /* One transaction. */
 struct attempt {
     enum captures captures; /* that it tries to store */
+    bool keys_wait;
     uint64_t stored_captures;
     uint64_t lost_captures;
 };
 
 struct saver saver_new(struct history *history) {
     /* Starting elsewhere each time, so that short runs of the proxy fill the parts evenly too. */
-    return (struct saver){history, .rows_written = (uint64_t)clock_read(CLOCK_REALTIME)};
+    return (struct saver){history, .rows_written = (uint64_t)clock_read(CLOCK_REALTIME),
+                          .waiting_rows = MOST_WAITING}; /* the last run may have left some */
 }
 
 void saver_fini(struct saver *saver) {
@@ -46,6 +50,10 @@ static enum capture_result write_capture(const struct history *history, enum cap
     return record_write_capture(entry->record, entry->transcriber, out);
 }
 
+static unsigned current_part(const struct saver *saver) {
+    return saver->rows_written / ROWS_OF_PART % KEY_PARTS;
+}
+
 static void put(struct saver *saver, struct attempt *attempt, const struct entry *entry,
                 bool is_open) {
     struct store *store = &saver->history->store;
@@ -55,7 +63,9 @@ static void put(struct saver *saver, struct attempt *attempt, const struct entry
     struct row *row = &saver->row;
     struct buffer capture = {0};
     row->id = entry->id;
-    row->part = saver->rows_written++ / ROWS_OF_PART % KEY_PARTS;
+    row->part = attempt->keys_wait ? KEY_WAITING_PART : current_part(saver);
+    saver->rows_written++;
+    saver->waiting_rows += attempt->keys_wait;
     row->record_result = is_open
                              ? CAPTURE_NOT_DUE
                              : write_capture(saver->history, attempt->captures, entry, &capture);
@@ -107,18 +117,23 @@ static bool try_to_save(struct saver *saver, struct attempt *attempt, const stru
         saver->next_tidy_at = batch->now + TIDY_INTERVAL;
         store_overwrite_deleted(store);
     }
+    if (is_saved && saver->waiting_rows > MOST_WAITING) {
+        saver->waiting_rows = 0;
+        store_move_waiting_keys(store, current_part(saver));
+    }
     return is_saved;
 }
 
 bool saver_save(struct saver *saver, const struct batch *batch) {
     struct history *history = saver->history;
     struct database *database = &history->store.database;
-    struct attempt attempt = {CAPTURES_ALL, 0, 0};
+    bool keys_wait = database->is_file && batch->ended_count + batch->open_count <= SMALL_BATCH;
+    struct attempt attempt = {CAPTURES_ALL, keys_wait, 0, 0};
     bool is_saved;
     pthread_mutex_lock(&history->store_lock);
     /* A disk that is nearly full may yet have room for the records without their captures. */
     while (!(is_saved = try_to_save(saver, &attempt, batch)) && attempt.stored_captures) {
-        attempt = (struct attempt){attempt.captures + 1, 0, 0};
+        attempt = (struct attempt){attempt.captures + 1, keys_wait, 0, 0};
     }
     bool has_moved = batch->ended_count && database_has_moved(database);
     char cause[DATABASE_FAULT_BYTES];

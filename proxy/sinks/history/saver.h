@@ -10,6 +10,7 @@ struct saver {
     struct history *history; /* borrowed */
     struct row row;
     uint64_t rows_written;
+    size_t waiting_rows; /* in KEY_WAITING_PART, roughly */
     agui_time next_tidy_at;
     bool has_more_to_trim; /* so another batch should follow at once */
 };

@@ -60,12 +60,15 @@ static const char BY_KIND[] = "SELECT id FROM " OF_EACH_KIND("kind", "");
 
 #define HAS_KEY(name) name "_key = part << " SPELLED(KEY_HASH_BITS) " | " HASH
 
-/* The parts go backwards from that of the newest exchange, and most lack the key. */
+#define NEWEST_PART \
+    "(SELECT request_key >> " SPELLED(KEY_HASH_BITS) " AS its_part FROM exchanges " \
+    "WHERE id <= " LAST " AND its_part != " SPELLED(KEY_WAITING_PART) " ORDER BY id DESC)"
+
+/* The parts go from the newest exchanges to the oldest, and most lack the key. */
 #define BY_ID(name) \
     "WITH RECURSIVE parts (turn, part) AS (" \
-    "SELECT 1, (SELECT request_key >> " SPELLED(KEY_HASH_BITS) " FROM exchanges " \
-    "WHERE id <= " LAST " ORDER BY id DESC) " \
-    "UNION ALL SELECT turn + 1, (part - 1) & (" SPELLED(KEY_PARTS) " - 1) FROM parts " \
+    "SELECT 0, " SPELLED(KEY_WAITING_PART) " UNION ALL SELECT turn + 1, " \
+    "(" NEWEST_PART " - turn) & (" SPELLED(KEY_PARTS) " - 1) FROM parts " \
     "WHERE turn < " SPELLED(KEY_PARTS) ") " \
     "SELECT id FROM parts CROSS JOIN " OF_EACH_KIND(name, \
     "EXISTS (SELECT 1 FROM exchanges WHERE " HAS_KEY(name) ") AND " HAS_KEY(name) " AND ")

@@ -6,7 +6,10 @@
 
 #include <sqlite3.h>
 
-enum { MAX_STATEMENTS = 48, SQL_FAULT_BYTES = 160 };
+enum {
+    MAX_STATEMENTS = 96, /* about twice as many as the code has */
+    SQL_FAULT_BYTES = 160,
+};
 
 struct sql {
     sqlite3 *connection;

@@ -176,6 +176,15 @@ void store_overwrite_deleted(struct store *store) {
     sql_recover(&store->database.sql);
 }
 
+void store_move_waiting_keys(struct store *store, unsigned part) {
+    struct sql *sql = &store->database.sql;
+    RUN(sql,
+        "UPDATE exchanges SET request_key = request_key - ?1 + ?2, "
+        "thread_key = thread_key - ?1 + ?2, run_key = run_key - ?1 + ?2 WHERE request_key >= ?1",
+        NUMBER((int64_t)KEY_WAITING_PART << KEY_HASH_BITS), NUMBER((int64_t)part << KEY_HASH_BITS));
+    sql_recover(sql);
+}
+
 void store_note_still_open(struct store *store) {
     RUN(&store->database.sql, "REPLACE INTO still_open VALUES (1, ?)",
         NUMBER(clock_read(CLOCK_REALTIME)));

@@ -47,6 +47,9 @@ void store_delete(struct store *store, int64_t id);
 /* Between transactions: has deleted captures leave the disk too, if no reader is in the way. */
 void store_overwrite_deleted(struct store *store);
 
+/* Between transactions: moves the rows of KEY_WAITING_PART to `part`. If that fails, they stay. */
+void store_move_waiting_keys(struct store *store, unsigned part);
+
 /* Notes that the exchanges which are stored as open still are, so that none has to be put again
  * only because time has passed. */
 void store_note_still_open(struct store *store);

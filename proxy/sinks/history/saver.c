@@ -5,6 +5,7 @@
 #include "proxy/sinks/history/losses.h"
 #include "proxy/sinks/history/trim.h"
 
+#include <sched.h>
 #include <stdio.h>
 
 enum {
@@ -13,6 +14,9 @@ enum {
     SMALL_BATCH = 64,    /* rows; more than that share enough pages to need no waiting */
     MOST_WAITING = 500,  /* rows, whose keys take about two pages of an index */
     CAPTURE_SHARE = 4,   /* one capture may take a quarter of the history */
+
+    STEPS_BETWEEN_YIELDS = 500,        /* of SQLite's machine: a few rows */
+    YIELDING_TIME = 200 * MILLISECOND, /* of a batch, which must not be late on a busy machine */
 };
 
 enum captures { CAPTURES_ALL, CAPTURES_OF_PROBLEMS, CAPTURES_NONE };
@@ -124,17 +128,29 @@ static bool try_to_save(struct saver *saver, struct attempt *attempt, const stru
     return is_saved;
 }
 
+/* On a single core, an event would otherwise wait for the rest of this thread's time slice. */
+static int yield_to_streams(void *end) {
+    if (clock_now() < *(const agui_time *)end) {
+        sched_yield();
+    }
+    return 0;
+}
+
 bool saver_save(struct saver *saver, const struct batch *batch) {
     struct history *history = saver->history;
     struct database *database = &history->store.database;
     bool keys_wait = database->is_file && batch->ended_count + batch->open_count <= SMALL_BATCH;
     struct attempt attempt = {CAPTURES_ALL, keys_wait, 0, 0};
     bool is_saved;
+    agui_time end_of_yielding = batch->now + YIELDING_TIME;
     pthread_mutex_lock(&history->store_lock);
+    sqlite3_progress_handler(database->sql.connection, STEPS_BETWEEN_YIELDS, yield_to_streams,
+                             &end_of_yielding);
     /* A disk that is nearly full may yet have room for the records without their captures. */
     while (!(is_saved = try_to_save(saver, &attempt, batch)) && attempt.stored_captures) {
         attempt = (struct attempt){attempt.captures + 1, keys_wait, 0, 0};
     }
+    sqlite3_progress_handler(database->sql.connection, 0, NULL, NULL);
     bool has_moved = batch->ended_count && database_has_moved(database);
     char cause[DATABASE_FAULT_BYTES];
     snprintf(cause, sizeof cause, "it cannot be written (%s)", database->sql.fault_text);

@@ -79,6 +79,7 @@ struct settings {
     size_t har_entry;         /* SIZE_MAX for the last */
     struct text_list headers; /* each "Name: value", unchecked: a fault must not quote it */
     agui_time timeout;        /* 0 for none */
+    struct text_list scenarios; /* names, "all", or files of turns */
     bool print_json;
     bool print_sarif;
     bool print_junit;
@@ -87,6 +88,8 @@ struct settings {
     const char *json_file;
     const char *sarif_file;
     const char *junit_file;
+    const char *baseline_file;
+    const char *new_baseline_file;
     const char *fail_on;
     size_t max_warnings; /* SIZE_MAX for no limit */
     size_t report_findings;

@@ -160,13 +160,13 @@ static const struct setting rows[] = {
      .help = "Send a span for each run to this OpenTelemetry collector, as protobuf to /v1/traces "
              "under the URL. The OTEL_EXPORTER_OTLP_* variables work too."},
 
-    {"capture", "Captures", PROXYING, KIND_TEXT, AT(capture_folder), "DIR",
+    {"capture", "Captures", PROXYING | COMMAND_CHECK, KIND_TEXT, AT(capture_folder), "DIR",
      .help = "Save each exchange that had a warning, error or symptom, or that --record keeps, in "
              "this folder, payloads included, for check to replay."},
-    {"capture-max-bytes", "Captures", PROXYING, KIND_NUMBER, AT(capture_max_bytes), "N",
+    {"capture-max-bytes", "Captures", PROXYING | COMMAND_CHECK, KIND_NUMBER, AT(capture_max_bytes), "N",
      .help = "The size of one capture. Of a longer response it has the start, and says so.",
      .default_number = 16 * MIB, .lowest = 4 * KIB, .highest = 1024 * MIB},
-    {"capture-max-files", "Captures", PROXYING, KIND_NUMBER, AT(capture_max_files), "N",
+    {"capture-max-files", "Captures", PROXYING | COMMAND_CHECK, KIND_NUMBER, AT(capture_max_files), "N",
      .help = "Captures in the folder, those of earlier runs included. The oldest make room.",
      .default_number = 1000, .lowest = 1, .highest = 100000},
     {"capture-memory-bytes", "Captures", PROXYING, KIND_NUMBER, AT(capture_memory_bytes), "N",
@@ -174,7 +174,11 @@ static const struct setting rows[] = {
      .default_number = 128 * MIB, .lowest = 4 * KIB, .highest = (size_t)64 * 1024 * MIB},
 
     {"request", "Input", READING, KIND_TEXT, AT(request_file), "FILE",
-     .help = "The RunAgentInput to send to a URL, or the one that a recording answered."},
+     .help = "The RunAgentInput to send to a URL, or the one that a recording answered. A capture "
+             "gives its request."},
+    {"scenarios", "Input", COMMAND_CHECK, KIND_LIST, AT(scenarios), "all|NAME|FILE",
+     .help = "Hold these conversations with a URL, as a frontend would: all that are built in, "
+             "some by name, or those in a file of your own. Repeatable."},
     {"entry", "Input", COMMAND_SHOW, KIND_NUMBER, AT(har_entry), "N",
      .help = "The entry of a HAR export to show, counted from 0 as check does. The default is the "
              "last that is AG-UI.",
@@ -182,8 +186,8 @@ static const struct setting rows[] = {
     {"header", "Input", COMMAND_CHECK, KIND_REPEATS, AT(headers), "\"NAME: VALUE\"",
      .help = "A header to send to a URL. Repeatable."},
     {"timeout", "Input", COMMAND_CHECK, KIND_SECONDS, AT(timeout), "SECONDS",
-     .help = "The longest that a URL may take in all. A stream that is still open then draws "
-             "AGUI508. No limit by default."},
+     .help = "The longest that each request to a URL may take. A stream that is still open then "
+             "draws AGUI508. No limit by default."},
 
     {"json", "Reports", READING, KIND_SWITCH, AT(print_json),
      .help = "Print JSON in place of text.", .flag_only = true},
@@ -199,6 +203,10 @@ static const struct setting rows[] = {
      .help = "The same as SARIF 2.1.0."},
     {"junit-file", "Reports", GATING, KIND_TEXT, AT(junit_file), "PATH",
      .help = "The same as JUnit XML."},
+    {"baseline", "Reports", GATING, KIND_TEXT, AT(baseline_file), "FILE",
+     .help = "Let the findings in this file pass, as known. Only new ones then fail."},
+    {"write-baseline", "Reports", GATING, KIND_TEXT, AT(new_baseline_file), "FILE",
+     .help = "At the end, write the findings to this file, for --baseline."},
     {"fail-on", "Reports", GATING, KIND_CHOICE, AT(fail_on), "error|warning|none",
      .help = "Exit with 1 after a finding of this severity or worse. The default is error, but "
              "none for serve without --max-warnings."},

@@ -1,10 +1,12 @@
 /* A capture from `serve`: its steps are judged again, with the times that they had. */
 #include "config/overrides.h"
 #include "config/table.h"
+#include "core/base/utf8.h"
 #include "core/json/scan.h"
 #include "core/transcript/replay.h"
 #include "proxy/cmd/check/readers.h"
 #include "proxy/cmd/common/command.h"
+#include "proxy/record/labels.h"
 
 /* What the proxy counted; NaN where the capture does not say. */
 struct counts {
@@ -12,9 +14,12 @@ struct counts {
     double warnings;
 };
 
+static struct jvalue exchange_of(const struct capture *capture) {
+    return capture->exchange.data ? scan_json(capture->exchange, SCAN_MAX_DEPTH).value : NO_JVALUE;
+}
+
 static struct counts counts_of(const struct capture *capture) {
-    struct jvalue exchange =
-        capture->exchange.data ? scan_json(capture->exchange, SCAN_MAX_DEPTH).value : NO_JVALUE;
+    struct jvalue exchange = exchange_of(capture);
     return (struct counts){jvalue_number(jvalue_get(exchange, "errors")),
                            jvalue_number(jvalue_get(exchange, "warnings"))};
 }
@@ -63,10 +68,21 @@ static bool move_to(void *user, const struct step *step) {
     position->step = *step;
     /* Findings point at the line of the read that showed them. */
     position->inspection->presentation.lines_before = step->line;
+    const struct watcher *watcher = &position->inspection->watcher;
+    if (watcher->on_step && step->kind != STEP_END) {
+        watcher->on_step(watcher->user, step);
+    }
     return true;
 }
 
 static bool judge(struct inspection *inspection, const struct capture *capture) {
+    char route[MAX_LABEL_BYTES + 1];
+    copy_as_utf8(route, sizeof route, JVALUE_PREFIX(jvalue_get(exchange_of(capture), "route")));
+    if (!inspection_begin(
+            inspection, AGUI_SOURCE_TRAFFIC,
+            (struct presentation){.route = *route ? route : NULL, .has_fixed_line = true})) {
+        return false;
+    }
     struct position last = {.inspection = inspection};
     capture_replay(capture, inspection->validator, move_to, &last);
     if (capture->response_is_cut) {
@@ -99,8 +115,6 @@ bool read_capture(struct input *input) {
     bool is_done =
         (capture_read(&capture, text, error) || inspection_fail(inspection, "%s", error)) &&
         configure(inspection, capture.settings) &&
-        inspection_begin(inspection, AGUI_SOURCE_TRAFFIC,
-                         (struct presentation){.has_fixed_line = true}) &&
         judge(inspection, &capture);
     transcript_clear(&capture.transcript);
     return is_done;

@@ -48,7 +48,9 @@ static size_t on_head_line(const char *line, size_t unit, size_t size, void *use
     endpoint->head_fault = response_head_add_line(&endpoint->head, (struct slice){line, size});
     if (endpoint->head.is_complete) {
         agui_time now = settle_clock(endpoint);
-        head_give(endpoint->inspection, &endpoint->head, true, now);
+        struct step head = head_as_step(&endpoint->head);
+        head.time = now;
+        inspection_take(endpoint->inspection, &head);
         if (!status_is_success(endpoint->head.status) &&
             now + ERROR_BODY_WAIT < endpoint->deadline) {
             endpoint->deadline = now + ERROR_BODY_WAIT;

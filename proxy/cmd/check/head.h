@@ -16,9 +16,8 @@ static inline bool status_is_success(int status) {
     return status >= 200 && status <= 299;
 }
 
-/* `is_encoded` is false if the body has lost its Content-Encoding already. */
-void head_give(struct inspection *inspection, const struct response_head *head, bool is_encoded,
-               agui_time now);
+/* It borrows the head's fields, and has no time. */
+struct step head_as_step(const struct response_head *head);
 
 /* As inspection_end_target(), and a status other than 2xx is a failure too. */
 bool head_end_target(struct inspection *inspection, const struct response_head *head,

@@ -88,7 +88,7 @@ void input_feed(struct input *input, uint64_t size) {
     while (size && input_peek_at_least(input, 1).size) {
         struct slice piece = input_peek(input);
         piece.size = piece.size < size ? piece.size : (size_t)size;
-        agui_validator_feed(input->inspection->validator, piece.data, piece.size, 0);
+        inspection_take(input->inspection, &(struct step){STEP_RESPONSE_BODY, .bytes = piece});
         input_take(input, piece.size);
         size -= piece.size;
     }

@@ -66,6 +66,9 @@ static void on_finding(void *user, const agui_finding *found) {
         finding.line += presentation->lines_before;
     }
     agui_report_add_finding(inspection->report, &finding, presentation->origin);
+    if (inspection->watcher.on_finding) {
+        inspection->watcher.on_finding(inspection->watcher.user, &finding, false);
+    }
     if (inspection->format == AGUI_FORMAT_TEXT && !inspection->viewer) {
         print_finding(inspection, &finding);
     }
@@ -118,15 +121,31 @@ bool inspection_begin_recording(struct inspection *inspection, struct presentati
     }
     const struct buffer *request = &inspection->request;
     if (request->size) {
-        agui_validator_request_body(inspection->validator, request->data, request->size);
-        agui_validator_request_end(inspection->validator, 0);
+        inspection_take(inspection,
+                        &(struct step){STEP_REQUEST_BODY, .bytes = buffer_slice(request)});
+        inspection_take(inspection, &(struct step){.kind = STEP_REQUEST_END});
     }
     return true;
 }
 
+void inspection_take(struct inspection *inspection, const struct step *step) {
+    if (inspection->watcher.on_step) {
+        inspection->watcher.on_step(inspection->watcher.user, step);
+    }
+    step_judge(step, inspection->validator);
+}
+
+void inspection_take_event(struct inspection *inspection, struct slice json, int64_t line,
+                           agui_time time) {
+    if (inspection->watcher.on_event) {
+        inspection->watcher.on_event(inspection->watcher.user, json, time);
+    }
+    agui_validator_feed_event(inspection->validator, json.data, json.size, line);
+}
+
 bool inspection_end(struct inspection *inspection, agui_ending ending, agui_time now) {
     agui_validator *validator = inspection->validator;
-    agui_validator_finish(validator, ending, now);
+    inspection_take(inspection, &(struct step){STEP_END, now, .ending = ending});
     agui_report_add_validator(inspection->report, validator, inspection->presentation.origin);
     const agui_summary *summary = agui_validator_summary(validator);
     bool is_judged = summary->validated;

@@ -4,6 +4,7 @@
 
 #include "config/settings.h"
 #include "core/base/buffer.h"
+#include "core/transcript/step.h"
 #include "proxy/cmd/check/progress.h"
 
 enum { FAILURE_BYTES = 512 };
@@ -11,6 +12,7 @@ enum { FAILURE_BYTES = 512 };
 /* How the findings of one exchange are presented. Strings are borrowed. */
 struct presentation {
     const char *origin;   /* which of several exchanges, or NULL */
+    const char *route;    /* as a capture names it, or NULL */
     int64_t lines_before; /* of the file, before the body */
     bool has_fixed_line;  /* the body's lines are not the file's, so `lines_before` stands alone */
     bool may_be_edited;   /* the line endings may be an editor's */
@@ -28,12 +30,25 @@ struct viewer {
     void (*on_gap)(void *user, const char *origin, const char *reason);
 };
 
+/* Follows each exchange as it is judged. Any function may be NULL. Arguments die on return. */
+struct watcher {
+    void *user;
+    /* A recording may lack either head and the request. The last step is always STEP_END. */
+    void (*on_step)(void *user, const struct step *step);
+    /* In place of the steps of a body, for events that were saved without their framing. */
+    void (*on_event)(void *user, struct slice json, agui_time time);
+    /* `is_known` if the baseline has it. */
+    void (*on_finding)(void *user, const agui_finding *finding, bool is_known);
+};
+
 struct inspection {
     const struct settings *settings;
     agui_config *config;
     agui_report *report;
     struct buffer request;       /* from --request; empty without it */
     const struct viewer *viewer; /* borrowed, or NULL */
+    struct watcher watcher;
+    bool takes_any_status; /* an error status is no failure */
     agui_format format;
     bool color;
     bool has_printed;
@@ -58,6 +73,12 @@ bool inspection_begin(struct inspection *inspection, agui_source source,
                       struct presentation presentation);
 /* The same for a file's only exchange, with the request if there is one. */
 bool inspection_begin_recording(struct inspection *inspection, struct presentation presentation);
+
+/* Judges a step of the exchange that has begun. Its end is for the functions below. */
+void inspection_take(struct inspection *inspection, const struct step *step);
+/* The same for one event that has no framing. */
+void inspection_take_event(struct inspection *inspection, struct slice json, int64_t line,
+                           agui_time time);
 
 /* Finishes the validator and adds it to the report. Returns whether its body was judged. */
 bool inspection_end(struct inspection *inspection, agui_ending ending, agui_time now);

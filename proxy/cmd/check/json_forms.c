@@ -5,8 +5,7 @@
 #include <stdio.h>
 
 static bool feed_value(struct json_reader *reader, void *inspection) {
-    agui_validator_feed_event(((struct inspection *)inspection)->validator, reader->value.data,
-                              reader->value.size, reader->value_line);
+    inspection_take_event(inspection, buffer_slice(&reader->value), reader->value_line, 0);
     return true;
 }
 

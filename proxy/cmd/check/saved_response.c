@@ -84,6 +84,23 @@ static bool is_still_encoded(const char *encoding, struct slice body) {
            !slice_starts_with(text, SLICE("[{"));
 }
 
+static void take_head(struct inspection *inspection, const struct response_head *head,
+                      bool is_encoded) {
+    struct fields kept = fields_with_limit(SIZE_MAX);
+    for (struct field field = {0}; fields_next(&head->fields, &field);) {
+        if (is_encoded || !field_is(field, "Content-Encoding")) {
+            fields_add(&kept, slice_of(field.name), slice_of(field.value));
+        }
+    }
+    struct step step = head_as_step(head);
+    step.bytes = buffer_slice(&kept.bytes);
+    inspection_take(inspection, &step);
+    if (kept.bytes.status != BUFFER_OK) {
+        inspection_fail(inspection, "out of memory");
+    }
+    fields_fini(&kept);
+}
+
 static bool read_body(struct input *input, const struct response_head *head, int64_t head_lines) {
     struct inspection *inspection = input->inspection;
     bool is_chunked = false;
@@ -105,7 +122,7 @@ static bool read_body(struct input *input, const struct response_head *head, int
                                               .may_be_edited = has_lines})) {
         return false;
     }
-    head_give(inspection, head, is_encoded, 0);
+    take_head(inspection, head, is_encoded);
     if (!is_chunked) {
         input_feed(input, UINT64_MAX);
     } else if (!feed_chunks(input)) {

@@ -51,7 +51,7 @@ sigset_t command_block_signals(bool with_sighup) {
 
 static int run_loaded(const struct command_spec *spec, struct settings *settings) {
     size_t max_operands = spec->operand != OPERAND_NONE;
-    if (settings->operands.count > max_operands) {
+    if (!spec->takes_many && settings->operands.count > max_operands) {
         return command_fail("unexpected argument \"%s\"; --help shows the usage",
                             settings->operands.items[max_operands]);
     }

@@ -20,6 +20,7 @@ struct command_spec {
     const char *name;
     enum command command;
     enum operand operand;
+    bool takes_many; /* operands */
     const char *summary;
     const char *usage; /* what --help prints above the flags; it ends in a newline */
     /* Returns the exit status. It may change the settings, which die when it returns. */

@@ -1,13 +1,7 @@
-import './no-telemetry.mjs';
-
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 
-import { BuiltInAgent, CopilotRuntime, defineTool } from '@copilotkit/runtime/v2';
-import { createCopilotNodeListener } from '@copilotkit/runtime/v2/node';
-import { z } from 'zod';
-
-import { RecordingAgent } from '../support/client.mjs';
+import { BASE, clientFor, copilotKitListener } from './copilotkit.mjs';
 import { call, fail, say, scriptedModel, think } from './model.mjs';
 import {
   SET_THEME,
@@ -20,41 +14,13 @@ import {
   typesOf,
 } from './scenario.mjs';
 
-const BASE = '/api/copilotkit';
 const TODOS = { todos: [{ title: 'Water the plants', done: false }] };
-
-const getWeather = defineTool({
-  name: 'get_weather',
-  description: 'Tells the weather in a city',
-  parameters: z.object({ city: z.string() }),
-  execute: async ({ city }) => ({ city, celsius: 21 }),
-});
 
 const postJson = (body) => ({
   method: 'POST',
   headers: { 'content-type': 'application/json' },
   body: JSON.stringify(body),
 });
-
-/** The official client, taught where CopilotKit's two routing modes take `run` and `connect`. */
-function clientFor(mode) {
-  return class extends RecordingAgent {
-    run(input, action = 'run') {
-      this.action = action;
-      this.url = mode === 'single-route' ? BASE : `${BASE}/agent/default/${action}`;
-      return super.run(input);
-    }
-
-    connect(input) {
-      return this.run(input, 'connect');
-    }
-
-    requestInit(body) {
-      const envelope = { method: `agent/${this.action}`, params: { agentId: 'default' }, body };
-      return super.requestInit(mode === 'single-route' ? envelope : body);
-    }
-  };
-}
 
 /** One line for each message: who speaks, what it says and the tools that it calls. */
 const transcript = ({ messages }) =>
@@ -71,19 +37,7 @@ for (const mode of ['multi-route', 'single-route']) {
     frontend.observe(agent, () => agent.connectAgent());
 
   const play = (t, turns, scenario) =>
-    playBothWays(
-      t,
-      () => {
-        const agent = new BuiltInAgent({
-          model: scriptedModel(turns),
-          tools: [getWeather],
-          maxSteps: 5,
-        });
-        const runtime = new CopilotRuntime({ agents: { default: agent } });
-        return createCopilotNodeListener({ runtime, basePath: BASE, mode, cors: true });
-      },
-      scenario,
-    );
+    playBothWays(t, () => copilotKitListener(scriptedModel(turns), mode), scenario);
 
   describe(`CopilotKit, ${mode}`, () => {
     it('holds a conversation, with reasoning', async (t) => {

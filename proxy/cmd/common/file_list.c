@@ -1,0 +1,184 @@
+#include "proxy/cmd/common/file_list.h"
+
+#include "core/base/table.h"
+#include "proxy/cmd/common/command.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <fts.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+/* A recording may have any name, so these say what is none. The rest is read, or refused aloud. */
+static const char *const other_names[] = {
+    ".*",
+    "*~",
+    "@(readme|license|changelog)?(.txt)",
+    "@(node_modules|__pycache__|makefile|thumbs.db|desktop.ini)",
+    "*.@(md|rst|pdf|html|png|jpg|jpeg|gif|svg|xml|sarif|yml|yaml|toml|bak|orig)",
+    "*.@(c|h|sh|py|js|cjs|mjs|ts|tsx)",
+};
+
+/* How a JSON report, a SARIF report and a baseline begin. */
+static const char *const own_openings[] = {
+    "{\n  \"tool\": {\n    \"name\": \"agui-proxy\"",
+    "{\n  \"$schema\": \"https://docs.oasis-open.org/sarif/",
+    "{\"format\":\"agui-proxy-baseline\"",
+};
+
+struct expansion {
+    struct file_list *list;
+    const struct settings *settings;
+    struct table seen; /* by device and inode */
+    bool has_found;    /* a file for the current operand, even one that is listed already */
+};
+
+static bool has_other_name(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(other_names); i++) {
+        if (fnmatch(other_names[i], name, FNM_EXTMATCH | FNM_CASEFOLD) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_named_by_setting(const struct settings *settings, const struct stat *status) {
+    const char *paths[] = {settings->config_file,      settings->request_file,
+                           settings->json_file,        settings->sarif_file,
+                           settings->junit_file,       settings->baseline_file,
+                           settings->new_baseline_file};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        struct stat other;
+        if (paths[i] && stat(paths[i], &other) == 0 && other.st_dev == status->st_dev &&
+            other.st_ino == status->st_ino) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_own_output(const char *path) {
+    char start[64];
+    FILE *file = fopen(path, "re");
+    if (!file) {
+        return false;
+    }
+    struct slice text = {start, fread(start, 1, sizeof start, file)};
+    fclose(file);
+    for (size_t i = 0; i < COUNT_OF(own_openings); i++) {
+        if (slice_starts_with(text, slice_of(own_openings[i]))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Without memory it says yes, which at worst reads a file twice. */
+static bool is_first_visit(struct expansion *expansion, const struct stat *status) {
+    static const struct hash_key key = {0};
+    struct entry probe = table_probe(&key, status->st_dev, BYTES_OF(status->st_ino));
+    if (table_find(&expansion->seen, &probe)) {
+        return false;
+    }
+    table_add(&expansion->seen, &probe, sizeof probe);
+    return true;
+}
+
+/* `status` is NULL if the path leads nowhere. */
+static bool add_path(struct expansion *expansion, const char *path, const struct stat *status) {
+    struct file_list *list = expansion->list;
+    expansion->has_found = true;
+    if (status && !is_first_visit(expansion, status)) {
+        return true;
+    }
+    if (list->count == list->capacity) {
+        char **paths = reallocarray(list->paths, 2 * list->capacity + 1, sizeof *paths);
+        if (!paths) {
+            return false;
+        }
+        list->paths = paths;
+        list->capacity = 2 * list->capacity + 1;
+    }
+    list->paths[list->count] = strdup(path);
+    return list->paths[list->count++];
+}
+
+static bool visit(struct expansion *expansion, FTS *walk, FTSENT *entry) {
+    if (entry->fts_level > FTS_ROOTLEVEL && has_other_name(entry->fts_name)) {
+        return fts_set(walk, entry, FTS_SKIP) == 0;
+    }
+    switch (entry->fts_info) {
+    case FTS_D:
+        if (!is_first_visit(expansion, entry->fts_statp)) {
+            expansion->has_found |= entry->fts_level == FTS_ROOTLEVEL;
+            fts_set(walk, entry, FTS_SKIP);
+        }
+        return true;
+    case FTS_F:
+        return is_named_by_setting(expansion->settings, entry->fts_statp) ||
+               is_own_output(entry->fts_path) ||
+               add_path(expansion, entry->fts_path, entry->fts_statp);
+    case FTS_DNR:
+    case FTS_ERR:
+    case FTS_NS:
+    case FTS_SLNONE:
+        return add_path(expansion, entry->fts_path, NULL);
+    default: /* the way out of a folder, a loop, or a pipe or device, which might never end */
+        return true;
+    }
+}
+
+static int compare_names(const FTSENT **a, const FTSENT **b) {
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static bool add_folder(struct expansion *expansion, const char *path) {
+    FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, compare_names);
+    if (!walk) {
+        return false;
+    }
+    FTSENT *entry;
+    do {
+        errno = 0;
+        entry = fts_read(walk);
+    } while (entry && visit(expansion, walk, entry));
+    int error = errno;
+    fts_close(walk);
+    errno = error;
+    return !entry && !error;
+}
+
+static int add_operand(struct expansion *expansion, const char *operand) {
+    struct stat status;
+    bool exists = strcmp(operand, "-") != 0 && stat(operand, &status) == 0;
+    bool is_folder = exists && S_ISDIR(status.st_mode);
+    expansion->list->has_folder |= is_folder;
+    expansion->has_found = false;
+    if (is_folder ? !add_folder(expansion, operand)
+                  : !add_path(expansion, operand, exists ? &status : NULL)) {
+        return command_fail("cannot list the files: %s", strerror(errno));
+    }
+    return expansion->has_found
+               ? 0
+               : command_fail("%s: this folder has no recording; hidden files, documents, source "
+                              "code, reports and baselines are left out",
+                              operand);
+}
+
+int file_list_init(struct file_list *list, const struct settings *settings) {
+    *list = (struct file_list){0};
+    struct expansion expansion = {.list = list, .settings = settings};
+    int status = 0;
+    for (size_t i = 0; !status && i < settings->operands.count; i++) {
+        status = add_operand(&expansion, settings->operands.items[i]);
+    }
+    table_fini(&expansion.seen, NULL);
+    return status;
+}
+
+void file_list_fini(struct file_list *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        free(list->paths[i]);
+    }
+    free(list->paths);
+}

@@ -10,7 +10,8 @@
 
 #define TOOL_NAME "agui-proxy"
 
-enum { SEVERITY_COUNT = AGUI_SEVERITY_ERROR + 1, GROUP_SAMPLES = 3, MAX_NOTES = 200 };
+enum { SEVERITY_COUNT = AGUI_SEVERITY_ERROR + 1, GROUP_SAMPLES = 3 };
+enum { MAX_NOTES = 200, MAX_SCENARIOS = 200 };
 
 /* Findings are ranked by severity, and within one a symptom comes above the rest. */
 enum { RANK_COUNT = 2 * SEVERITY_COUNT };
@@ -50,6 +51,12 @@ struct skipped_rule {
     char *reason;
 };
 
+struct scenario_row {
+    char *name;
+    agui_scenario_result result;
+    char *detail; /* or NULL */
+};
+
 /* Nothing that it points at changes or is freed before the report is, but for the `next` of the
  * last diagnostic. So a copy, made under the lock, can be rendered without the lock. */
 struct contents {
@@ -65,6 +72,8 @@ struct contents {
     enum feature_use features[FEATURE_COUNT];
     struct skipped_rule skipped[RULE_COUNT];
     size_t skipped_count;
+    struct scenario_row scenarios[MAX_SCENARIOS];
+    size_t scenario_count;
     struct notes unchecked;
     struct notes internal_errors;
     bool lacked_memory;
@@ -123,3 +132,5 @@ void put_json_with_findings(struct writer *out, json_t *document, const char *op
 
 /* The report's `summary`, as a new reference. */
 json_t *totals_to_json(const struct contents *contents);
+/* Steals `object`, and returns it with the `scenarios` if there are any. */
+json_t *with_scenarios(json_t *object, const struct contents *contents);

@@ -92,6 +92,22 @@ static const char *read_skipped(agui_report *report, const json_t *array) {
     return NULL;
 }
 
+static const char *read_scenarios(agui_report *report, const json_t *array) {
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        const json_t *item = json_array_get(array, i);
+        agui_scenario_result result = 0;
+        while (agui_scenario_result_name(result) &&
+               !says(item, "result", agui_scenario_result_name(result))) {
+            result++;
+        }
+        if (!text_at(item, "name") || !agui_scenario_result_name(result)) {
+            return "an item of scenarios lacks a name or a known result";
+        }
+        agui_report_add_scenario(report, text_at(item, "name"), result, text_at(item, "detail"));
+    }
+    return NULL;
+}
+
 static void read_notes(agui_report *report, struct notes *notes, const json_t *array) {
     for (size_t i = 0; i < json_array_size(array); i++) {
         const char *text = json_string_value(json_array_get(array, i));
@@ -108,6 +124,7 @@ static const char *read_report(agui_report *report, const json_t *root) {
     }
     cause = cause ? cause : read_totals(contents, json_object_get(root, "summary"));
     cause = cause ? cause : read_skipped(report, json_object_get(root, "skipped"));
+    cause = cause ? cause : read_scenarios(report, json_object_get(root, "scenarios"));
     contents->events = (uint64_t)count_at(root, "eventCount", 0);
     contents->unchecked.omitted = (uint64_t)count_at(root, "omittedUnchecked", 0);
     read_features(contents, json_object_get(root, "features"));

@@ -115,6 +115,20 @@ static json_t *skipped_to_json(const struct contents *contents) {
     return array;
 }
 
+json_t *with_scenarios(json_t *object, const struct contents *contents) {
+    if (!contents->scenario_count) {
+        return object;
+    }
+    json_t *rows = json_array();
+    for (size_t i = 0; i < contents->scenario_count; i++) {
+        const struct scenario_row *row = &contents->scenarios[i];
+        json_t *item = json_pack("{so ss}", "name", text_to_json(row->name), "result",
+                                 agui_scenario_result_name(row->result));
+        rows = array_with(rows, with_text(item, "detail", row->detail));
+    }
+    return object_with(object, "scenarios", rows);
+}
+
 static json_t *notes_to_json(const struct notes *notes) {
     json_t *array = json_array();
     for (size_t i = 0; i < notes->count; i++) {
@@ -132,6 +146,7 @@ void write_json(struct writer *out, const struct contents *contents) {
     report = with_number(report, "eventCount", (int64_t)contents->events, 0);
     report = object_with(report, "internalErrors", notes_to_json(&contents->internal_errors));
     report = with_text(report, "target", contents->target);
+    report = with_scenarios(report, contents);
     if (contents->unchecked.count) {
         report = object_with(report, "unchecked", notes_to_json(&contents->unchecked));
     }

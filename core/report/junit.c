@@ -52,23 +52,47 @@ static void put_notes(struct writer *out, const struct contents *contents, const
     }
 }
 
-static void put_counts(struct writer *out, uint64_t cases, uint64_t failures) {
+/* A scenario never fails here, as its findings have cases of their own. */
+static void put_scenario(struct writer *out, const struct contents *contents,
+                         const struct scenario_row *row) {
+    put(out, "    <testcase name=\"scenario ");
+    put_xml(out, row->name);
+    put_class(out, contents);
+    if (row->result == AGUI_SCENARIO_PASSED) {
+        put(out, "/>\n");
+        return;
+    }
+    putf(out, ">\n      <skipped message=\"%s%s", agui_scenario_result_name(row->result),
+         row->detail ? ": " : "");
+    put_xml(out, row->detail);
+    put(out, "\"/>\n    </testcase>\n");
+}
+
+static void put_counts(struct writer *out, const struct contents *contents, uint64_t cases) {
+    uint64_t failures = contents->listed[AGUI_SEVERITY_ERROR];
+    uint64_t skipped = cases - failures;
+    for (size_t i = 0; i < contents->scenario_count; i++) {
+        skipped -= contents->scenarios[i].result == AGUI_SCENARIO_PASSED;
+    }
     putf(out,
          "\" tests=\"%" PRIu64 "\" failures=\"%" PRIu64 "\" errors=\"0\" skipped=\"%" PRIu64
          "\">\n",
-         cases ? cases : 1, failures, cases - failures);
+         cases ? cases : 1, failures, skipped);
 }
 
 void write_junit(struct writer *out, const struct contents *contents) {
     uint64_t cases = sum_of_severities(contents->listed) + contents->unchecked.count +
-                     contents->internal_errors.count;
+                     contents->internal_errors.count + contents->scenario_count;
     put(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"" TOOL_NAME);
-    put_counts(out, cases, contents->listed[AGUI_SEVERITY_ERROR]);
+    put_counts(out, contents, cases);
     put(out, "  <testsuite name=\"");
     put_xml(out, suite_name(contents));
-    put_counts(out, cases, contents->listed[AGUI_SEVERITY_ERROR]);
+    put_counts(out, contents, cases);
     for (const struct diagnostic *at = contents->first; at; at = diagnostic_after(contents, at)) {
         put_finding(out, contents, at);
+    }
+    for (size_t i = 0; i < contents->scenario_count; i++) {
+        put_scenario(out, contents, &contents->scenarios[i]);
     }
     put_notes(out, contents, "not fully checked", &contents->unchecked);
     put_notes(out, contents, "internal error", &contents->internal_errors);

@@ -40,6 +40,10 @@ void agui_report_free(agui_report *report) {
     for (size_t i = 0; i < contents->skipped_count; i++) {
         free(contents->skipped[i].reason);
     }
+    for (size_t i = 0; i < contents->scenario_count; i++) {
+        free(contents->scenarios[i].name);
+        free(contents->scenarios[i].detail);
+    }
     free_notes(&contents->unchecked);
     free_notes(&contents->internal_errors);
     free(contents->target);
@@ -173,6 +177,28 @@ void agui_report_add_validator(agui_report *report, const agui_validator *valida
 void agui_report_add_unchecked(agui_report *report, const char *reason, const char *origin) {
     pthread_mutex_lock(&report->lock);
     report_note(report, &report->contents.unchecked, reason, origin);
+    pthread_mutex_unlock(&report->lock);
+}
+
+const char *agui_scenario_result_name(agui_scenario_result result) {
+    static const char *const names[] = {"passed",  "failed", "warning",
+                                        "symptom", "known",  "not exercised"};
+    return (size_t)result < COUNT_OF(names) ? names[result] : NULL;
+}
+
+void agui_report_add_scenario(agui_report *report, const char *name, agui_scenario_result result,
+                              const char *detail) {
+    struct contents *contents = &report->contents;
+    struct scenario_row row = {strdup(name), result, detail ? strdup(detail) : NULL};
+    pthread_mutex_lock(&report->lock);
+    if (row.name && (row.detail || !detail) && agui_scenario_result_name(result) &&
+        contents->scenario_count < MAX_SCENARIOS) {
+        contents->scenarios[contents->scenario_count++] = row;
+    } else {
+        report_note(report, &contents->unchecked, "the table of scenarios lacks this one", name);
+        free(row.name);
+        free(row.detail);
+    }
     pthread_mutex_unlock(&report->lock);
 }
 

@@ -123,7 +123,8 @@ void write_sarif(struct writer *out, const struct contents *contents) {
     if (contents->unchecked.count || contents->internal_errors.count) {
         run = object_with(run, "invocations", invocations_to_json(contents));
     }
-    run = object_with(run, "properties", json_pack("{so}", "summary", totals_to_json(contents)));
+    json_t *properties = json_pack("{so}", "summary", totals_to_json(contents));
+    run = object_with(run, "properties", with_scenarios(properties, contents));
     json_t *log = json_pack("{ss ss s[o]}", "$schema", SCHEMA_URL, "version", "2.1.0", "runs", run);
     json_t *uri = is_path(contents->target) ? path_to_uri(contents->target) : json_null();
     put_json_with_findings(out, log, "\"results\": [", contents, put_result, uri);

@@ -1,21 +1,36 @@
 /* The formats for people. */
 #include "core/report/contents.h"
 
+#include "core/base/utf8.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #define DIM "\033[2m"
 #define GREEN "\033[32m"
+#define CYAN "\033[36m"
+#define YELLOW "\033[33m"
+#define RED "\033[31m"
 #define RESET "\033[0m"
 #define SYMPTOM_SYMBOL "◆"
+#define KNOWN_SYMBOL "○"
 
-static const struct {
+struct look {
     const char *symbol;
     const char *color;
-} looks[SEVERITY_COUNT] = {
-    [AGUI_SEVERITY_INFO] = {"ℹ", "\033[36m"},
-    [AGUI_SEVERITY_WARNING] = {"⚠", "\033[33m"},
-    [AGUI_SEVERITY_ERROR] = {"✖", "\033[31m"},
+};
+
+static const struct look looks[SEVERITY_COUNT] = {
+    [AGUI_SEVERITY_INFO] = {"ℹ", CYAN},
+    [AGUI_SEVERITY_WARNING] = {"⚠", YELLOW},
+    [AGUI_SEVERITY_ERROR] = {"✖", RED},
+};
+
+static const struct look scenario_looks[] = {
+    [AGUI_SCENARIO_PASSED] = {"✔", GREEN},       [AGUI_SCENARIO_FAILED] = {"✖", RED},
+    [AGUI_SCENARIO_WARNING] = {"⚠", YELLOW},     [AGUI_SCENARIO_SYMPTOM] = {SYMPTOM_SYMBOL, YELLOW},
+    [AGUI_SCENARIO_KNOWN] = {KNOWN_SYMBOL, DIM}, [AGUI_SCENARIO_NOT_EXERCISED] = {"–", DIM},
 };
 
 static const char *paint(const struct writer *out, const char *color) {
@@ -57,6 +72,35 @@ void write_finding_text(struct writer *out, const agui_finding *finding, const c
     put(out, origin ? ": " : "");
     put_visible(out, finding->message);
     put_link(out, finding);
+}
+
+static int width_of(const char *name) {
+    int width = 0;
+    for (struct slice rest = slice_of(name); rest.size; width++) {
+        rest = slice_after(rest, utf8_read(rest).size);
+    }
+    return width;
+}
+
+static void put_scenarios(struct writer *out, const struct contents *contents) {
+    const struct scenario_row *end = contents->scenarios + contents->scenario_count;
+    int name_width = 0;
+    int result_width = 0;
+    for (const struct scenario_row *row = contents->scenarios; row < end; row++) {
+        name_width = MAX(name_width, width_of(row->name));
+        result_width = MAX(result_width, width_of(agui_scenario_result_name(row->result)));
+    }
+    for (const struct scenario_row *row = contents->scenarios; row < end; row++) {
+        const struct look *look = &scenario_looks[row->result];
+        putf(out, "%s%s%s ", paint(out, look->color), look->symbol, paint(out, RESET));
+        put_visible(out, row->name);
+        putf(out, "%*s  %s%-*s%s", name_width - width_of(row->name), "", paint(out, look->color),
+             row->detail ? result_width + 2 : 0, agui_scenario_result_name(row->result),
+             paint(out, RESET));
+        put_visible(out, row->detail);
+        put(out, "\n");
+    }
+    put(out, contents->scenario_count ? "\n" : "");
 }
 
 static void put_totals(struct writer *out, const struct contents *contents) {
@@ -146,6 +190,7 @@ static void put_notes(struct writer *out, const char *heading, const struct note
 }
 
 void write_summary(struct writer *out, const struct contents *contents) {
+    put_scenarios(out, contents);
     put_totals(out, contents);
     put_symptoms(out, contents);
     put_features(out, contents);

@@ -72,6 +72,29 @@ START_TEST(the_verdict_follows_fail_on_and_max_warnings)
 }
 END_TEST
 
+START_TEST(scenarios_are_a_table_that_has_no_say_in_the_verdict)
+{
+    agui_report *first = agui_report_new(NULL, 0);
+    agui_report_add_scenario(first, "first-turn", AGUI_SCENARIO_PASSED, NULL);
+    agui_report_add_scenario(first, "état", AGUI_SCENARIO_FAILED, "AGUI302 <\033>");
+    agui_report_add_scenario(first, "interrupt", AGUI_SCENARIO_NOT_EXERCISED, "none came");
+    char *json = agui_report_render(first, AGUI_FORMAT_JSON, false);
+    agui_report *report = agui_report_from_json(json, strlen(json), NULL);
+    assert_holds(report, AGUI_FORMAT_SUMMARY,
+                 "✔ first-turn  passed\n"
+                 "✖ état        failed         AGUI302 <\\x1b>\n"
+                 "– interrupt   not exercised  none came\n\n");
+    assert_holds(report, AGUI_FORMAT_SARIF, "\"result\": \"not exercised\"");
+    assert_holds(report, AGUI_FORMAT_JUNIT,
+                 "tests=\"3\" failures=\"0\" errors=\"0\" skipped=\"2\"");
+    assert_holds(report, AGUI_FORMAT_JUNIT, "\"failed: AGUI302 &lt;\\x1b&gt;\"");
+    ck_assert(agui_report_passes(report, AGUI_SEVERITY_WARNING, 0));
+    agui_string_free(json);
+    agui_report_free(report);
+    agui_report_free(first);
+}
+END_TEST
+
 static void collect(void *report, const agui_finding *finding) {
     agui_report_add_finding(report, finding, "entry 0");
 }
@@ -222,6 +245,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_finding_is_two_lines);
     tcase_add_test(tests, a_flood_of_one_finding_hides_no_other_and_totals_stay_exact);
     tcase_add_test(tests, the_verdict_follows_fail_on_and_max_warnings);
+    tcase_add_test(tests, scenarios_are_a_table_that_has_no_say_in_the_verdict);
     tcase_add_test(tests, findings_that_the_validator_only_counted_are_in_the_totals);
     tcase_add_loop_test(tests, a_report_rebuilt_from_its_json_renders_the_same, 0, FORMAT_COUNT);
     tcase_add_loop_test(tests, other_json_is_refused_with_the_cause, 0,

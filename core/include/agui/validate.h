@@ -405,6 +405,24 @@ void agui_report_add_validator(agui_report *report, const agui_validator *valida
 /* Notes input that went unjudged, so that the report does not call it clean. */
 void agui_report_add_unchecked(agui_report *report, const char *reason, const char *origin);
 
+/* How a conversation that was held with an agent went. */
+typedef enum agui_scenario_result {
+    AGUI_SCENARIO_PASSED,
+    AGUI_SCENARIO_FAILED,
+    AGUI_SCENARIO_WARNING,
+    AGUI_SCENARIO_SYMPTOM,
+    AGUI_SCENARIO_KNOWN, /* its findings are all in the baseline */
+    AGUI_SCENARIO_NOT_EXERCISED,
+} agui_scenario_result;
+
+/* "passed", "not exercised" and so on; NULL past the last. */
+const char *agui_scenario_result_name(agui_scenario_result result);
+
+/* Adds a row to the table of scenarios, which has no say in agui_report_passes(). `detail` is a
+ * sentence or NULL. Past 200 rows, each is noted as unchecked instead. */
+void agui_report_add_scenario(agui_report *report, const char *name, agui_scenario_result result,
+                              const char *detail);
+
 /* False for a finding of severity `fail_on` or worse, or for more warnings than `max_warnings`,
  * where -1 is no limit. With AGUI_SEVERITY_OFF every report passes. */
 bool agui_report_passes(const agui_report *report, agui_severity fail_on, int64_t max_warnings);

@@ -238,6 +238,33 @@ class HarTest(CheckTest):
         self.assertIn("stopped reading", note)
         self.assert_refused(export([{"eventName": "message"}]), cause="no response body")
 
+    def test_text_that_chrome_read_as_windows_1252_is_restored(self):
+        def as_chrome_reads(data):
+            return "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in data)
+
+        def export(key, text, size, kind="text/event-stream"):
+            request = RUN_INPUT | {"state": {key: 1}}
+            return self.save(har(har_entry({"text": text} | size, request=request, kind=kind)))
+
+        def patching(key):
+            patch = {"type": "STATE_DELTA", "delta": [{"op": "remove", "path": f"/{key}"}]}
+            return b"".join(b"data: " + jsonl([event]) + b"\n" for event in run_of(patch))
+
+        key = "".join(map(chr, range(0xC0, 0x100))) + "日本語😀"  # has each byte from 0x80 to 0xBF
+        body = patching(key)
+        for size in [{"size": len(body)}, {"size": -1}, {}]:
+            for text in [as_chrome_reads(body), body.decode()]:
+                with self.subTest(size=size, is_right=text == body.decode()):
+                    self.assertIn("✔", self.check(export(key, text, size), status=0))
+        latin = patching("café").decode()
+        self.assertIn("✔", self.check(export("café", latin, {"size": len(latin)}), status=0))
+
+        # Here the agent itself has encoded the text twice.
+        twice = as_chrome_reads(body)
+        for size, kind in [({"size": len(twice.encode())}, "text/event-stream"),
+                           ({}, "text/event-stream; charset=UTF-8")]:
+            self.assertEqual(findings(self.report(export(key, twice, size, kind))), [("AGUI302", 1)])
+
     def test_refusals(self):
         self.assert_refused(self.save(har(*OTHER_TRAFFIC)), cause="no entry")
         content = indented(har(har_entry(text_of(*HEALTHY))))
@@ -245,6 +272,63 @@ class HarTest(CheckTest):
         self.assert_refused(self.save(content.replace(b"200", b"2x0")), cause="entry 0 is not")
         self.assert_refused(self.save(content), "--request", self.save(RUN_INPUT, "request"),
                             cause="its own requests")
+
+
+HEADER = {"kind": "header", "schemaVersion": 1, "transport": "sse", "redacted": []}
+
+
+def asked(connection, path="/agent", run_input=RUN_INPUT):
+    return {"kind": "request", "connId": connection, "tMs": 0, "method": "POST", "url": path,
+            "input": run_input}
+
+
+def seen(connection, events):
+    return [{"kind": "event", "connId": connection, "seq": 1, "tMs": 5, "event": event}
+            for event in events]
+
+
+class DevToolsTest(CheckTest):
+    def test_each_connection_is_judged_apart_with_its_request_and_true_lines(self):
+        mixed = [record for pair in zip(seen("a", HEALTHY), seen("b", BROKEN)) for record in pair]
+        records = [HEADER, asked("a"), asked("b", "https://app.test/b?key=secret"),
+                   asked("c", "/other", {"prompt": "Hi"}), *seen("c", [{"choices": []}]),
+                   {"kind": "keepalive", "connId": "a", "tMs": 2, "comment": "ping"},
+                   {"kind": "later", "connId": "a"}, *mixed, *seen("b", BROKEN[-1:])]
+        for content in [jsonl(records), BOM + crlf(jsonl(records)) + b"\r\n"]:
+            report = self.report(self.save(content))
+            self.assertEqual(
+                [(found["rule"], found["origin"], found["line"])
+                 for found in report["diagnostics"] if found["severity"] != "info"],
+                [("AGUI102", "entry 1 (POST /b)", 1 + records.index(*seen("b", [stray_end()])))])
+            self.assertEqual((report["eventCount"], report.get("unchecked")), (11, None))
+            self.assertNotIn("secret", json.dumps(report))
+
+    def test_events_need_neither_header_nor_request(self):
+        bare = [{"kind": "event", "event": event} for event in BROKEN]
+        self.assertEqual(findings(self.report(self.save(jsonl(bare)))), BROKEN_FINDINGS)
+
+    def test_a_payload_that_was_no_json_is_a_finding(self):
+        records = [HEADER, asked("a"), *seen("a", run_of('{"type": "TEXT_'))]
+        self.assertIn(("AGUI502", 1), findings(self.report(self.save(jsonl(records)))))
+
+    def test_placeholders_are_no_fault_of_the_agent(self):
+        call = run_of({"type": "TOOL_CALL_START", "toolCallId": "c", "toolCallName": "search"},
+                      {"type": "TOOL_CALL_ARGS", "toolCallId": "c", "delta": "«redacted»"},
+                      {"type": "TOOL_CALL_END", "toolCallId": "c"})
+        for groups, rules in [([], ["AGUI204"]), (["toolArgs"], [])]:
+            name = self.save(jsonl([HEADER | {"redacted": groups}, *seen("a", call)]))
+            report = self.report(name, status=0)
+            self.assertEqual([found["rule"] for found in report["diagnostics"]
+                              if found["severity"] != "info"], rules)
+            self.assertEqual("redacted" in str(report.get("unchecked")), bool(groups))
+
+    def test_refusals(self):
+        whole = jsonl([HEADER, *seen("a", HEALTHY)])
+        for content, cause in [(jsonl([HEADER]), "no entry"), (whole[:-9], "line 6"),
+                               (whole + b"[]", "line 7: this is no record"),
+                               (jsonl([HEADER | {"schemaVersion": 2}]), "schemaVersion 1")]:
+            with self.subTest(cause):
+                self.assert_refused(self.save(content), cause=cause)
 
 
 @unittest.skipUnless(CORPUS.is_dir(), "the fixtures of ag-ui-validate are not beside the checkout")

@@ -1,294 +1,191 @@
-/* A browser's HAR export, one entry at a time. Entries are picked as the proxy picks exchanges,
- * and then judged as recordings. */
+/* A browser's HAR export, read one entry at a time. */
+#include "core/base/iso8601.h"
 #include "core/json/scan.h"
-#include "core/transcript/step.h"
-#include "proxy/cmd/check/har_entry.h"
-#include "proxy/cmd/check/head.h"
+#include "core/transcript/base64.h"
+#include "proxy/cmd/check/export.h"
+#include "proxy/cmd/check/har_text.h"
 #include "proxy/cmd/check/json_reader.h"
 #include "proxy/cmd/check/readers.h"
 #include "proxy/cmd/check/signs.h"
-#include "proxy/system/clock.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 
-#define EVENT_STREAM "text/event-stream"
+enum { MS_PER_SECOND = 1000 };
 
-enum { MAX_ENTRY_BYTES = 256 * 1024 * 1024, ORIGIN_BYTES = 256, TRIAL_BYTES = 4096, HTTP_OK = 200 };
+/* Whether the validator's checks for browsers need the header, or it describes the content. */
+static bool is_wanted(struct field field, bool is_for_browsers) {
+    return field_is(field, "Content-Type") || field_is(field, "Accept") ||
+           (is_for_browsers && agui_header_use_of(field.name) != AGUI_HEADER_UNUSED);
+}
 
-/* A preflight may be listed before the run that it is for. */
-struct waiting_preflight {
-    struct har_entry entry; /* owned, if `is_kept` */
-    uint64_t index;
-    int64_t line;
-    bool is_kept;
-};
-
-struct har {
-    struct inspection *inspection;
-    agui_threads *threads;
-    uint64_t entries;
-    uint64_t judged;
-    struct buffer run_path; /* of the latest AG-UI entry; owned */
-    struct waiting_preflight preflight;
-    char origin[ORIGIN_BYTES];
-    char first_gap[3 * ORIGIN_BYTES];
-};
-
-static void note_gap(struct har *har, const char *reason) {
-    har->inspection->presentation.origin = har->origin;
-    inspection_note_unchecked(har->inspection, reason);
-    if (!har->first_gap[0]) {
-        snprintf(har->first_gap, sizeof har->first_gap, "%s: %s", har->origin, reason);
+/* HTTP/2 calls the Host :authority. `content` may name the type where no header does. */
+static void read_headers(struct fields *fields, struct jvalue message, struct jvalue content,
+                         bool is_for_browsers) {
+    struct buffer scratch = buffer_with_limit(SIZE_MAX);
+    for (struct jwalk header = jwalk_items(jvalue_get(message, "headers")); jwalk_next(&header);) {
+        char name[SHOWN_BYTES];
+        struct slice given = JVALUE_PREFIX(jvalue_get(header.value, "name"));
+        copy_as_utf8(name, sizeof name, slice_is(given, ":authority") ? SLICE("host") : given);
+        struct slice value = jvalue_text(jvalue_get(header.value, "value"), &scratch);
+        if (value.data && is_wanted((struct field){.name = name}, is_for_browsers)) {
+            fields_add(fields, slice_of(name), slice_split(&value, '\0'));
+        }
     }
-}
-
-static void give_request(agui_validator *validator, const struct har_entry *entry, agui_time now) {
-    const struct buffer *body = &entry->texts[HAR_REQUEST_BODY];
-    step_give_headers(
-        &(struct step){STEP_REQUEST_HEAD, .bytes = buffer_slice(&entry->request_headers.bytes)},
-        validator);
-    agui_validator_request_head(
-        validator, har_entry_text(entry, HAR_METHOD), har_entry_text(entry, HAR_PATH),
-        har_entry_text(entry, HAR_REQUEST_TYPE), NULL, har_entry_text(entry, HAR_ACCEPT));
-    agui_validator_request_body(validator, body->data, body->size);
-    agui_validator_request_end(validator, now);
-}
-
-/* A body in HAR should have lost its Content-Encoding, but some exporters leave gzip on. */
-static const char *encoding_of(struct slice body) {
-    return slice_starts_with(body, SLICE(GZIP_MAGIC)) ? "gzip" : NULL;
-}
-
-static void give_response(agui_validator *validator, const struct har_entry *entry, agui_time now) {
-    struct slice body = buffer_slice(&entry->texts[HAR_RESPONSE_BODY]);
-    step_give_headers(
-        &(struct step){STEP_RESPONSE_HEAD, .bytes = buffer_slice(&entry->response_headers.bytes)},
-        validator);
-    agui_validator_response_head(validator, entry->status, har_entry_text(entry, HAR_RESPONSE_TYPE),
-                                 encoding_of(body), false, now);
-    agui_validator_feed(validator, body.data, body.size, now);
-}
-
-/* Whether the proxy would validate the entry's request with such a response. */
-static bool would_validate(const struct har *har, const struct har_entry *entry, const char *type,
-                           struct slice body) {
-    agui_validator *trial =
-        agui_validator_new(har->inspection->config, AGUI_SOURCE_TRAFFIC, NULL, NULL);
-    if (!trial) {
-        return inspection_fail(har->inspection, "out of memory");
+    struct slice type = jvalue_text(jvalue_get(content, "mimeType"), &scratch);
+    if (type.size && !fields_get(fields, "Content-Type")) {
+        fields_add(fields, SLICE("Content-Type"), slice_split(&type, '\0'));
     }
-    const agui_summary *summary = agui_validator_summary(trial);
-    give_request(trial, entry, 0);
-    agui_validator_response_head(trial, status_is_success(entry->status) ? entry->status : HTTP_OK,
-                                 type, encoding_of(body), false, 0);
-    while (body.size && !summary->validated) {
-        struct slice piece = slice_up_to(body, TRIAL_BYTES);
-        agui_validator_feed(trial, piece.data, piece.size, 0);
+    fields->bytes.status = scratch.status ? scratch.status : fields->bytes.status;
+    buffer_fini(&scratch);
+}
+
+/* Returns why the body is not whole, or NULL. `may_be_misread` is as har_text.h says. */
+static const char *read_body(struct buffer *body, struct jvalue content, bool may_be_misread) {
+    struct jvalue text = jvalue_get(content, "text");
+    double size = jvalue_number(jvalue_get(content, "size"));
+    if (!jvalue_is_nonempty_string(text)) {
+        return "the export has no response body; export with content, or use `agui-proxy serve`";
+    }
+    if (!jvalue_is(jvalue_get(content, "encoding"), "base64")) {
+        if (jvalue_append_text(text, body) && may_be_misread) {
+            har_text_restore(body, size);
+        }
+    } else if (!base64_decode_string(text, body)) {
+        return "the response body is not valid base64";
+    }
+    /* Firefox keeps only the start of a large body. Decoding may also have dropped a BOM. */
+    bool is_cut = size > (double)(body->size + strlen(UTF8_BOM));
+    return is_cut ? "the export has only the start of the response body" : NULL;
+}
+
+/* Frames the events again that Chrome lists for a stream. False, with no body, if it lists none or
+ * has left out their data, as it does in a sanitized export. */
+static bool read_listed_events(struct export_entry *entry, struct jvalue events) {
+    struct buffer scratch = buffer_with_limit(SIZE_MAX);
+    for (struct jwalk event = jwalk_items(events); jwalk_next(&event);) {
+        struct slice data = jvalue_text(jvalue_get(event.value, "data"), &scratch);
+        if (!data.data) {
+            buffer_clear(&entry->body);
+            break;
+        }
+        export_entry_add_frame(entry, "data: ", data);
+    }
+    buffer_fini(&scratch);
+    return entry->body.size;
+}
+
+/* Up to the end of the first SSE frame that has data. */
+static size_t size_of_event(struct slice body) {
+    bool has_data = false;
+    for (struct slice rest = body; rest.size;) {
+        struct slice line = slice_trim(slice_split(&rest, '\n'));
+        if (has_data && !line.size && rest.data) {
+            return body.size - rest.size;
+        }
+        has_data |= slice_starts_with(line, SLICE("data"));
+    }
+    return body.size;
+}
+
+/* Even a sanitized export says when each event came, though by a clock of its own. */
+static void cut_at_listed_events(struct export_entry *entry, struct jvalue events) {
+    struct slice body = buffer_slice(&entry->body);
+    double first_seconds = 0;
+    for (struct jwalk event = jwalk_items(events); body.size && jwalk_next(&event);) {
+        double seconds = jvalue_number(jvalue_get(event.value, "time"));
+        first_seconds = event.index == 0 ? seconds : first_seconds;
+        struct body_piece piece = {size_of_event(body),
+                                   entry->head_at +
+                                       export_duration((seconds - first_seconds) * MS_PER_SECOND),
+                                   entry->line};
+        export_entry_add_piece(entry, piece);
         body = slice_after(body, piece.size);
     }
-    agui_validator_finish(trial, AGUI_ENDING_COMPLETE, 0);
-    bool is_validated = summary->validated;
-    agui_validator_free(trial);
-    return is_validated;
 }
 
-static bool is_ag_ui(const struct har *har, const struct har_entry *entry) {
-    if (!status_is_success(entry->status)) {
-        return would_validate(har, entry, EVENT_STREAM, NO_SLICE);
-    }
-    return would_validate(har, entry, har_entry_text(entry, HAR_RESPONSE_TYPE),
-                          buffer_slice(&entry->texts[HAR_RESPONSE_BODY]));
+/* Chrome names what went wrong with a response that had begun. */
+static agui_ending ending_of(struct jvalue error) {
+    static const char *const breaks[] = {
+        "net::ERR_INCOMPLETE_CHUNKED_ENCODING", "net::ERR_CONTENT_LENGTH_MISMATCH",
+        "net::ERR_CONNECTION_RESET", "net::ERR_CONNECTION_CLOSED", "net::ERR_HTTP2_PROTOCOL_ERROR"};
+    struct slice name = JVALUE_PREFIX(error);
+    return slice_is(name, "net::ERR_ABORTED")                              ? AGUI_ENDING_ABANDONED
+           : slice_find(name, breaks, COUNT_OF(breaks)) < COUNT_OF(breaks) ? AGUI_ENDING_BROKEN
+                                                                           : AGUI_ENDING_COMPLETE;
 }
 
-/* With both bodies gone, nothing shows whether a POST for a stream was AG-UI. */
-static bool may_be_ag_ui(const struct har_entry *entry) {
-    const char *type = har_entry_text(entry, HAR_RESPONSE_TYPE);
-    return !har_entry_text(entry, HAR_REQUEST_BODY) && !har_entry_text(entry, HAR_RESPONSE_BODY) &&
-           slice_is(buffer_slice(&entry->texts[HAR_METHOD]), "POST") && type &&
-           strcasestr(type, EVENT_STREAM);
-}
-
-static void note_entry_gap(struct har *har, const struct har_entry *entry) {
-    if (entry->status == 0) {
-        note_gap(har, "the browser got no response");
-    } else if (!status_is_success(entry->status)) {
-        char reason[ORIGIN_BYTES];
-        snprintf(reason, sizeof reason,
-                 "the response has status %d, so there is no stream to check", entry->status);
-        note_gap(har, reason);
-    } else if (entry->body_fault) {
-        note_gap(har, entry->body_fault);
+/* Follows the headers. Its findings get the line where the body stands. */
+static void read_response(struct export_entry *entry, struct jvalue json) {
+    struct jvalue response = jvalue_get(json, "response");
+    struct jvalue content = jvalue_get(response, "content");
+    struct jvalue events = jvalue_get(json, "_eventSourceMessages");
+    double status = jvalue_number(jvalue_get(response, "status"));
+    entry->status = status >= 100 && status <= 999 ? (int)status : 0;
+    entry->ending = ending_of(jvalue_get(response, "_error"));
+    entry->head_at =
+        export_duration(jvalue_number(jvalue_get(jvalue_get(json, "timings"), "wait")));
+    const char *type = fields_get(&entry->response_headers, "Content-Type");
+    const char *source = jvalue_get(content, "text").start;
+    entry->body_fault = read_body(&entry->body, content, !type || !strcasestr(type, "utf-8"));
+    if (entry->body.size == 0 && read_listed_events(entry, events)) {
+        source = events.start;
+        entry->body_fault = NULL;
+    }
+    entry->line += source ? count_line_ends(slice_between(json.start, source)) : 0;
+    cut_at_listed_events(entry, events);
+    /* A body in HAR should have lost its Content-Encoding, but some exporters leave gzip on. */
+    if (slice_starts_with(buffer_slice(&entry->body), SLICE(GZIP_MAGIC))) {
+        fields_add(&entry->response_headers, SLICE("Content-Encoding"), SLICE("gzip"));
     }
 }
 
-static bool judge_entry(struct har *har, const struct har_entry *entry, int64_t line) {
-    struct inspection *inspection = har->inspection;
-    if (!inspection_begin(inspection, AGUI_SOURCE_RECORDING,
-                          (struct presentation){.origin = har->origin,
-                                                .lines_before = line,
-                                                .has_fixed_line = true})) {
-        return false;
-    }
-    agui_validator *validator = inspection->validator;
-    const struct buffer *body = &entry->texts[HAR_RESPONSE_BODY];
-    agui_time now = entry->started_unix_ms * MILLISECOND;
-    agui_validator_use_threads(validator, har->threads, entry->started_unix_ms);
-    give_request(validator, entry, now);
-    if (entry->status) {
-        give_response(validator, entry, now);
-    }
-    bool is_whole = entry->status && !entry->body_fault && !entry->was_aborted;
-    agui_ending ending = is_whole ? AGUI_ENDING_COMPLETE : AGUI_ENDING_ABANDONED;
-    agui_validator_finish(validator, ending, now);
-    if (!entry->body_fault &&
-        agui_validator_summary(validator)->outcome == AGUI_OUTCOME_CLIENT_ABORT) {
-        note_gap(har, "the browser stopped reading before the run ended");
-    }
-    bool is_judged = inspection_end(inspection, ending, now);
-    har->judged += is_judged && body->size;
-    note_entry_gap(har, entry);
-    return true;
-}
-
-/* A preflight, or a refused request in snake case, has no stream and may yet show a symptom. */
-static bool judge_other_entry(struct har *har, const struct har_entry *entry, int64_t line) {
-    struct inspection *inspection = har->inspection;
-    if (!inspection_begin(inspection, AGUI_SOURCE_TRAFFIC,
-                          (struct presentation){.origin = har->origin,
-                                                .lines_before = line,
-                                                .has_fixed_line = true})) {
-        return false;
-    }
-    give_request(inspection->validator, entry, 0);
-    give_response(inspection->validator, entry, 0);
-    agui_validator_finish(inspection->validator, AGUI_ENDING_COMPLETE, 0);
-    inspection_end(inspection, AGUI_ENDING_COMPLETE, 0);
-    return true;
-}
-
-static void name_entry(struct har *har, const struct har_entry *entry, uint64_t index) {
-    snprintf(har->origin, sizeof har->origin, "entry %" PRIu64 " (%.16s %.200s)", index,
-             entry->texts[HAR_METHOD].data, entry->texts[HAR_PATH].data);
-}
-
-static bool is_for_latest_run(const struct har *har, const struct har_entry *entry) {
-    return slice_equal(buffer_slice(&entry->texts[HAR_PATH]), buffer_slice(&har->run_path));
-}
-
-static void drop_waiting_preflight(struct har *har) {
-    if (har->preflight.is_kept) {
-        har_entry_fini(&har->preflight.entry);
-    }
-    har->preflight.is_kept = false;
-}
-
-static bool judge_waiting_preflight(struct har *har) {
-    const struct waiting_preflight *waiting = &har->preflight;
-    if (!waiting->is_kept) {
-        return true;
-    }
-    name_entry(har, &waiting->entry, waiting->index);
-    bool is_read = judge_other_entry(har, &waiting->entry, waiting->line);
-    drop_waiting_preflight(har);
-    return is_read;
-}
-
-/* A page asks many sites, so only a preflight for the path of a run is judged. */
-static bool read_entry(struct har *har, const struct json_reader *reader, struct jvalue json,
-                       uint64_t index) {
-    struct har_entry entry;
-    if (!har_entry_init(&entry, json)) {
-        har_entry_fini(&entry);
-        return inspection_fail(har->inspection, "out of memory");
-    }
-    bool is_read = true;
-    bool is_preflight = entry.status && slice_is(buffer_slice(&entry.texts[HAR_METHOD]), "OPTIONS");
-    name_entry(har, &entry, index);
-    if (is_ag_ui(har, &entry)) {
-        const char *body_source = entry.body_source ? entry.body_source : json.start;
-        buffer_clear(&har->run_path);
-        buffer_append(&har->run_path, buffer_slice(&entry.texts[HAR_PATH]));
-        is_read = judge_entry(har, &entry,
-                              reader->value_line +
-                                  count_line_ends(slice_between(json.start, body_source)));
-        if (is_read && har->preflight.is_kept && is_for_latest_run(har, &har->preflight.entry)) {
-            is_read = judge_waiting_preflight(har);
-        }
-    } else if (may_be_ag_ui(&entry)) {
-        note_entry_gap(har, &entry);
-    } else if (is_preflight && !is_for_latest_run(har, &entry)) {
-        drop_waiting_preflight(har);
-        har->preflight = (struct waiting_preflight){entry, index, reader->value_line, true};
-        return true;
-    } else if (is_preflight || (entry.status && !status_is_success(entry.status))) {
-        is_read = judge_other_entry(har, &entry, reader->value_line);
-    }
-    har_entry_fini(&entry);
-    return is_read;
+static void read_entry(struct export_entry *entry, struct jvalue json) {
+    struct jvalue request = jvalue_get(json, "request");
+    struct jvalue post_data = jvalue_get(request, "postData");
+    struct jvalue response = jvalue_get(json, "response");
+    /* A browser may export no headers for a response that it blocked. */
+    bool has_headers = jvalue_has_items(jvalue_get(response, "headers"));
+    export_entry_set_target(entry, jvalue_get(request, "method"), jvalue_get(request, "url"));
+    read_headers(&entry->request_headers, request, post_data, has_headers);
+    read_body(&entry->request_body, post_data, false);
+    read_headers(&entry->response_headers, response, jvalue_get(response, "content"), has_headers);
+    read_response(entry, json);
+    entry->started_unix_ms = iso8601_unix_ms(JVALUE_PREFIX(jvalue_get(json, "startedDateTime")));
 }
 
 static bool visit_entry(struct json_reader *reader, void *user) {
-    struct har *har = user;
-    uint64_t index = har->entries++;
+    struct export *export = user;
     struct slice text = buffer_slice(&reader->value);
     if (text.size > MAX_ENTRY_BYTES) {
-        snprintf(har->origin, sizeof har->origin, "entry %" PRIu64, index);
-        note_gap(har, "the entry is larger than 256 MiB");
+        export_skip(export, "the entry is larger than 256 MiB");
         return true;
     }
     struct scan_result scan = scan_json(text, SCAN_MAX_DEPTH);
     if (scan.value.kind != J_OBJECT) {
         text.size = scan.error_offset;
-        return inspection_fail(har->inspection,
+        return inspection_fail(export->inspection,
                                "line %" PRId64 ": entry %" PRIu64 " is not a valid JSON object",
-                               reader->value_line + count_line_ends(text), index);
+                               reader->value_line + count_line_ends(text), export->entries);
     }
-    return read_entry(har, reader, scan.value, index);
+    struct export_entry entry = export_entry_new(reader->value_line);
+    read_entry(&entry, scan.value);
+    return export_take(export, &entry);
 }
 
-static bool visit_entries(struct json_reader *reader, void *har) {
-    return json_reader_items(reader, visit_entry, har);
+static bool visit_entries(struct json_reader *reader, void *export) {
+    return json_reader_items(reader, visit_entry, export);
 }
 
-static bool visit_log(struct json_reader *reader, void *har) {
-    return json_reader_member(reader, "entries", visit_entries, har);
-}
-
-static bool require_an_exchange(const struct har *har) {
-    if (har->judged) {
-        return true;
-    }
-    if (har->first_gap[0]) {
-        return inspection_fail(har->inspection, "no exchange could be checked; %s", har->first_gap);
-    }
-    return inspection_fail(har->inspection,
-                           "no entry of this HAR export is an AG-UI exchange (it has %" PRIu64 ")",
-                           har->entries);
+static bool visit_log(struct json_reader *reader, void *export) {
+    return json_reader_member(reader, "entries", visit_entries, export);
 }
 
 bool read_har(struct input *input) {
-    struct inspection *inspection = input->inspection;
-    const struct settings *settings = inspection->settings;
-    if (inspection->request.size) {
-        return inspection_fail(inspection,
-                               "a HAR export has its own requests; leave out --request");
-    }
-    unsigned char key[16];
-    arc4random_buf(key, sizeof key);
-    struct har har = {
-        .inspection = inspection,
-        .run_path = buffer_with_limit(MAX_ENTRY_BYTES),
-        .threads = agui_threads_new(settings->remembered_threads, settings->thread_lifetime, key),
-    };
+    struct export export;
     struct json_reader reader = json_reader_of(input, MAX_ENTRY_BYTES);
-    bool is_read = json_reader_member(&reader, "log", visit_log, &har) && json_reader_end(&reader);
-    /* With no run to go by, the last preflight is the likeliest to have stopped one. */
-    is_read = is_read && (har.run_path.size || judge_waiting_preflight(&har));
-    drop_waiting_preflight(&har);
-    buffer_fini(&har.run_path);
+    bool is_read = export_open(&export, input->inspection, "HAR export") &&
+                   json_reader_member(&reader, "log", visit_log, &export) &&
+                   json_reader_end(&reader);
     buffer_fini(&reader.value);
-    agui_threads_free(har.threads);
-    return is_read && require_an_exchange(&har);
+    return export_close(&export, is_read);
 }

@@ -7,6 +7,7 @@
 bool read_capture(struct input *input);
 bool read_saved_response(struct input *input); /* the output of curl -i */
 bool read_har(struct input *input);
+bool read_devtools(struct input *input);
 bool read_json_array(struct input *input);
 bool read_json_messages(struct input *input); /* {"messages": [...]} */
 bool read_json_sequence(struct input *input); /* indented events, one after another */

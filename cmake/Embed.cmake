@@ -1,5 +1,5 @@
-# Writes the C table that proxy/admin/assets.h declares.
-# Usage: cmake -DOUTPUT=assets.c "-DFILES=a;b" -P Embed.cmake
+# Writes TABLE.c, which has the files as a table of that name; see proxy/system/asset.h.
+# Usage: cmake -DTABLE=assets "-DFILES=a;b" -P Embed.cmake
 set(arrays "")
 set(rows "")
 foreach(path IN LISTS FILES)
@@ -10,5 +10,5 @@ foreach(path IN LISTS FILES)
   string(APPEND arrays "static const unsigned char ${array}[] = {${bytes}};\n")
   string(APPEND rows "    {\"${name}\", ${array}, sizeof ${array}},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"proxy/admin/assets.h\"\n\n${arrays}\n"
-  "const struct asset live_assets[] = {\n${rows}    {NULL, NULL, 0},\n};\n")
+file(WRITE ${TABLE}.c "#include \"proxy/system/asset.h\"\n\n${arrays}\n"
+  "const struct asset ${TABLE}[] = {\n${rows}    {NULL, NULL, 0},\n};\n")

@@ -187,7 +187,7 @@ static const struct setting rows[] = {
      .help = "A header to send to a URL. Repeatable."},
     {"timeout", "Input", COMMAND_CHECK, KIND_SECONDS, AT(timeout), "SECONDS",
      .help = "The longest that each request to a URL may take. A stream that is still open then "
-             "draws AGUI508. No limit by default."},
+             "draws AGUI508. The default is no limit, but 120 with --scenarios."},
 
     {"json", "Reports", READING, KIND_SWITCH, AT(print_json),
      .help = "Print JSON in place of text.", .flag_only = true},

@@ -25,13 +25,18 @@ add_layer(proxy/admin USES proxy_sinks)
 add_layer(proxy/cmd USES proxy_admin proxy_relay)
 target_include_directories(proxy_cmd PRIVATE ${PROJECT_SOURCE_DIR}/spec) # for rule_examples.h
 
+function(embed target table)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+  add_custom_command(OUTPUT ${table}.c
+    COMMAND ${CMAKE_COMMAND} -DTABLE=${table} "-DFILES=${ARGN}" -P ${script}
+    DEPENDS ${ARGN} ${script} COMMENT "Embedding ${table}" VERBATIM)
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${table}.c)
+endfunction()
+
 file(GLOB page CONFIGURE_DEPENDS
   admin/page/*.html admin/page/*.css admin/page/*.js admin/page/*.svg)
-set(embed ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
-add_custom_command(OUTPUT live_assets.c
-  COMMAND ${CMAKE_COMMAND} -DOUTPUT=live_assets.c "-DFILES=${page}" -P ${embed}
-  DEPENDS ${page} ${embed} COMMENT "Embedding the live page" VERBATIM)
-target_sources(proxy_admin PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/live_assets.c)
+embed(proxy_admin live_assets ${page})
+embed(proxy_cmd scenario_assets ${PROJECT_SOURCE_DIR}/spec/scenarios.json)
 
 add_executable(agui-proxy main.c)
 target_link_libraries(agui-proxy PRIVATE proxy_cmd)

@@ -1,7 +1,10 @@
 #include "proxy/admin/page_files.h"
 
 #include "core/base/slice.h"
-#include "proxy/admin/assets.h"
+#include "proxy/system/asset.h"
+
+/* The files of page/ */
+extern const struct asset live_assets[];
 
 #define PREFIX "/live/"
 

@@ -1,16 +1,20 @@
 /* The `check` command: validates a URL or a file once. */
 #include "config/overrides.h"
-#include "proxy/cmd/check/endpoint.h"
+#include "proxy/cmd/check/agent.h"
 #include "proxy/cmd/check/forms.h"
 #include "proxy/cmd/check/probe.h"
 #include "proxy/cmd/check/request_file.h"
 #include "proxy/cmd/check/url.h"
 #include "proxy/cmd/common/command.h"
 #include "proxy/cmd/common/gate.h"
+#include "proxy/cmd/scenarios/selection.h"
+#include "proxy/system/clock.h"
 #include "proxy/system/terminal.h"
 
 #include <errno.h>
 #include <unistd.h>
+
+enum { SCENARIO_TIMEOUT = 120 * SECOND };
 
 static int check_target(const char *target) {
     if (strcmp(target, "-") == 0 && isatty(STDIN_FILENO)) {
@@ -72,8 +76,8 @@ static int print_report(const struct inspection *inspection) {
 }
 
 static int inspect(struct inspection *inspection, const char *target, const char *name) {
-    bool is_done = url_is_http(target) ? endpoint_inspect(inspection, target)
-                                       : forms_inspect(inspection, target);
+    bool is_done =
+        url_is_http(target) ? agent_inspect(inspection, target) : forms_inspect(inspection, target);
     progress_hide(&inspection->progress);
     if (!is_done) {
         fflush(stdout);
@@ -81,6 +85,16 @@ static int inspect(struct inspection *inspection, const char *target, const char
     }
     int status = gate_close(inspection->settings, inspection->report);
     return print_report(inspection) ? EXIT_TROUBLE : status;
+}
+
+static int load_scenarios(struct settings *settings, struct inspection *inspection) {
+    if (settings->scenarios.count == 0) {
+        return 0;
+    }
+    /* One request that hangs must not keep the others from being tried. */
+    settings->timeout = settings->timeout ? settings->timeout : SCENARIO_TIMEOUT;
+    inspection->scenarios = selection_load(&settings->scenarios);
+    return inspection->scenarios ? 0 : EXIT_TROUBLE;
 }
 
 static int run(struct settings *settings) {
@@ -107,7 +121,8 @@ static int run(struct settings *settings) {
     }
     status = status ? status
                     : gate_probe_files(settings, strcmp(target, "-") == 0 ? "/dev/stdin" : target);
-    status = status ? status : request_file_read(settings->request_file, &inspection.request);
+    status = status ? status : request_file_read(settings, &inspection.request);
+    status = status ? status : load_scenarios(settings, &inspection);
     status = status ? status : inspect(&inspection, target, name);
     inspection_fini(&inspection);
     free(name);

@@ -1,41 +1,54 @@
 #include "proxy/cmd/check/endpoint.h"
 
+#include "proxy/cmd/check/call_capture.h"
 #include "proxy/cmd/check/head.h"
 #include "proxy/cmd/check/probe.h"
 #include "proxy/http/new_multi.h"
 #include "proxy/system/proxy_delay.h"
+
+#include <stdio.h>
 
 /* The body of an error matters only for its first event, and may never end. */
 enum { ERROR_BODY_WAIT = SECOND };
 
 struct endpoint {
     struct inspection *inspection;
+    const struct call *call;
+    struct call_capture capture;
     CURL *easy;
     CURLM *multi;
     struct response_head head;
     const char *head_fault;
+    bool has_left;
     agui_time deadline;
     struct stall_clock stalls;
     struct proxy_delay proxy_delay;
     char error[CURL_ERROR_SIZE];
 };
 
-/* A blocked standard output, or a suspended process, is no silence of the agent's. */
-static agui_time settle_clock(struct endpoint *endpoint) {
-    agui_time now = clock_now();
-    agui_validator_own_time(endpoint->inspection->validator,
-                            proxy_delay_settle(&endpoint->proxy_delay, &endpoint->stalls, now));
-    return now;
+static uint64_t count_findings(const struct endpoint *endpoint) {
+    const agui_summary *summary = agui_validator_summary(endpoint->inspection->validator);
+    return summary->errors + summary->warnings + summary->info;
+}
+
+/* Judges a step that happens now, and returns that time. */
+static agui_time take(struct endpoint *endpoint, struct step step) {
+    step.time = clock_now();
+    /* A blocked standard output, or a suspended process, is no silence of the agent's. */
+    step.proxy_delay = proxy_delay_settle(&endpoint->proxy_delay, &endpoint->stalls, step.time);
+    /* Setting up TLS can take as long as a stall, but nothing had been asked of the agent yet. */
+    step.proxy_delay = step.kind <= STEP_REQUEST_END ? 0 : step.proxy_delay;
+    uint64_t findings_before = count_findings(endpoint);
+    inspection_take(endpoint->inspection, &step);
+    call_capture_add(&endpoint->capture, &step,
+                     step.kind != STEP_TICK || count_findings(endpoint) > findings_before);
+    return step.time;
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): libcurl gives the type. */
 static int on_connected(void *user, char *remote, char *local, int remote_port, int local_port) {
-    struct endpoint *endpoint = user;
     (void)remote, (void)local, (void)remote_port, (void)local_port;
-    /* Setting up TLS can take as long as a stall, but nothing has been asked of the agent yet. */
-    agui_time now = clock_now();
-    proxy_delay_settle(&endpoint->proxy_delay, &endpoint->stalls, now);
-    agui_validator_request_end(endpoint->inspection->validator, now);
+    take(user, (struct step){.kind = STEP_REQUEST_END});
     return CURL_PREREQFUNC_OK;
 }
 
@@ -47,36 +60,40 @@ static size_t on_head_line(const char *line, size_t unit, size_t size, void *use
     }
     endpoint->head_fault = response_head_add_line(&endpoint->head, (struct slice){line, size});
     if (endpoint->head.is_complete) {
-        agui_time now = settle_clock(endpoint);
-        struct step head = head_as_step(&endpoint->head);
-        head.time = now;
-        inspection_take(endpoint->inspection, &head);
+        agui_time now = take(endpoint, head_as_step(&endpoint->head));
         if (!status_is_success(endpoint->head.status) &&
             now + ERROR_BODY_WAIT < endpoint->deadline) {
             endpoint->deadline = now + ERROR_BODY_WAIT;
         }
+        /* A browser reads only the head of a preflight's answer. */
+        endpoint->has_left = !endpoint->call->body.data;
     }
-    return endpoint->head_fault ? CURL_WRITEFUNC_ERROR : size;
+    return endpoint->head_fault || endpoint->has_left ? CURL_WRITEFUNC_ERROR : size;
 }
 
 static size_t on_body(const char *bytes, size_t unit, size_t size, void *user) {
     struct endpoint *endpoint = user;
     (void)unit;
-    agui_validator_feed(endpoint->inspection->validator, bytes, size, settle_clock(endpoint));
-    return size;
+    take(endpoint, (struct step){STEP_RESPONSE_BODY, .bytes = {bytes, size}});
+    endpoint->has_left = endpoint->call->should_leave && *endpoint->call->should_leave;
+    return endpoint->has_left ? CURL_WRITEFUNC_ERROR : size;
 }
 
-static bool configure(struct endpoint *endpoint, const struct probe *probe, const char *url) {
+static bool configure(struct endpoint *endpoint, const struct probe *probe) {
     const struct settings *settings = endpoint->inspection->settings;
-    const struct buffer *body = &endpoint->inspection->request;
+    const struct call *call = endpoint->call;
     CURL *easy = endpoint->easy;
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS,
                      (long)(settings->connect_timeout / MILLISECOND));
     curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, probe->lines);
-    curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body->size);
-    curl_easy_setopt(easy, CURLOPT_POSTFIELDS, body->data);
+    if (call->body.data) {
+        curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)call->body.size);
+        curl_easy_setopt(easy, CURLOPT_POSTFIELDS, call->body.data);
+    } else {
+        curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, "OPTIONS");
+    }
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, endpoint->error);
     curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, on_connected);
     curl_easy_setopt(easy, CURLOPT_PREREQDATA, endpoint);
@@ -85,7 +102,7 @@ static bool configure(struct endpoint *endpoint, const struct probe *probe, cons
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, endpoint);
     const char *ca_file = settings->upstream_ca_file;
-    return curl_easy_setopt(easy, CURLOPT_URL, url) == CURLE_OK &&
+    return curl_easy_setopt(easy, CURLOPT_URL, call->url) == CURLE_OK &&
            curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https") == CURLE_OK &&
            curl_easy_setopt(easy, CURLOPT_PROXY, "") == CURLE_OK &&
            (!ca_file || (curl_easy_setopt(easy, CURLOPT_CAINFO, ca_file) == CURLE_OK &&
@@ -108,14 +125,12 @@ static CURLcode transfer(struct endpoint *endpoint) {
     agui_time now = clock_now();
     agui_time timeout = endpoint->inspection->settings->timeout;
     endpoint->deadline = timeout ? now + timeout : INT64_MAX;
-    endpoint->stalls.beat_at = endpoint->proxy_delay.settled_at = now;
     for (int running = 0; curl_multi_perform(endpoint->multi, &running) == CURLM_OK;) {
         const CURLMsg *done = curl_multi_info_read(endpoint->multi, &(int){0});
         if (done) {
             return done->data.result;
         }
-        now = settle_clock(endpoint);
-        agui_validator_tick(endpoint->inspection->validator, now);
+        now = take(endpoint, (struct step){.kind = STEP_TICK});
         if (now >= endpoint->deadline) {
             endpoint->inspection->presentation.has_timed_out = true;
             return CURLE_OPERATION_TIMEDOUT;
@@ -126,47 +141,94 @@ static CURLcode transfer(struct endpoint *endpoint) {
     return CURLE_FAILED_INIT;
 }
 
-static bool conclude(struct endpoint *endpoint, CURLcode result) {
-    struct inspection *inspection = endpoint->inspection;
-    if (endpoint->head.is_complete) {
-        /* AGUI508 may be switched off, and under the 0.x profile it needs an open run. */
-        if (inspection->presentation.has_timed_out && status_is_success(endpoint->head.status)) {
-            inspection_note_unchecked(inspection, "whatever would have come after the --timeout");
-        }
-        return head_end_target(inspection, &endpoint->head,
-                               result == CURLE_OK ? AGUI_ENDING_COMPLETE : AGUI_ENDING_BROKEN,
-                               settle_clock(endpoint));
-    }
-    if (endpoint->head_fault) {
-        return inspection_fail(inspection, "cannot read the response: %s", endpoint->head_fault);
-    }
-    if (inspection->presentation.has_timed_out) {
-        return inspection_fail(inspection, "no response within the --timeout of %g s",
-                               (double)inspection->settings->timeout / SECOND);
-    }
-    const char *cause = result == CURLE_OK   ? "the connection closed inside the head"
-                        : endpoint->error[0] ? endpoint->error
-                                             : curl_easy_strerror(result);
-    return inspection_fail(inspection, "no response: %s", cause);
+/* Why the connection failed, or NULL. */
+static const char *find_transport_error(const struct endpoint *endpoint, CURLcode result) {
+    return result == CURLE_OK || endpoint->has_left ? NULL
+           : endpoint->error[0]                     ? endpoint->error
+                                                    : curl_easy_strerror(result);
 }
 
-bool endpoint_inspect(struct inspection *inspection, const char *url) {
+static void explain_silence(const struct endpoint *endpoint, const char *error, char *fault) {
+    const struct inspection *inspection = endpoint->inspection;
+    if (endpoint->head_fault) {
+        snprintf(fault, FAILURE_BYTES, "cannot read the response: %s", endpoint->head_fault);
+    } else if (inspection->presentation.has_timed_out) {
+        snprintf(fault, FAILURE_BYTES, "no response within the --timeout of %g s",
+                 (double)inspection->settings->timeout / SECOND);
+    } else {
+        snprintf(fault, FAILURE_BYTES, "no response: %s",
+                 error ? error : "the connection closed inside the head");
+    }
+}
+
+static void conclude(struct endpoint *endpoint, CURLcode result, struct reply *reply) {
+    struct inspection *inspection = endpoint->inspection;
+    const char *error = find_transport_error(endpoint, result);
+    bool is_run = endpoint->call->body.data;
+    reply->status = endpoint->head.is_complete ? endpoint->head.status : 0;
+    agui_ending ending = !reply->status                 ? AGUI_ENDING_UNREACHABLE
+                         : error                        ? AGUI_ENDING_BROKEN
+                         : endpoint->has_left && is_run ? AGUI_ENDING_ABANDONED
+                                                        : AGUI_ENDING_COMPLETE;
+    /* AGUI508 may be switched off, and under the 0.x profile it needs an open run. */
+    if (inspection->presentation.has_timed_out && status_is_success(reply->status)) {
+        inspection_note_unchecked(inspection, "whatever would have come after the --timeout");
+    }
+    agui_time now = take(endpoint, (struct step){STEP_END, .ending = ending});
+    reply->outcome = agui_validator_summary(inspection->validator)->outcome;
+    reply->conversation =
+        agui_validator_conversation(inspection->validator, AGUI_FORMAT_JSON, false);
+    call_capture_save(&endpoint->capture, inspection, error);
+    bool is_judged = inspection_end(inspection, ending, now);
+    if (!reply->status) {
+        explain_silence(endpoint, error, reply->fault);
+    } else if (is_run && !status_is_success(reply->status)) {
+        status_explain(reply->status, reply->fault);
+    } else if (is_run && !is_judged) {
+        snprintf(reply->fault, FAILURE_BYTES, "cannot be checked: %s", inspection->last_skip);
+    }
+}
+
+static bool begin(struct endpoint *endpoint, const struct probe *probe) {
+    struct inspection *inspection = endpoint->inspection;
+    const struct call *call = endpoint->call;
+    if (!call_capture_init(&endpoint->capture, inspection) ||
+        !inspection_begin(inspection, call->body.data ? AGUI_SOURCE_ENDPOINT : AGUI_SOURCE_TRAFFIC,
+                          (struct presentation){.origin = call->name})) {
+        return false;
+    }
+    if (call->threads) {
+        agui_validator_keep_conversation(inspection->validator);
+        agui_validator_use_threads(inspection->validator, call->threads, clock_unix_ms());
+    }
+    endpoint->stalls.beat_at = endpoint->proxy_delay.settled_at = clock_now();
+    take(endpoint,
+         (struct step){STEP_REQUEST_HEAD, .bytes = buffer_slice(&probe->fields.bytes),
+                       .method = call->body.data ? "POST" : "OPTIONS", .target = probe->path});
+    if (call->body.data) {
+        take(endpoint, (struct step){STEP_REQUEST_BODY, .bytes = call->body});
+    }
+    return true;
+}
+
+bool endpoint_call(struct inspection *inspection, const struct call *call, struct reply *reply) {
     struct endpoint endpoint = {.inspection = inspection,
+                                .call = call,
                                 .easy = curl_easy_init(),
                                 .multi = new_multi_with_quick_exit(),
                                 .head = head_new()};
     struct probe probe;
-    bool is_done = false;
-    if (!probe_init(&probe, inspection) || !endpoint.easy || !endpoint.multi ||
-        !configure(&endpoint, &probe, url)) {
+    *reply = (struct reply){0};
+    if (!probe_init(&probe, call, &inspection->settings->headers) || !endpoint.easy ||
+        !endpoint.multi || !configure(&endpoint, &probe)) {
         inspection_fail(inspection, "cannot prepare the request");
-    } else if (inspection_begin(inspection, AGUI_SOURCE_ENDPOINT, (struct presentation){0})) {
-        probe_give(&probe, inspection, url);
-        is_done = conclude(&endpoint, transfer(&endpoint));
+    } else if (begin(&endpoint, &probe)) {
+        conclude(&endpoint, transfer(&endpoint), reply);
     }
     curl_easy_cleanup(endpoint.easy);
     curl_multi_cleanup(endpoint.multi);
+    call_capture_fini(&endpoint.capture);
     probe_fini(&probe);
     fields_fini(&endpoint.head.fields);
-    return is_done;
+    return !inspection->failure[0];
 }

@@ -1,6 +1,7 @@
-/* A live agent as the target: one POST, judged with real timing. */
+/* Sends one request to a URL, and judges the response as it arrives. */
 #pragma once
 
-#include "proxy/cmd/check/inspection.h"
+#include "proxy/cmd/check/call.h"
 
-bool endpoint_inspect(struct inspection *inspection, const char *url);
+/* False only if the request could not be made. An agent's failure is in `reply`. */
+bool endpoint_call(struct inspection *inspection, const struct call *call, struct reply *reply);

@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { TRIAL_BYTES = 4096 };
 
@@ -104,9 +103,8 @@ static void note_entry_gap(struct export *export, const struct export_entry *ent
     if (entry->status == 0) {
         note_gap(export, "the browser got no response");
     } else if (!status_is_success(entry->status)) {
-        char reason[ORIGIN_BYTES];
-        snprintf(reason, sizeof reason,
-                 "the response has status %d, so there is no stream to check", entry->status);
+        char reason[FAILURE_BYTES];
+        status_explain(entry->status, reason);
         note_gap(export, reason);
     } else if (entry->body_fault) {
         note_gap(export, entry->body_fault);
@@ -217,14 +215,11 @@ void export_skip(struct export *export, const char *reason) {
 }
 
 bool export_open(struct export *export, struct inspection *inspection, const char *name) {
-    const struct settings *settings = inspection->settings;
-    unsigned char key[16];
-    arc4random_buf(key, sizeof key);
     *export = (struct export){
         .inspection = inspection,
         .name = name,
         .run_path = buffer_with_limit(MAX_ENTRY_BYTES),
-        .threads = agui_threads_new(settings->remembered_threads, settings->thread_lifetime, key),
+        .threads = inspection_new_threads(inspection),
     };
     return !inspection->request.size ||
            inspection_fail(inspection, "a %s has its own requests; leave out --request", name);

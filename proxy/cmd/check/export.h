@@ -23,7 +23,7 @@ struct export {
     struct buffer run_path; /* of the latest AG-UI entry */
     struct waiting_preflight preflight;
     char origin[ORIGIN_BYTES];
-    char first_gap[3 * ORIGIN_BYTES];
+    char first_gap[2 * FAILURE_BYTES];
 };
 
 /* Call export_close() whatever the result. */

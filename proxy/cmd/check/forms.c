@@ -5,7 +5,7 @@
 #include "core/transcript/capture.h"
 #include "proxy/cmd/check/json_reader.h"
 #include "proxy/cmd/check/readers.h"
-#include "proxy/cmd/check/signs.h"
+#include "proxy/cmd/common/signs.h"
 
 #include <inttypes.h>
 

@@ -6,7 +6,7 @@
 #include "proxy/cmd/check/har_text.h"
 #include "proxy/cmd/check/json_reader.h"
 #include "proxy/cmd/check/readers.h"
-#include "proxy/cmd/check/signs.h"
+#include "proxy/cmd/common/signs.h"
 
 #include <inttypes.h>
 

@@ -13,6 +13,14 @@ void inspection_fini(struct inspection *inspection) {
     agui_report_free(inspection->report);
     agui_config_free(inspection->config);
     buffer_fini(&inspection->request);
+    json_decref(inspection->scenarios);
+}
+
+agui_threads *inspection_new_threads(const struct inspection *inspection) {
+    const struct settings *settings = inspection->settings;
+    unsigned char key[16];
+    arc4random_buf(key, sizeof key);
+    return agui_threads_new(settings->remembered_threads, settings->thread_lifetime, key);
 }
 
 bool inspection_fail(struct inspection *inspection, const char *format, ...) {
@@ -74,6 +82,16 @@ static void on_finding(void *user, const agui_finding *found) {
     }
 }
 
+static void on_event(void *user, size_t type, agui_time time) {
+    const struct inspection *inspection = user;
+    (void)time;
+    if (inspection->watcher.on_payload) {
+        struct slice json = {0};
+        json.data = agui_validator_payload(inspection->validator, &json.size);
+        inspection->watcher.on_payload(inspection->watcher.user, agui_event_type_name(type), json);
+    }
+}
+
 /* Nobody reads a machine's format while the job passes, so say it beside that too. */
 static void warn_unchecked(struct inspection *inspection, const char *reason) {
     const char *origin = inspection->presentation.origin;
@@ -100,7 +118,7 @@ void inspection_note_unchecked(struct inspection *inspection, const char *reason
 
 bool inspection_begin(struct inspection *inspection, agui_source source,
                       struct presentation presentation) {
-    static const agui_callbacks callbacks = {.on_finding = on_finding, .on_skip = on_skip};
+    static const agui_callbacks callbacks = {on_finding, on_event, on_skip};
     inspection->presentation = presentation;
     inspection->validator = agui_validator_new(inspection->config, source, &callbacks, inspection);
     if (!inspection->validator) {

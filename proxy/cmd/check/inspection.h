@@ -7,6 +7,8 @@
 #include "core/transcript/step.h"
 #include "proxy/cmd/check/progress.h"
 
+#include <jansson.h>
+
 enum { FAILURE_BYTES = 512 };
 
 /* How the findings of one exchange are presented. Strings are borrowed. */
@@ -37,6 +39,8 @@ struct watcher {
     void (*on_step)(void *user, const struct step *step);
     /* In place of the steps of a body, for events that were saved without their framing. */
     void (*on_event)(void *user, struct slice json, agui_time time);
+    /* Each event as it is judged, however it came, before its findings. */
+    void (*on_payload)(void *user, const char *type, struct slice json);
     /* `is_known` if the baseline has it. */
     void (*on_finding)(void *user, const agui_finding *finding, bool is_known);
 };
@@ -46,6 +50,7 @@ struct inspection {
     agui_config *config;
     agui_report *report;
     struct buffer request;       /* from --request; empty without it */
+    json_t *scenarios;           /* from selection_load(), or NULL */
     const struct viewer *viewer; /* borrowed, or NULL */
     struct watcher watcher;
     bool takes_any_status; /* an error status is no failure */
@@ -61,8 +66,11 @@ struct inspection {
     char failure[FAILURE_BYTES];
 };
 
-/* Frees the config, report, request and validator. */
+/* Frees the config, report, request, scenarios and validator. */
 void inspection_fini(struct inspection *inspection);
+
+/* A thread memory for exchanges that belong together, for the caller to free; or NULL. */
+agui_threads *inspection_new_threads(const struct inspection *inspection);
 
 /* Keeps the first reason why the target cannot be checked, and returns false. Every function of
  * this command that returns false for a failure has called it. */

@@ -3,6 +3,7 @@
 #include "proxy/cmd/check/url.h"
 #include "proxy/cmd/common/command.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -18,55 +19,83 @@ int probe_check_headers(const struct text_list *headers) {
     return 0;
 }
 
-#define UUID_FORM "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx"
-
-struct uuid {
-    char text[sizeof UUID_FORM];
-};
-
-/* Some agents take nothing but a UUID for an id. */
-static struct uuid make_uuid(void) {
-    struct uuid uuid = {UUID_FORM};
-    for (char *digit = uuid.text; (digit = strchr(digit, 'x'));) {
-        *digit = "0123456789abcdef"[arc4random_uniform(16)];
+struct slice probe_given_header(const struct text_list *headers, const char *name) {
+    for (size_t i = 0; i < headers->count; i++) {
+        struct slice value = slice_of(headers->items[i]);
+        if (slice_is_nocase(slice_trim(slice_split(&value, ':')), name)) {
+            return slice_trim(value);
+        }
     }
-    return uuid;
+    return NO_SLICE;
 }
 
-static bool make_up_run(struct buffer *request) {
-    char json[512];
-    snprintf(json, sizeof json,
-             "{\"threadId\":\"%s\",\"runId\":\"%s\",\"state\":{},\"messages\":[{\"id\":\"%s\","
-             "\"role\":\"user\",\"content\":\"Hello! Please answer in one sentence.\"}],"
-             "\"tools\":[],\"context\":[],\"forwardedProps\":{}}",
-             make_uuid().text, make_uuid().text, make_uuid().text);
-    *request = buffer_with_limit(sizeof json);
-    return buffer_append(request, slice_of(json));
+static void add_default(struct fields *fields, const char *name, const char *value) {
+    if (!fields_get(fields, name)) {
+        fields_add(fields, slice_of(name), slice_of(value));
+    }
 }
 
-static void gather_fields(struct fields *fields, const struct text_list *headers) {
-    static const struct field defaults[] = {
-        {"Content-Type", "application/json"},
-        {"Accept", "text/event-stream, application/x-ndjson"},
-        {"User-Agent", "agui-proxy"},
-    };
+/* A page cannot set these, or may without asking. */
+static bool needs_no_preflight(struct field field) {
+    return http_list_has("accept,accept-language,content-language,cookie,host,origin,referer,"
+                         "user-agent",
+                         field.name);
+}
+
+/* A preflight names the run's headers, in lower case, and carries none of their values. */
+static void turn_into_preflight(struct fields *fields) {
+    struct fields asking = fields_with_limit(SIZE_MAX);
+    struct buffer names = buffer_with_limit(SIZE_MAX);
+    for (struct field field = {0}; fields_next(fields, &field);) {
+        if (!needs_no_preflight(field)) {
+            buffer_append(&names, names.size ? SLICE(",") : NO_SLICE);
+            buffer_append(&names, slice_of(field.name));
+        } else if (!field_is(field, "Cookie") && !field_is(field, "Accept")) {
+            fields_add(&asking, slice_of(field.name), slice_of(field.value));
+        }
+    }
+    for (size_t i = 0; i < names.size; i++) {
+        names.data[i] = (char)tolower((unsigned char)names.data[i]);
+    }
+    fields_add(&asking, SLICE("Access-Control-Request-Method"), SLICE("POST"));
+    fields_add(&asking, SLICE("Access-Control-Request-Headers"), buffer_slice(&names));
+    if (names.status || fields->bytes.status) {
+        asking.bytes.status = BUFFER_NO_MEMORY;
+    }
+    buffer_fini(&names);
+    fields_fini(fields);
+    *fields = asking;
+}
+
+static void gather_fields(struct fields *fields, const struct call *call,
+                          const struct text_list *headers) {
     for (size_t i = 0; i < headers->count; i++) {
         struct slice value = slice_of(headers->items[i]);
         struct slice name = slice_trim(slice_split(&value, ':'));
         fields_add(fields, name, value);
     }
-    for (size_t i = 0; i < COUNT_OF(defaults); i++) {
-        if (!fields_get(fields, defaults[i].name)) {
-            fields_add(fields, slice_of(defaults[i].name), slice_of(defaults[i].value));
-        }
+    add_default(fields, "Content-Type", "application/json");
+    /* A scenario asks for what the official client does. */
+    add_default(fields, "Accept",
+                call->name ? "text/event-stream" : "text/event-stream, application/x-ndjson");
+    if (!call->body.data) {
+        turn_into_preflight(fields);
+    }
+    add_default(fields, "User-Agent", call->page_origin ? "Mozilla/5.0 agui-proxy" : "agui-proxy");
+    if (call->page_origin) {
+        add_default(fields, "Origin", call->page_origin);
+        add_default(fields, "Sec-Fetch-Mode", "cors");
+        add_default(fields, "Sec-Fetch-Site", "cross-site");
     }
 }
 
-bool probe_init(struct probe *probe, struct inspection *inspection) {
+bool probe_init(struct probe *probe, const struct call *call, const struct text_list *headers) {
+    struct slice path = url_path(slice_of(call->url));
     /* "Expect:" keeps libcurl from waiting for a 100 before a large body. */
-    *probe = (struct probe){fields_with_limit(SIZE_MAX), curl_slist_append(NULL, "Expect:")};
-    gather_fields(&probe->fields, &inspection->settings->headers);
-    bool is_whole = probe->lines && probe->fields.bytes.status == BUFFER_OK;
+    *probe = (struct probe){path.size ? strndup(path.data, path.size) : strdup("/"),
+                            fields_with_limit(SIZE_MAX), curl_slist_append(NULL, "Expect:")};
+    gather_fields(&probe->fields, call, headers);
+    bool is_whole = probe->path && probe->lines && probe->fields.bytes.status == BUFFER_OK;
     for (struct field field = {0}; is_whole && fields_next(&probe->fields, &field);) {
         char *line = NULL;
         /* libcurl drops "Name:", and sends "Name;" as an empty header. */
@@ -76,25 +105,11 @@ bool probe_init(struct probe *probe, struct inspection *inspection) {
         is_whole = curl_slist_append(probe->lines, line);
         free(line);
     }
-    return is_whole && (inspection->request.size || make_up_run(&inspection->request));
+    return is_whole;
 }
 
 void probe_fini(struct probe *probe) {
+    free(probe->path);
     fields_fini(&probe->fields);
     curl_slist_free_all(probe->lines);
-}
-
-void probe_give(const struct probe *probe, struct inspection *inspection, const char *url) {
-    struct slice path = url_path(slice_of(url));
-    char *target = strndup(path.data, path.size);
-    struct field_value accept = fields_value(&probe->fields, "Accept");
-    agui_validator_request_head(inspection->validator, "POST", target,
-                                fields_get(&probe->fields, "Content-Type"), NULL, accept.text);
-    if (accept.is_partial) {
-        agui_validator_note_gap(inspection->validator);
-    }
-    agui_validator_request_body(inspection->validator, inspection->request.data,
-                                inspection->request.size);
-    free(target);
-    free(accept.joined);
 }

@@ -1,7 +1,7 @@
-/* The request that `check` sends to a URL. */
+/* The head of a request that `check` sends to a URL. */
 #pragma once
 
-#include "proxy/cmd/check/inspection.h"
+#include "proxy/cmd/check/call.h"
 #include "proxy/http/fields.h"
 
 #include <curl/curl.h>
@@ -9,15 +9,16 @@
 /* Returns an exit status for the values of --header, and has said why if it is not 0. */
 int probe_check_headers(const struct text_list *headers);
 
+/* The value of the --header with this name, or an absent one. */
+struct slice probe_given_header(const struct text_list *headers, const char *name);
+
+/* It owns all three. */
 struct probe {
+    char *path;
     struct fields fields;
     struct curl_slist *lines;
 };
 
-/* Gathers the headers, and makes up a run unless the inspection has a request. False when out
- * of memory. Call probe_fini() either way. */
-bool probe_init(struct probe *probe, struct inspection *inspection);
+/* `headers` are those of --header. False when out of memory. Call probe_fini() either way. */
+bool probe_init(struct probe *probe, const struct call *call, const struct text_list *headers);
 void probe_fini(struct probe *probe);
-
-/* Tells the validator of the request's head and body. */
-void probe_give(const struct probe *probe, struct inspection *inspection, const char *url);

@@ -2,8 +2,10 @@
 
 #include "config/read_file.h"
 #include "core/json/scan.h"
-#include "proxy/cmd/check/signs.h"
+#include "core/transcript/capture.h"
+#include "proxy/cmd/check/probe.h"
 #include "proxy/cmd/common/command.h"
+#include "proxy/cmd/common/signs.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -23,18 +25,74 @@ static int check_json(const char *path, struct slice text) {
                : command_fail("--request: %s must hold one JSON object", path);
 }
 
-int request_file_read(const char *path, struct buffer *request) {
-    if (!path) {
-        return 0;
+static bool is_capture(struct slice text) {
+    return jvalue_is(jvalue_get(scan_json(text, SCAN_MAX_DEPTH).value, "format"), CAPTURE_FORMAT);
+}
+
+/* The agent may answer in another format if it is asked for another. */
+static bool keep_accept(struct settings *settings, const char *accept) {
+    if (!accept || strpbrk(accept, "\r\n") ||
+        probe_given_header(&settings->headers, "Accept").data) {
+        return true;
     }
-    int error = read_file(path, request);
-    if (error) {
-        return command_fail("--request: cannot read %s: %s%s", path, strerror(error),
-                            error == EFBIG ? "; see --max-request-bytes" : "");
+    const char *header = settings_new_text(settings, "Accept: %s", accept);
+    return header && settings_append(settings, &settings->headers, header);
+}
+
+/* Returns what is wrong, or NULL. The body stays as it was, since it may be the fault. */
+static const char *take_request(struct settings *settings, const struct capture *capture,
+                                struct buffer *request) {
+    struct step_walk walk = {.next = capture->transcript.first};
+    step_walk_next(&walk);
+    struct fields head = fields_in(walk.step.bytes);
+    if (capture->request_is_cut) {
+        return "the capture has only the start of its request";
     }
-    const char *fault = find_text_fault(buffer_slice(request));
+    if (!step_walk_next(&walk) || walk.step.kind != STEP_REQUEST_BODY || !walk.step.bytes.size) {
+        return "the request in this capture has no body";
+    }
+    struct slice body = walk.step.bytes;
+    bool is_whole = false;
+    char *plain = agui_body_decompress(fields_get(&head, "Content-Encoding"), body.data, &body.size,
+                                       request->limit, &is_whole);
+    is_whole = is_whole && buffer_append(request, (struct slice){plain, body.size}) &&
+               keep_accept(settings, fields_get(&head, "Accept"));
+    agui_string_free(plain);
+    return is_whole ? NULL : "its request does not decode, or outgrows --max-request-bytes";
+}
+
+static int read_from_capture(struct settings *settings, struct slice text, struct buffer *request) {
+    struct capture capture;
+    char error[CAPTURE_ERROR_BYTES];
+    const char *fault =
+        capture_read(&capture, text, error) ? take_request(settings, &capture, request) : error;
+    transcript_clear(&capture.transcript);
+    return fault ? command_fail("--request: %s: %s", settings->request_file, fault) : 0;
+}
+
+static int read_from_text(const char *path, struct slice text, struct buffer *request) {
+    const char *fault = find_text_fault(text);
     if (fault) {
         return command_fail("--request: %s: %s", path, fault);
     }
-    return check_json(path, buffer_slice(request));
+    if (!buffer_append(request, text)) {
+        return command_fail("--request: cannot read %s: %s; see --max-request-bytes", path,
+                            strerror(EFBIG));
+    }
+    return check_json(path, text);
+}
+
+int request_file_read(struct settings *settings, struct buffer *request) {
+    const char *path = settings->request_file;
+    if (!path) {
+        return 0;
+    }
+    struct buffer file = buffer_with_limit(CAPTURE_MAX_BYTES);
+    int error = read_file(path, &file);
+    struct slice text = buffer_slice(&file);
+    int status = error ? command_fail("--request: cannot read %s: %s", path, strerror(error))
+                 : is_capture(text) ? read_from_capture(settings, text, request)
+                                    : read_from_text(path, text, request);
+    buffer_fini(&file);
+    return status;
 }

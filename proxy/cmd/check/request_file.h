@@ -1,8 +1,8 @@
-/* The RunAgentInput of --request. */
 #pragma once
 
+#include "config/settings.h"
 #include "core/base/buffer.h"
 
-/* Leaves the file's JSON object in `request`, without a byte order mark; nothing if `path` is NULL.
- * Returns an exit status, and has said why if it is not 0. */
-int request_file_read(const char *path, struct buffer *request);
+/* Fills the empty `request` from the file of --request, if there is one. A capture's Accept header
+ * joins those of --header. Returns an exit status, and has said why if it is not 0. */
+int request_file_read(struct settings *settings, struct buffer *request);

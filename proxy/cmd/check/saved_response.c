@@ -2,7 +2,7 @@
  * where it has undone them, so the body's first bytes say whether they still apply. */
 #include "proxy/cmd/check/head.h"
 #include "proxy/cmd/check/readers.h"
-#include "proxy/cmd/check/signs.h"
+#include "proxy/cmd/common/signs.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -31,6 +31,13 @@ void command_warn(const char *format, ...) {
     va_end(arguments);
 }
 
+void command_tell(const char *label, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    complain(label, format, arguments);
+    va_end(arguments);
+}
+
 void command_print_version(void) {
     printf("agui-proxy %s\n", agui_version());
 }

@@ -37,6 +37,9 @@ __attribute__((format(printf, 1, 2))) int command_fail(const char *format, ...);
 /* The same with "warning: ...", for what does not stop the command. */
 __attribute__((format(printf, 1, 2))) void command_warn(const char *format, ...);
 
+/* The same with another label, for what is neither. */
+__attribute__((format(printf, 2, 3))) void command_tell(const char *label, const char *format, ...);
+
 void command_print_version(void);
 
 /* Ignores SIGPIPE and SIGXFSZ. Blocks SIGINT, SIGTERM and perhaps SIGHUP, which it returns for

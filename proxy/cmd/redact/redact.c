@@ -3,8 +3,8 @@
 
 #include "config/read_file.h"
 #include "core/json/scan.h"
-#include "proxy/cmd/check/signs.h"
 #include "proxy/cmd/common/command.h"
+#include "proxy/cmd/common/signs.h"
 #include "proxy/record/redaction.h"
 
 #include <errno.h>

@@ -58,7 +58,7 @@ static int run(struct settings *settings) {
     if (!inspection.config || !inspection.report) {
         status = command_fail("cannot start: %s", strerror(errno));
     }
-    status = status ? status : request_file_read(settings->request_file, &inspection.request);
+    status = status ? status : request_file_read(settings, &inspection.request);
     status = status ? status : show_file(&inspection, &choice, settings->operands.items[0]);
     inspection_fini(&inspection);
     choice_fini(&choice);

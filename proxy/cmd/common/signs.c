@@ -1,4 +1,4 @@
-#include "proxy/cmd/check/signs.h"
+#include "proxy/cmd/common/signs.h"
 
 const char *find_text_fault(struct slice start) {
     static const struct {

@@ -1,5 +1,6 @@
 // A language model of the AI SDK that answers from a script. CopilotKit and Mastra both take one.
 import { randomUUID } from 'node:crypto';
+import { setTimeout } from 'node:timers/promises';
 
 function streamed(kind, deltas) {
   const id = randomUUID();
@@ -37,17 +38,34 @@ function finish(parts) {
   };
 }
 
-/** Each turn is the list of parts with which the model answers one call. */
-export function scriptedModel(turns) {
-  const remaining = [...turns];
+function modelOf(streamFor) {
   return {
     specificationVersion: 'v3',
     provider: 'scripted',
     modelId: 'scripted',
     supportedUrls: {},
-    async doStream() {
-      const parts = remaining.shift() ?? fail('the script has no more turns');
-      return { stream: ReadableStream.from(structuredClone([...parts, finish(parts)])) };
-    },
+    doStream: async ({ prompt }) => ({ stream: ReadableStream.from(streamFor(prompt)) }),
   };
+}
+
+/** Each turn is the list of parts with which the model answers one call. */
+export function scriptedModel(turns) {
+  const remaining = [...turns];
+  return modelOf(() => {
+    const parts = remaining.shift() ?? fail('the script has no more turns');
+    return structuredClone([...parts, finish(parts)]);
+  });
+}
+
+/** `answer(words, hasResults)` gives the parts for the user's last words. Counting takes time. */
+export function obedientModel(answer) {
+  return modelOf(async function* (prompt) {
+    const { content } = prompt.findLast(({ role }) => role === 'user');
+    const words = content.map(({ text }) => text).join(' ');
+    const parts = answer(words, prompt.at(-1).role === 'tool');
+    for (const part of [...parts, finish(parts)]) {
+      yield part;
+      await setTimeout(words.includes('count') ? 100 : 0);
+    }
+  });
 }

@@ -4,7 +4,7 @@ import { EventEmitter, once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 
-const BINARY =
+export const BINARY =
   process.env.AGUI_TEST_BINARY ?? fileURLToPath(new URL('../../build/agui-proxy', import.meta.url));
 const FREE_PORTS = ['--listen', '127.0.0.1:0', '--admin', '127.0.0.1:0'];
 const PATIENCE_MS = 30_000;

@@ -27,7 +27,8 @@ struct play {
     struct frontend frontend;
     struct scenario_row row;
     size_t requests;
-    agui_outcome outcome; /* of the last */
+    char request_name[NAME_BYTES]; /* of the last, like `outcome` */
+    agui_outcome outcome;
     bool client_has_failed;
 };
 
@@ -44,14 +45,13 @@ static void on_payload(void *user, const char *type, struct slice json) {
 /* Each function from here on returns whether the scenario can go on. */
 
 static bool send_call(struct play *play, struct call call, struct reply *reply) {
-    char name[NAME_BYTES];
-    snprintf(name, sizeof name, "%.256s, request %zu", play->scenario.name, ++play->requests);
+    snprintf(play->request_name, sizeof play->request_name, "%.256s, request %zu",
+             play->scenario.name, ++play->requests);
     call.url = play->stage->url;
-    call.name = name;
+    call.name = play->request_name;
     call.page_origin = play->scenario.page_origin;
     struct inspection *inspection = play->stage->inspection;
     bool is_sent = endpoint_call(inspection, &call, reply);
-    inspection->presentation.origin = NULL;
     /* A wrong URL or a missing token would fail every scenario alike. */
     bool is_out_of_reach = is_sent && reply->fault[0] && !play->stage->has_answer;
     return is_sent && (!is_out_of_reach || inspection_fail(inspection, "%s", reply->fault));
@@ -99,6 +99,10 @@ static bool take_reply(struct play *play, const struct turn *turn, const struct 
         return judge_failure(play, turn, reply);
     }
     play->stage->has_answer = true;
+    if (reply->outcome == AGUI_OUTCOME_RUN_ERROR) {
+        /* It is legal, but a model without its key must not earn the agent a clean report. */
+        inspection_note_unchecked(play->stage->inspection, "whatever RUN_ERROR kept from coming");
+    }
     const char *cause = play->client_has_failed                    ? "failed in the client"
                         : reply->outcome == AGUI_OUTCOME_RUN_ERROR ? "ended in RUN_ERROR"
                         : reply->outcome == AGUI_OUTCOME_TRUNCATED ? "was cut short"
@@ -185,6 +189,7 @@ static void play_scenario(struct stage *stage, json_t *json) {
         goes_on = take_turn(&play, i);
     }
     inspection->watcher = (struct watcher){0};
+    inspection->presentation = (struct presentation){0};
     scenario_row_report(&play.row, play.scenario.name, inspection->report);
     frontend_fini(&play.frontend);
 }

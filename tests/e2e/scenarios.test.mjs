@@ -22,7 +22,8 @@ const text = (delta, messageId = randomUUID()) => [
 
 const call = (toolCallName, toolCallId = randomUUID()) => [
   { type: 'TOOL_CALL_START', toolCallId, toolCallName },
-  { type: 'TOOL_CALL_ARGS', toolCallId, delta: '{}' },
+  { type: 'TOOL_CALL_ARGS', toolCallId, delta: '{' },
+  { type: 'TOOL_CALL_ARGS', toolCallId, delta: '}' },
   { type: 'TOOL_CALL_END', toolCallId },
 ];
 
@@ -34,7 +35,9 @@ function featureOf({ messages, tools, state, resume }, { wasLeft, origin }) {
   const features = {
     preflight: origin,
     interrupt: resume,
+    'call-cut-short': wasLeft && messages[1].toolCalls?.[0].function.arguments === '{',
     'client-leaves': wasLeft,
+    'mixed-tools': tools.length === 1 && messages.filter(({ role }) => role === 'tool').length > 1,
     'agent-tool': !tools.length && messages.some(({ role }) => role === 'tool'),
     'frontend-tool': tools.length === 1 && last.role === 'tool',
     'parallel-tools': messages.slice(-2).every(({ role }) => role === 'tool'),
@@ -50,18 +53,21 @@ function featureOf({ messages, tools, state, resume }, { wasLeft, origin }) {
 function healthyAnswer({ messages, tools, resume }) {
   const { role, content } = messages.at(-1);
   const words = role === 'user' && !resume ? String(content) : '';
-  if (words && tools.length) {
-    return { events: tools.flatMap(({ name }) => call(name)) };
+  const isSlow = words.includes('count');
+  const result = { type: 'TOOL_CALL_RESULT', messageId: 'r', toolCallId: 'own', content: '21' };
+  const lookUp = [...call('get_weather', 'own'), result];
+  if (words && tools.length && messages.length === 1) {
+    const calls = tools.flatMap(({ name }) => call(name));
+    return { events: words.includes('only reads') ? [...calls, ...lookUp] : calls, isSlow };
   }
   if (words.includes('looks something up')) {
-    const result = { type: 'TOOL_CALL_RESULT', messageId: 'r', toolCallId: 'own', content: '21' };
-    return { events: [...call('get_weather', 'own'), result, ...text('Mild.')] };
+    return { events: [...lookUp, ...text('Mild.')] };
   }
   if (words.includes('approval')) {
     const interrupts = [{ id: 'ask', reason: 'confirmation' }];
     return { events: text('May I?'), outcome: { type: 'interrupt', interrupts } };
   }
-  return { events: text(`${words} ${randomUUID()}`), isSlow: words.includes('count') };
+  return { events: text(`${words} ${randomUUID()}`), isSlow };
 }
 
 /** `change(feature, input)` may give other `events`, an `outcome` or a `status`. */
@@ -125,7 +131,11 @@ describe('the built-in scenarios', { concurrency: true }, () => {
 
   for (const { name } of BUILT_IN) {
     it(`mark an agent that is broken only in ${name} only there`, async (t) => {
-      const { status, report } = await check(t, only(name, { events: STRAY_END }), '--scenarios=all');
+      const { status, report } = await check(
+        t,
+        only(name, { events: STRAY_END }),
+        '--scenarios=all',
+      );
       assert.deepEqual([status, marked(report)], [1, [[name, 'failed']]]);
       const errors = report.diagnostics.filter(({ severity }) => severity === 'error');
       assert.deepEqual(
@@ -138,9 +148,9 @@ describe('the built-in scenarios', { concurrency: true }, () => {
   it('are not exercised by a model that does not do as asked', async (t) => {
     const stubborn = () => ({ events: text(randomUUID()), outcome: undefined, isSlow: false });
     const { status, report } = await check(t, stubborn, '--scenarios=all', '--fail-on=warning');
-    const names = 'agent-tool frontend-tool parallel-tools interrupt other-scripts client-leaves';
-    const expected = names.split(' ').map((name) => [name, 'not exercised']);
-    assert.deepEqual([status, marked(report)], [0, expected]);
+    const needless = ['first-turn', 'second-turn', 'state', 'attachment', 'preflight'];
+    const others = BUILT_IN.map(({ name }) => name).filter((name) => !needless.includes(name));
+    assert.deepEqual([status, marked(report)], [0, others.map((name) => [name, 'not exercised'])]);
   });
 
   const RUN_ERROR = { events: [{ type: 'RUN_ERROR', message: 'no key' }] };
@@ -227,7 +237,11 @@ describe('a file of turns', { concurrency: true }, () => {
       }[messages.at(-1).content],
     });
     const input = { tools: [TOOL], state: { n: 0 }, forwardedProps: { user: 'u1' } };
-    const scenario = { input, toolResults: { pick: { picked: 1 } }, turns: ['One', 'Two', 'Three'] };
+    const scenario = {
+      input,
+      toolResults: { pick: { picked: 1 } },
+      turns: ['One', 'Two', 'Three'],
+    };
     const file = await scratchFile(t, `\ufeff${JSON.stringify(scenario, null, 1)}\r\n\r\n`);
     const ours = await check(t, answers, '--scenarios', file, '--symptoms=off');
 
@@ -264,7 +278,11 @@ describe('a file of turns', { concurrency: true }, () => {
     assert.deepEqual(report.scenarios, [
       { name: bare, result: 'passed' },
       { name: 'approve', result: 'passed' },
-      { name: `${several} 2`, result: 'not exercised', detail: 'turn 1 needs more follow-ups than 0' },
+      {
+        name: `${several} 2`,
+        result: 'not exercised',
+        detail: 'turn 1 needs more follow-ups than 0',
+      },
     ]);
     assert.deepEqual(requests[3].input.resume[0].payload, { approved: true });
   });
@@ -279,11 +297,20 @@ describe('a file of turns', { concurrency: true }, () => {
       forwardedProps: { user: 'u1' },
     };
     const file = await scratchFile(t, JSON.stringify(example));
-    const { requests } = await check(t, undefined, '--scenarios=state,frontend-tool', '--request', file);
+    const { requests } = await check(
+      t,
+      undefined,
+      '--scenarios=state,frontend-tool',
+      '--request',
+      file,
+    );
     const [state, tool] = [0, 2].map((index) => requests[index].input);
     assert.deepEqual(Object.keys(state.state), ['mine', 'trip']);
     assert.deepEqual(tool.state, example.state);
-    assert.deepEqual(tool.tools.map(({ name }) => name), ['pick', 'set_page_colour']);
+    assert.deepEqual(
+      tool.tools.map(({ name }) => name),
+      ['pick', 'set_page_colour'],
+    );
     assert.deepEqual([tool.messages.length, tool.resume], [1, undefined]);
     assert.deepEqual(tool.forwardedProps, example.forwardedProps);
     assert.notEqual(tool.threadId, 'old');
@@ -296,6 +323,7 @@ describe('a file of turns', { concurrency: true }, () => {
       ['[]', /1 to 100 "turns"/],
       ['{"turn": ["Hi"]}', /"turn" is none of name, about, turns/],
       ['["Hi", {"sya": "Hi"}]', /turn 2: "sya" is none of say/],
+      ['[{"say": "Hi", "leave": "now"}]', /"leave" must be "text" or/],
       ['["Hi", 7]', /turn 2: expected a string/],
       ['[{"say": "Hi", "needs": {"interrupts": -1}}]', /"interrupts" must be a whole number/],
       ['[{"turns": ["Hi"]}, {"turns": ["Hi"], "followUps": 99}]', /scenario 2: "followUps" must/],
@@ -316,10 +344,16 @@ describe('a file of turns', { concurrency: true }, () => {
 describe('--capture', () => {
   it('saves the request that failed, and --request sends it again', async (t) => {
     let isFixed = false;
-    const broken = (feature) => (feature === 'second-turn' && !isFixed ? { events: STRAY_END } : {});
+    const broken = (feature) =>
+      feature === 'second-turn' && !isFixed ? { events: STRAY_END } : {};
     const folder = join(dirname(await scratchFile(t, '')), 'captures');
     const flags = ['--capture', folder, '--header=Authorization: secret'];
-    const { url, requests } = await check(t, broken, '--scenarios=first-turn,second-turn', ...flags);
+    const { url, requests } = await check(
+      t,
+      broken,
+      '--scenarios=first-turn,second-turn',
+      ...flags,
+    );
     const names = await readdir(folder);
     assert.equal(names.length, 1);
     const capture = join(folder, names[0]);

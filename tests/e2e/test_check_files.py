@@ -263,7 +263,8 @@ class HarTest(CheckTest):
         twice = as_chrome_reads(body)
         for size, kind in [({"size": len(twice.encode())}, "text/event-stream"),
                            ({}, "text/event-stream; charset=UTF-8")]:
-            self.assertEqual(findings(self.report(export(key, twice, size, kind))), [("AGUI302", 1)])
+            report = self.report(export(key, twice, size, kind))
+            self.assertEqual(findings(report), [("AGUI302", 1)])
 
     def test_refusals(self):
         self.assert_refused(self.save(har(*OTHER_TRAFFIC)), cause="no entry")

@@ -1,6 +1,5 @@
 // A language model of the AI SDK that answers from a script. CopilotKit and Mastra both take one.
 import { randomUUID } from 'node:crypto';
-import { setTimeout } from 'node:timers/promises';
 
 function streamed(kind, deltas) {
   const id = randomUUID();
@@ -57,15 +56,16 @@ export function scriptedModel(turns) {
   });
 }
 
-/** `answer(words, hasResults)` gives the parts for the user's last words. Counting takes time. */
+/** `answer(words, hasResults)` gives the parts for the user's last words, and may take its time. */
 export function obedientModel(answer) {
   return modelOf(async function* (prompt) {
     const { content } = prompt.findLast(({ role }) => role === 'user');
     const words = content.map(({ text }) => text).join(' ');
-    const parts = answer(words, prompt.at(-1).role === 'tool');
-    for (const part of [...parts, finish(parts)]) {
+    const parts = [];
+    for await (const part of answer(words, prompt.at(-1).role === 'tool')) {
+      parts.push(part);
       yield part;
-      await setTimeout(words.includes('count') ? 100 : 0);
     }
+    yield finish(parts);
   });
 }

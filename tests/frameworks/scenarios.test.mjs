@@ -1,6 +1,7 @@
 // `check --scenarios all` on real frameworks, whose models do as each prompt asks.
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { describe, it } from 'node:test';
 
 import { runCheck, scratchFile } from '../support/check.mjs';
@@ -13,6 +14,11 @@ function callsFor(words) {
   const asked = {
     'looks something up': [['get_weather', { city: 'Oslo' }]],
     set_page_colour: [['set_page_colour', { colour: 'green' }]],
+    write_note: [['write_note', { text: 'One, two, three' }]],
+    show_notice: [
+      ['show_notice', { text: 'Searching' }],
+      ['get_weather', { city: 'Oslo' }],
+    ],
     set_page_title: [
       ['set_page_title', { title: 'Trips' }],
       ['set_font_size', { pixels: 18 }],
@@ -23,13 +29,24 @@ function callsFor(words) {
 
 const textFor = (words) => (words.includes('repeat') ? words : `Answer ${randomUUID()}.`);
 
-function answering(ownCalls) {
-  return (words, hasResults) => {
-    const own = Object.entries(ownCalls).find(([phrase]) => words.includes(phrase))?.[1];
-    const calls = hasResults ? [] : (own ?? callsFor(words));
-    return calls.length
-      ? calls.flatMap(([name, args]) => call(randomUUID(), name, args))
-      : say(textFor(words), ' Bye.');
+/** Serves `listenerOf(model)`. Asked to count, the model stalls until the client has left. */
+function withModel(listenerOf, ownCalls) {
+  let left;
+  const listener = listenerOf(
+    obedientModel(async function* (words, hasResults) {
+      const own = Object.entries(ownCalls).find(([phrase]) => words.includes(phrase))?.[1];
+      const calls = hasResults ? [] : (own ?? callsFor(words));
+      const [start, firstDelta, ...rest] = calls.length
+        ? calls.flatMap(([name, args]) => call(randomUUID(), name, args))
+        : say(textFor(words), ' Bye.');
+      yield* [start, firstDelta];
+      await (words.includes('count') && left);
+      yield* rest;
+    }),
+  );
+  return (request, response) => {
+    left = once(response, 'close');
+    listener(request, response);
   };
 }
 
@@ -55,7 +72,9 @@ async function checkAll(t, listener, path, ...flags) {
 describe('check --scenarios all', { concurrency: true }, () => {
   const addStop = { delta: [{ op: 'add', path: '/trip/stops/-', value: 'Baixa' }] };
   const copilotKit = (mode) =>
-    copilotKitListener(obedientModel(answering({ Baixa: [['AGUISendStateDelta', addStop]] })), mode);
+    withModel((model) => copilotKitListener(model, mode), {
+      Baixa: [['AGUISendStateDelta', addStop]],
+    });
   const noInterrupt = { interrupt: ['not exercised', 'no interrupt came'] };
 
   it('passes CopilotKit', async (t) => {
@@ -71,8 +90,8 @@ describe('check --scenarios all', { concurrency: true }, () => {
   });
 
   it('passes Mastra', async (t) => {
-    const model = obedientModel(answering({ approval: [['book_table', { guests: 2 }]] }));
-    const result = await checkAll(t, withCors(mastraListener(model)), '/');
+    const mastra = withModel(mastraListener, { approval: [['book_table', { guests: 2 }]] });
+    const result = await checkAll(t, withCors(mastra), '/');
     assert.deepEqual(result, { status: 0, marked: {}, faults: [] });
   });
 
@@ -86,10 +105,14 @@ describe('check --scenarios all', { concurrency: true }, () => {
     };
     const listener = withCors(tanstackListener(Array(30).fill(respond)));
     const { status, marked } = await checkAll(t, listener, '/');
+    // This model cannot stall, so whether the client leaves in time is a matter of luck.
+    delete marked['client-leaves'];
+    delete marked['call-cut-short'];
     assert.deepEqual(marked, {
       'agent-tool': ['failed', 'AGUI2013, AGUI004; the run of request 1 failed in the client'],
       'frontend-tool': ['warning', 'AGUI1202'],
       'parallel-tools': ['warning', 'AGUI1202'],
+      'mixed-tools': ['warning', 'AGUI1202'],
       ...noInterrupt,
     });
     assert.equal(status, 1);

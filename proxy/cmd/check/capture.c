@@ -114,8 +114,7 @@ bool read_capture(struct input *input) {
     char error[CAPTURE_ERROR_BYTES];
     bool is_done =
         (capture_read(&capture, text, error) || inspection_fail(inspection, "%s", error)) &&
-        configure(inspection, capture.settings) &&
-        judge(inspection, &capture);
+        configure(inspection, capture.settings) && judge(inspection, &capture);
     transcript_clear(&capture.transcript);
     return is_done;
 }

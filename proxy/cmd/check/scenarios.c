@@ -126,7 +126,7 @@ static bool run(struct play *play, const struct turn *turn) {
                           "request %zu would outgrow --max-request-bytes", play->requests + 1);
     struct call call = {.body = buffer_slice(&body),
                         .threads = play->stage->threads,
-                        .should_leave = turn->leaves ? &play->frontend.is_reading_text : NULL};
+                        .should_leave = &play->frontend.should_leave};
     goes_on = goes_on && send_call(play, call, &reply) && take_reply(play, turn, &reply);
     agui_string_free(reply.conversation);
     buffer_fini(&body);
@@ -152,7 +152,7 @@ static const char *find_unmet_need(const struct play *play, const struct turn *t
     if (text && !memmem(answer.data, answer.size, text, strlen(text))) {
         return "the answer lacks the text that was asked for";
     }
-    return turn->leaves && play->outcome != AGUI_OUTCOME_CLIENT_ABORT
+    return turn->leaves_at && play->outcome != AGUI_OUTCOME_CLIENT_ABORT
                ? "the run ended before the client could leave"
                : NULL;
 }
@@ -166,7 +166,7 @@ static bool take_turn(struct play *play, size_t index) {
     }
     inspection_pause(play->stage->inspection);
     poll(NULL, 0, (int)(turn.pause_seconds * SECOND / MILLISECOND));
-    frontend_say(&play->frontend, turn.content);
+    frontend_begin_turn(&play->frontend, &turn);
     size_t runs = 0;
     do {
         if (!run(play, &turn)) {

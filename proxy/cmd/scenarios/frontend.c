@@ -86,12 +86,12 @@ void frontend_fini(struct frontend *frontend) {
 
 /* ---- Each request --------------------------------------------------------------------------- */
 
-void frontend_say(struct frontend *frontend, json_t *content) {
-    append_json(
-        next_item(&frontend->messages),
-        json_pack("{ss ss sO}", "id", uuid_random().text, "role", "user", "content", content),
-        WHOLE);
+void frontend_begin_turn(struct frontend *frontend, const struct turn *turn) {
+    json_t *message =
+        json_pack("{ss ss sO}", "id", uuid_random().text, "role", "user", "content", turn->content);
+    append_json(next_item(&frontend->messages), message, WHOLE);
     frontend->deeds = (struct deeds){0};
+    frontend->leaves_at = turn->leaves_at;
 }
 
 static void write_part(struct buffer *out, const char *before, const struct buffer *part,
@@ -120,7 +120,7 @@ bool frontend_write_request(struct frontend *frontend, struct buffer *out) {
     }
     buffer_append(out, frontend->envelope ? SLICE("}}") : SLICE("}"));
     buffer_clear(&frontend->resume);
-    frontend->is_reading_text = false;
+    frontend->should_leave = false;
     return frontend->tool_names && out->status == BUFFER_OK;
 }
 
@@ -163,12 +163,21 @@ static void answer_interrupts(struct frontend *frontend, struct jvalue outcome) 
     }
 }
 
+static enum streamed streamed_by(struct slice type) {
+    if (slice_is(type, "TEXT_MESSAGE_CONTENT") || slice_is(type, "TEXT_MESSAGE_CHUNK")) {
+        return STREAMED_TEXT;
+    }
+    return slice_is(type, "TOOL_CALL_ARGS") || slice_is(type, "TOOL_CALL_CHUNK")
+               ? STREAMED_ARGUMENTS
+               : STREAMED_NOTHING;
+}
+
 void frontend_see_event(struct frontend *frontend, const char *type, struct slice json) {
-    if (strcmp(type, "TEXT_MESSAGE_CONTENT") == 0 || strcmp(type, "TEXT_MESSAGE_CHUNK") == 0) {
-        frontend->is_reading_text = true;
+    if (frontend->leaves_at && frontend->leaves_at == streamed_by(slice_of(type))) {
+        frontend->should_leave = true;
     } else if (strncmp(type, "RUN_", strlen("RUN_")) == 0) {
         /* Only the last run of a response leaves interrupts open. */
-        frontend->is_reading_text = false;
+        frontend->should_leave = false;
         buffer_clear(&frontend->resume);
         answer_interrupts(frontend, jvalue_get(scan_json(json, SCAN_MAX_DEPTH).value, "outcome"));
     }

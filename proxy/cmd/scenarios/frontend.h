@@ -17,7 +17,8 @@ struct frontend {
     struct deeds deeds;   /* since the user last spoke */
     struct buffer answer; /* the agent's text since then */
     bool owes_follow_up;  /* the next request answers calls or interrupts */
-    bool is_reading_text; /* the run has begun its answer, and is still open */
+    enum streamed leaves_at;
+    bool should_leave; /* the run has got that far, and is still open */
 };
 
 /* `example` is a request whose tools, state, context and the like each request builds on, or NULL.
@@ -26,7 +27,7 @@ void frontend_init(struct frontend *frontend, const struct scenario *scenario, j
 void frontend_fini(struct frontend *frontend);
 
 /* Adds the user's message. */
-void frontend_say(struct frontend *frontend, json_t *content);
+void frontend_begin_turn(struct frontend *frontend, const struct turn *turn);
 
 /* Replaces the contents of `out`. False if there is no room. */
 bool frontend_write_request(struct frontend *frontend, struct buffer *out);

@@ -1,8 +1,12 @@
 #include "proxy/cmd/scenarios/scenario.h"
 
+#include "core/base/slice.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+
+#define LEAVE_CHOICES "\"text\" or \"arguments\""
 
 enum { DEFAULT_FOLLOW_UPS = 2, MAX_TURNS = 100 };
 
@@ -40,7 +44,7 @@ static const struct member turn_members[] = {
     {"say", STRING | ARRAY, "a string, or a list of content parts", 0},
     {"needs", OBJECT, "an object", 0},
     {"pause", NUMBER, "from 0 to 600 seconds", 600},
-    {"leave", BOOLEAN, "true or false", 0},
+    {"leave", STRING, LEAVE_CHOICES, 0},
     {"mayBeRefused", BOOLEAN, "true or false", 0},
     {0},
 };
@@ -99,12 +103,21 @@ static bool check_members(const struct member *members, json_t *object, char *fa
     return true;
 }
 
+static enum streamed leaves_at(json_t *turn) {
+    struct slice name = slice_of(json_string_value(json_object_get(turn, "leave")));
+    return slice_is(name, "text")        ? STREAMED_TEXT
+           : slice_is(name, "arguments") ? STREAMED_ARGUMENTS
+                                         : STREAMED_NOTHING;
+}
+
 static bool check_turn(json_t *turn, char *fault) {
     if (json_is_string(turn)) {
         return true;
     }
     return check_members(turn_members, turn, fault) &&
            check_members(need_members, json_object_get(turn, "needs"), fault) &&
+           (!json_object_get(turn, "leave") || leaves_at(turn) ||
+            complain(fault, "\"leave\" must be " LEAVE_CHOICES)) &&
            (json_object_get(turn, "say") ||
             complain(fault, "expected a string, or an object with \"say\""));
 }
@@ -158,7 +171,7 @@ struct turn scenario_turn(const struct scenario *scenario, size_t index) {
                   count_in(needs, "interrupts", 0)},
         .needed_text = json_string_value(json_object_get(needs, "text")),
         .pause_seconds = json_number_value(json_object_get(json, "pause")),
-        .leaves = json_is_true(json_object_get(json, "leave")),
+        .leaves_at = leaves_at(json),
         .may_be_refused = json_is_true(json_object_get(json, "mayBeRefused")),
     };
 }

@@ -14,12 +14,15 @@ struct deeds {
     size_t interrupts;
 };
 
+/* What a run has begun to stream. */
+enum streamed { STREAMED_NOTHING, STREAMED_TEXT, STREAMED_ARGUMENTS };
+
 struct turn {
     json_t *content; /* of the user's message */
     struct deeds needs;
     const char *needed_text; /* or NULL */
     double pause_seconds;    /* before it */
-    bool leaves;
+    enum streamed leaves_at;
     bool may_be_refused;
 };
 

@@ -11,7 +11,7 @@ enum { MOST_UNPACKED_BYTES = 64 * 1024 * 1024 };
 struct coded_body {
     struct step head; /* zeroed if there is none */
     struct buffer plain;
-    struct buffer veiled; /* starts as a copy of `plain` */
+    struct buffer veiled; /* what is written in its place; starts as a copy of `plain` */
     struct buffer ends;   /* size_t: where each read ends in `plain`, up to one that fails */
     bool is_compressed;
     enum decompress_status status;

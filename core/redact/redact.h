@@ -1,5 +1,5 @@
-/* A capture without its words, as docs/redact.md describes it. The program includes no other header
- * of this folder, and calls it through proxy/record/redaction.h. */
+/* A capture without its words, as docs/redact.md describes it. The program calls it through
+ * proxy/record/redaction.h. Of this folder's other headers, it includes only new_ids.h. */
 #pragma once
 
 #include "core/transcript/capture.h"

@@ -45,7 +45,7 @@ static void print_flag(const struct setting *setting) {
     char text[1024];
     snprintf(text, sizeof text, "%s%s%s%s", setting->help, sentence_end(setting->help),
              *fallback.text ? " Default: " : "", fallback.text);
-    int column = printf("  --%s", setting->name);
+    int column = printf("  --%s", setting_flag(setting));
     if (setting->placeholder) {
         column += printf(" %s", setting->placeholder);
     }

@@ -16,8 +16,10 @@ enum { MAX_FILE_BYTES = 1024 * 1024 };
 static bool read_flag(struct settings *settings, char ***cursor, char **end) {
     const char *flag = **cursor;
     int flag_size = (int)strcspn(flag, "=");
-    size_t row = flag[1] == '-' ? setting_find(flag + 2, (size_t)flag_size - 2) : setting_count();
-    if (row == setting_count() || !(setting_at(row).commands & settings->command)) {
+    size_t row = flag[1] == '-'
+                     ? setting_find_flag(flag + 2, (size_t)flag_size - 2, settings->command)
+                     : setting_count();
+    if (row == setting_count()) {
         return settings_fail(settings, "unknown flag %.*s; --help lists the flags", flag_size,
                              flag);
     }
@@ -32,7 +34,7 @@ static bool read_flag(struct settings *settings, char ***cursor, char **end) {
         text = **cursor;
     }
     char origin[96];
-    snprintf(origin, sizeof origin, "--%s", setting.name);
+    snprintf(origin, sizeof origin, "--%s", setting_flag(&setting));
     return setting_store(settings, row, text, SOURCE_FLAG, origin);
 }
 

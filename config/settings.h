@@ -14,6 +14,7 @@ enum command {
     COMMAND_HEALTH = 1 << 4,
     COMMAND_SHOW = 1 << 5,
     COMMAND_REDACT = 1 << 6,
+    COMMAND_MOCK = 1 << 7,
 };
 
 /* In rising order of precedence. */
@@ -75,10 +76,13 @@ struct settings {
 
     const char *otlp_endpoint;
 
+    const char *mock_speed; /* unchecked */
+    const char *mock_rule;
+
     const char *request_file;
-    size_t har_entry;         /* SIZE_MAX for the last */
-    struct text_list headers; /* each "Name: value", unchecked: a fault must not quote it */
-    agui_time timeout;        /* 0 for none */
+    size_t har_entry;           /* SIZE_MAX for the last */
+    struct text_list headers;   /* each "Name: value", unchecked: a fault must not quote it */
+    agui_time timeout;          /* 0 for none */
     struct text_list scenarios; /* names, "all", or files of turns */
     bool print_json;
     bool print_sarif;

@@ -12,7 +12,7 @@ enum {
     READING = COMMAND_CHECK | COMMAND_SHOW,
     VALIDATING = PROXYING | READING,
     GATING = COMMAND_SERVE | COMMAND_CHECK,
-    EVERY_COMMAND = VALIDATING | COMMAND_RULES | COMMAND_HEALTH | COMMAND_REDACT,
+    EVERY_COMMAND = VALIDATING | COMMAND_RULES | COMMAND_HEALTH | COMMAND_REDACT | COMMAND_MOCK,
     KIB = 1024,
     MIB = 1024 * KIB,
 };
@@ -74,7 +74,7 @@ static const struct setting rows[] = {
     {"rewrite-host", "Relay", COMMAND_SERVE, KIND_SWITCH, AT(rewrite_host),
      .help = "Send the upstream's name as Host, as hosted agents need, and not the client's.",
      .scope = SCOPE_AGENT},
-    {"listen", "Relay", PROXYING, KIND_ADDRESS, AT(listen), "HOST:PORT",
+    {"listen", "Relay", PROXYING | COMMAND_MOCK, KIND_ADDRESS, AT(listen), "HOST:PORT",
      .help = "Where clients connect. Every path belongs to the agent.",
      .default_text = "127.0.0.1:8080"},
     {"admin", "Relay", PROXYING | COMMAND_HEALTH, KIND_ADDRESS, AT(admin), "HOST:PORT",
@@ -111,6 +111,13 @@ static const struct setting rows[] = {
      .help = "Run only the agent, at the --listen address.", .flag_only = true},
     {"client-only", "Parts of the demo", COMMAND_DEMO, KIND_ADDRESS, AT(demo_callee), "HOST:PORT",
      .help = "Run only the client, and have it call the proxy at this address.", .flag_only = true},
+
+    {"speed", "Mock agent", COMMAND_MOCK, KIND_TEXT, AT(mock_speed), "N",
+     .help = "Play this many times as fast as recorded: 0.5 doubles each pause, and 0 does not wait.",
+     .default_text = "1", .flag_only = true},
+    {"example", "Mock agent", COMMAND_MOCK, KIND_TEXT, AT(mock_rule), "ID",
+     .help = "Serve this rule's failing example, in place of files.",
+     .flag = "rule", .flag_only = true, .find_fault = find_rule_fault},
 
     {"ready", "Probe", COMMAND_HEALTH, KIND_SWITCH, AT(probe_readiness),
      .help = "Ask for /readyz, which fails while the proxy drains, in place of /healthz.",
@@ -299,6 +306,18 @@ size_t setting_find(const char *name, size_t name_size) {
         row++;
     }
     return row;
+}
+
+size_t setting_find_flag(const char *flag, size_t flag_size, enum command command) {
+    size_t count = setting_count();
+    for (size_t row = 0; row < count; row++) {
+        struct setting setting = setting_at(row);
+        if ((setting.commands & command) &&
+            slice_is((struct slice){flag, flag_size}, setting_flag(&setting))) {
+            return row;
+        }
+    }
+    return count;
 }
 
 enum setting_source settings_source(const struct settings *settings, const char *name) {

@@ -29,6 +29,8 @@ struct setting {
     size_t offset; /* in struct settings */
     const char *placeholder;
     const char *help;
+    /* In place of `name`, for a flag that means something else to other commands. May be NULL. */
+    const char *flag;
 
     const char *default_text; /* read like a value that was given; may be NULL */
     size_t default_number;    /* for KIND_NUMBER */
@@ -48,6 +50,10 @@ struct setting {
     agui_limit limit;
 };
 
+static inline const char *setting_flag(const struct setting *setting) {
+    return setting->flag ? setting->flag : setting->name;
+}
+
 static inline bool setting_is_list(const struct setting *setting) {
     return setting->kind == KIND_LIST || setting->kind == KIND_REPEATS;
 }
@@ -60,6 +66,8 @@ size_t setting_count(void);
 struct setting setting_at(size_t row);
 /* setting_count() if there is no such row. */
 size_t setting_find(const char *name, size_t name_size);
+/* The same for one of the command's flags, without its dashes. */
+size_t setting_find_flag(const char *flag, size_t flag_size, enum command command);
 
 /* Where the setting with this name came from. */
 enum setting_source settings_source(const struct settings *settings, const char *name);

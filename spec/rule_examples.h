@@ -5,6 +5,7 @@
 struct rule_example {
     const char *about;
     const char *transcript; /* whole lines */
+    const char *scenario;   /* as JSON, in the form that fixtures/README.md describes */
     const char *findings;   /* a sentence; empty if there are none */
 };
 

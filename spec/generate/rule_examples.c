@@ -128,6 +128,10 @@ static void write_findings(FILE *out, const json_t *scenario) {
     fputs(json_array_size(lines) ? "." : "", out);
 }
 
+static void write_scenario(FILE *out, const json_t *scenario) {
+    write_json(out, "", scenario, "");
+}
+
 /* JSON's escapes for printable text and line feeds are C's too. */
 static void print_literal(void (*write)(FILE *, const json_t *), const json_t *scenario) {
     char *text = NULL;
@@ -150,6 +154,7 @@ static void print_example(const json_t *fixture, const char *group) {
         printf("        .%s = {\n", group);
         write_json(stdout, "            ", json_object_get(scenario, "about"), ",\n");
         print_literal(write_transcript, scenario);
+        print_literal(write_scenario, scenario);
         print_literal(write_findings, scenario);
         puts("        },");
     }

@@ -78,6 +78,8 @@ class Package(unittest.TestCase):
                               (["serve", "--config", "et"], ["etc"]),
                               (["serve", "--upstream", ""], []),
                               (["check", "us"], ["usr"]),
+                              (["check", "--rule", "AGUI40"], []),
+                              (["mock", "--rule", "AGUI40"], ["AGUI401", "AGUI402"]),
                               (["rules", "AGUI40"], ["AGUI401", "AGUI402"])]:
             self.assertEqual(self.bash_offers(*words), offers, words)
 

@@ -28,7 +28,12 @@ static void print_value_case(const struct setting *setting) {
     if (completion == COMPLETE_NO_VALUE) {
         return;
     }
-    printf("    --%s) ", setting->name);
+    /* A flag may mean one thing to some commands, and another to others. */
+    char separator[64];
+    snprintf(separator, sizeof separator, ":--%s | ", setting_flag(setting));
+    fputs("    ", stdout);
+    print_commands_of(setting, separator);
+    printf(":--%s) ", setting_flag(setting));
     if (completion == COMPLETE_WORD) {
         fputs("_agui_proxy_offer -W '", stdout);
         print_words(setting);
@@ -49,8 +54,9 @@ static void print_command_cases(const struct command_spec *command) {
     }
     printf("    %s:*) _agui_proxy_offer -W '--help", command->name);
     for (size_t row = 0; row < setting_count(); row++) {
-        if (setting_at(row).commands & command->command) {
-            printf(" --%s", setting_at(row).name);
+        struct setting setting = setting_at(row);
+        if (setting.commands & command->command) {
+            printf(" --%s", setting_flag(&setting));
         }
     }
     puts("' ;;");
@@ -59,7 +65,7 @@ static void print_command_cases(const struct command_spec *command) {
 void print_bash_completion(void) {
     fputs(opening, stdout);
     print_command_names();
-    puts("  case $previous in");
+    puts("  case ${COMP_WORDS[1]}:$previous in");
     for (size_t row = 0; row < setting_count(); row++) {
         struct setting setting = setting_at(row);
         print_value_case(&setting);

@@ -39,8 +39,8 @@ static void print_synopsis(void) {
                                            [OPERAND_RULE] = " [\\fIID\\fR]"};
     puts(".SH SYNOPSIS\n.nf");
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
-        printf("\\fBagui\\-proxy %s\\fR [\\fIFLAGS\\fR]%s\n", COMMANDS[i]->name,
-               operands[COMMANDS[i]->operand]);
+        printf("\\fBagui\\-proxy %s\\fR [\\fIFLAGS\\fR]%s%s\n", COMMANDS[i]->name,
+               operands[COMMANDS[i]->operand], COMMANDS[i]->takes_many ? "..." : "");
     }
     puts("\\fBagui\\-proxy\\fR [\\fICOMMAND\\fR] \\fB\\-\\-help\\fR | \\fB\\-\\-version\\fR\n.fi");
 }
@@ -68,7 +68,7 @@ static void print_facts(const struct setting *setting) {
 
 static void print_flag(const struct setting *setting) {
     fputs(".TP\n\\fB\\-\\-", stdout);
-    print_escaped(setting->name, "-");
+    print_escaped(setting_flag(setting), "-");
     if (setting->placeholder) {
         fputs(" \\fI", stdout);
         print_text(setting->placeholder);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 static void print_row(const struct setting *setting) {
-    printf("| `--%s%s", setting->name, setting->placeholder ? " " : "");
+    printf("| `--%s%s", setting_flag(setting), setting->placeholder ? " " : "");
     print_escaped(setting->placeholder ? setting->placeholder : "", "|");
     if (setting->flag_only) {
         fputs("` | flag only | ", stdout);

@@ -22,7 +22,7 @@ static void print_value(const struct setting *setting, enum completion completio
 
 static void print_flag(const struct setting *setting) {
     enum completion completion = completion_of(setting);
-    printf(" \\\n      \"%s--%s%s[", setting_is_list(setting) ? "*" : "", setting->name,
+    printf(" \\\n      \"%s--%s%s[", setting_is_list(setting) ? "*" : "", setting_flag(setting),
            completion == COMPLETE_NO_VALUE ? "" : "=");
     print_text(setting->help);
     putchar(']');
@@ -40,10 +40,9 @@ static void print_command_case(const struct command_spec *command) {
             print_flag(&setting);
         }
     }
-    if (command->operand == OPERAND_TARGET) {
-        fputs(" ':TARGET:_files'", stdout);
-    } else if (command->operand == OPERAND_FILE) {
-        fputs(" ':FILE:_files'", stdout);
+    if (command->operand == OPERAND_TARGET || command->operand == OPERAND_FILE) {
+        printf(" '%s:%s:_files'", command->takes_many ? "*" : "",
+               command->operand == OPERAND_TARGET ? "TARGET" : "FILE");
     } else if (command->operand == OPERAND_RULE) {
         fputs(" ':ID:(", stdout);
         print_rule_ids();

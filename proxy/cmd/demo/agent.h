@@ -1,15 +1,7 @@
-/* The demo's agent: an HTTP server that plays DEMO_RUNS. */
+/* The demo's agent: a mock agent whose scripts are DEMO_RUNS. */
 #pragma once
 
-#include "proxy/cmd/serve/listener.h"
+#include "proxy/cmd/mock/server.h"
 
-struct demo_agent {
-    int stop_fd;              /* set by the caller; see pause.h */
-    struct listener listener; /* set by demo_agent_start(); the daemon closes its socket */
-    struct MHD_Daemon *daemon;
-};
-
-/* Serves on threads of its own. `agent` must stay in place until demo_agent_stop(). Returns why it
- * failed, or NULL. */
-const char *demo_agent_start(struct demo_agent *agent, const struct address *address);
-void demo_agent_stop(struct demo_agent *agent);
+/* As mock_server_start(), and it sets all of `agent`. Stop it with mock_server_stop(). */
+const char *demo_agent_start(struct mock_server *agent, const struct address *address);

@@ -15,14 +15,14 @@ static void wait_for_stop(const sigset_t *signals, int stop_fd) {
 
 int demo_run_agent(const struct settings *settings, int stop_fd) {
     sigset_t signals = command_block_signals(false);
-    struct demo_agent agent = {.stop_fd = stop_fd};
+    struct mock_server agent;
     const char *fault = demo_agent_start(&agent, &settings->listen);
     if (fault) {
         return command_fail("--listen: cannot listen on %s: %s", agent.listener.name, fault);
     }
     fprintf(stderr, "demo: the agent listens on %s\n", agent.listener.name);
     wait_for_stop(&signals, stop_fd);
-    demo_agent_stop(&agent);
+    mock_server_stop(&agent);
     return EXIT_SUCCESS;
 }
 

@@ -63,7 +63,7 @@ static void on_ready(void *user, uint16_t listen_port, uint16_t admin_port) {
 }
 
 static int serve_demo(const struct settings *given, int stop_fd) {
-    struct demo_agent agent = {.stop_fd = stop_fd};
+    struct mock_server agent;
     command_block_signals(true); /* the agent's threads must leave them to serve_run() */
     const char *fault = demo_agent_start(&agent, &(struct address){.host = "127.0.0.1"});
     if (fault) {
@@ -82,7 +82,7 @@ static int serve_demo(const struct settings *given, int stop_fd) {
     int status = serve_run(&settings, on_ready, &demo);
     eventfd_write(stop_fd, 1);
     demo_client_join(&demo.client);
-    demo_agent_stop(&agent);
+    mock_server_stop(&agent);
     return demo.client_failed ? command_fail("cannot start the demo's client") : status;
 }
 

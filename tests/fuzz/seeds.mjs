@@ -140,6 +140,16 @@ function harOf({ requestText, body, events }, variant) {
   return json({ log: { version: "1.2", entries: [entry] } }, null, variant);
 }
 
+function devToolsExportOf({ events }) {
+  const input = { threadId: "t1", runId: "r1", messages: [] };
+  return lines([
+    { kind: "header", schemaVersion: 1, redacted: events.length % 2 ? ["text"] : [] },
+    { kind: "request", connId: "c", tMs: 0, method: "POST", url: "/agent", input },
+    { kind: "keepalive", connId: "c", tMs: 1, comment: "ping" },
+    ...events.map((event, tMs) => ({ kind: "event", connId: "c", tMs, event })),
+  ]);
+}
+
 function formsSeeds() {
   const head = (fields) => `HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n${fields}\r\n`;
   const forms = [
@@ -154,6 +164,7 @@ function formsSeeds() {
     ({ body }) =>
       join(head("Transfer-Encoding: chunked\r\n"), `${body.length.toString(16)}\r\n`, body, "\r\n0\r\n\r\n"),
     ...[0, 1, 2].map((variant) => (scenario) => harOf(scenario, variant)),
+    devToolsExportOf,
   ];
   return [
     ...sample.map((scenario, i) => forms[i % forms.length](scenario)),

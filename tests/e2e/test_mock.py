@@ -327,6 +327,7 @@ class Choosing(MockTest):
         for body, target, answer in [
                 (run_input(), "/elsewhere?x=1", "a"),
                 (run_input("?", thread="new"), "/agent/b/run", "b"),
+                (run_input("?", thread="new"), "/agent/a/run", "a"),
                 (run_input(), "/other/connect", "replay"), (enveloped("connect"), "/", "replay"),
                 (enveloped("run"), "/", "b"), ({"method": "info"}, "/agent/a/run", 404)]:
             self.assertEqual(self.answer(mock, body, target), answer, (body, target))

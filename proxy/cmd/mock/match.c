@@ -30,7 +30,9 @@ static enum fit fit_of(const struct saved_exchange *recorded, const struct quest
             return FIT_LAST_MESSAGE;
         }
     }
-    bool is_ahead = !previous || recorded > previous;
+    /* A thread that turns to another agent has not been through that one's exchanges. */
+    bool is_ahead = !previous || recorded > previous ||
+                    (question->agent == live->agent && previous->question.agent != live->agent);
     return is_ahead || recorded->is_reusable ? FIT_NEXT_IN_ORDER : FIT_ALL_PLAYED;
 }
 

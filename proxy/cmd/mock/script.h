@@ -3,8 +3,7 @@
 
 #include "core/transcript/transcript.h"
 
-/* Zeroed, it is empty. Whoever fills it ends it with script_end(), and frees it with script_fini().
- */
+/* Zeroed, it is empty. Fill it, end it with script_end(), and free it with script_fini(). */
 struct script {
     /* A head unless no response came, pieces of the body, and the end. Their times count from the
      * end of the request. */

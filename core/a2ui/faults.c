@@ -130,8 +130,10 @@ void faults_release(struct a2ui *a2ui, const struct render_attempt *attempt, boo
     for (const struct held_fault *held = STAILQ_FIRST(&attempt->faults); held;
          held = STAILQ_NEXT(held, link)) {
         if (note_if_new(a2ui, cause_probe(a2ui, &held->cause, NULL))) {
-            report(a2ui->ctx, held->check, info_if(lowered, site_of(&held->place, &held->pointer)),
-                   "%s", held->message);
+            struct site site = info_if(lowered, site_of(&held->place, &held->pointer));
+            report(a2ui->ctx, held->check,
+                   about(subject_keep_tool(a2ui->ctx, SLICE(RENDER_TOOL)), site), "%s",
+                   held->message);
         }
     }
 }

@@ -25,6 +25,12 @@ const char *agui_severity_name(agui_severity severity) {
     return (size_t)severity < COUNT_OF(names) ? names[severity] : NULL;
 }
 
+const char *agui_scenario_result_name(agui_scenario_result result) {
+    static const char *const names[] = {"passed",  "failed", "warning",
+                                        "symptom", "known",  "not exercised"};
+    return (size_t)result < COUNT_OF(names) ? names[result] : NULL;
+}
+
 const char *agui_blame_name(agui_blame blame) {
     static const char *const names[] = {"agent", "client"};
     return (size_t)blame < COUNT_OF(names) ? names[blame] : NULL;

@@ -32,6 +32,9 @@ struct groups {
     struct history history;
     struct conversation conversation;
     struct symptoms symptoms;
+    const struct event *event; /* while it is being judged; else NULL */
+    fingerprint subject;       /* of the last event for which one was needed */
+    uint64_t subject_found_at; /* the count of events then */
 };
 
 /* groups.c. `ctx` and `framer` are borrowed until groups_fini(). */
@@ -74,6 +77,9 @@ void follow_content(struct groups *groups, const struct item *item, const struct
 void follow_end(struct groups *groups, const struct item *item, const struct event *event);
 /* For the rest. A run's terminal event must come before the run's calls are forgotten. */
 void follow_event(struct groups *groups, const struct event *event);
+
+/* subjects.c: the `find_subject` of struct findings. `owner` is the groups. */
+fingerprint find_subject(void *owner, enum check check, const struct place *place);
 
 /* ending.c. Returns whether the stream was cut short. */
 bool judge_ending(struct groups *groups, agui_ending ending, enum frame_tail tail);

@@ -27,6 +27,8 @@ void groups_init(struct groups *groups, struct context *ctx, const struct framer
                     .activities = &groups->activities,
                     .thread = &groups->thread},
     };
+    ctx->findings.find_subject = find_subject;
+    ctx->findings.finder = groups;
     chunks_init(&groups->chunks);
     conversation_init(&groups->conversation, ctx);
     symptoms_init(&groups->symptoms, &groups->conversation.chat, &groups->items,

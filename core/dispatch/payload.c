@@ -205,7 +205,7 @@ static void judge_event(struct groups *groups, const struct event *event) {
         announce_run(groups, event);
     }
     if (!schema_plainly_fits(event)) {
-        judge_shape(groups->ctx, event, behaviours[event->type].retired);
+        judge_shape(&groups->ids, event, behaviours[event->type].retired);
     }
     if (groups->runs.current.phase != RUN_OPEN && !admit_outside_run(groups, event)) {
         return;
@@ -234,6 +234,7 @@ void judge_payload(struct groups *groups, struct event *event, struct slice text
         note_lost_payload(groups);
         return;
     }
+    groups->event = event;
     if (event->scan.invalid_utf8) {
         judge_invalid_utf8(groups->ctx);
     }
@@ -251,6 +252,7 @@ void judge_payload(struct groups *groups, struct event *event, struct slice text
         judge_event(groups, event);
         a2ui_free_if_stopped(&groups->a2ui);
     }
+    groups->event = NULL;
     time_event(groups, event);
 }
 

@@ -83,7 +83,7 @@ void judge_request(struct groups *groups, const struct request_head *head, struc
     runs_set_labels(&groups->runs, found[THREAD], found[RUN]);
 
     judge_request_head(ctx, head);
-    judge_request_shape(ctx, input);
+    judge_request_shape(&groups->ids, input, found[MESSAGES]);
     judge_request_version(ctx, found[VERSION]);
     thread_take_notes(&groups->thread, ids.thread, ids.run);
     thread_follow(&groups->thread, found[MESSAGES], found[RESUME], found[PARENT_RUN]);

@@ -64,6 +64,7 @@ void agui_validator_request_head(agui_validator *validator, const char *method, 
         .accepts_protobuf = accept_admits(accept, MEDIA_TYPE_PROTOBUF),
     };
     validator->ctx.summary.replay = asks_for_replay(target);
+    findings_note_target(&validator->ctx, target);
     enum decompress_status status = decompressor_new(
         slice_of(content_encoding), limit_of(&validator->ctx, AGUI_LIMIT_EXPANSION),
         &validator->ctx.account, &request->decompressor);

@@ -80,6 +80,18 @@ bool agui_validator_use_budget(agui_validator *validator, agui_budget *budget) {
     return false;
 }
 
+void agui_validator_use_baseline(agui_validator *validator, agui_baseline *baseline) {
+    validator->ctx.findings.baseline = baseline;
+}
+
+void agui_validator_name_route(agui_validator *validator, const char *name) {
+    validator->ctx.findings.route.given = name;
+}
+
+bool agui_validator_knows_finding(const agui_validator *validator) {
+    return is_known(&validator->ctx.findings.current);
+}
+
 void agui_validator_note_lag(agui_validator *validator) {
     if (validator->groups.thread.memory) {
         thread_memory_note_lag(validator->groups.thread.memory, &validator->groups.thread.turn);

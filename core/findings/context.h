@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/base/table.h"
+#include "core/baseline/baseline.h"
 #include "core/catalog/config.h"
 #include "core/json/tree.h"
 
@@ -51,12 +52,31 @@ struct held_findings {
     struct held_finding *last_single; /* those after it are tallies, by rule and severity */
 };
 
+/* What an agui_finding has no room for. */
+struct finding_extras {
+    enum check check;
+    fingerprint subject;          /* see subjects.h */
+    struct baseline_entry *entry; /* NULL with no baseline, and at its limit */
+};
+
+static inline bool is_known(const struct finding_extras *extras) {
+    return extras->entry && extras->entry->is_listed;
+}
+
+/* Where the request went. */
+struct route_names {
+    const char *given;   /* borrowed, or NULL */
+    struct pointer path; /* empty if there is none */
+    bool is_settled;     /* the path has lost its ids, which waits for the first finding */
+};
+
 struct findings {
-    uint64_t undelivered[AGUI_SEVERITY_ERROR + 1]; /* by severity: counted past the limit */
-    struct held_findings about_request;            /* until the exchange is recognised */
-    struct held_findings doubted;                  /* until the run proves to be the last */
-    agui_unreported_callback on_unreported;        /* or NULL */
-    struct table seen_in_run;                      /* see first_in_run() */
+    uint64_t undelivered[AGUI_SEVERITY_ERROR + 1];       /* by severity: counted past the limit */
+    uint64_t undelivered_known[AGUI_SEVERITY_ERROR + 1]; /* among those */
+    struct held_findings about_request;                  /* until the exchange is recognised */
+    struct held_findings doubted;                        /* until the run proves to be the last */
+    agui_unreported_callback on_unreported;              /* or NULL */
+    struct table seen_in_run;                            /* see first_in_run() */
     size_t seen_bytes;
     uint8_t raised[CHECK_COUNT / 8 + 1]; /* a bit per check; see was_raised() */
     uint8_t warned[RULE_COUNT / 8 + 1];  /* a bit per rule that has given a warning or an error */
@@ -66,7 +86,15 @@ struct findings {
     /* Hears of each finding that the caller does, if the conversation's text is kept; or NULL. */
     void (*on_delivered)(void *listener, const agui_finding *finding);
     void *listener;
-    bool client_broke; /* some finding would have failed the official client */
+    bool client_broke;             /* some finding would have failed the official client */
+    struct finding_extras current; /* of the finding that is being delivered */
+    agui_baseline *baseline;       /* borrowed, or NULL */
+    struct route_names route;
+    struct table subjects;
+    size_t subject_bytes;
+    /* Gives the subject of a finding at this place, if its rule has named none. */
+    fingerprint (*find_subject)(void *finder, enum check check, const struct place *place);
+    void *finder;
 };
 
 struct skips {

@@ -9,6 +9,7 @@ enum { MESSAGE_CAPACITY = 1024, MAX_HELD = 1024, MAX_SEEN_KEYS = 4096 };
 struct held_finding {
     STAILQ_ENTRY(held_finding) link;
     agui_finding finding;
+    struct finding_extras extras;
     uint64_t tally; /* past MAX_HELD: how many like it there were, which are only counted */
     char strings[]; /* the message, then the pointer */
 };
@@ -38,17 +39,80 @@ void findings_begin_run(struct context *ctx) {
 void findings_fini(struct context *ctx) {
     drop_held(ctx, &ctx->findings.about_request);
     findings_begin_run(ctx);
+    subjects_fini(ctx);
 }
 
-static void deliver(struct context *ctx, agui_finding *finding, uint64_t tally) {
+void findings_note_target(struct context *ctx, const char *target) {
+    struct slice rest = slice_of(target);
+    struct slice path = slice_up_to(slice_split(&rest, '?'), POINTER_CAPACITY - 1);
+    /* Any other target may be a URL with credentials. */
+    path = slice_starts_with(path, SLICE("/")) ? path : SLICE("/");
+    struct route_names *route = &ctx->findings.route;
+    memcpy(route->path.text, path.data, path.size);
+    pointer_back(&route->path, path.size);
+    route->is_settled = false;
+}
+
+struct identity identity_of(const struct context *ctx, const agui_finding *finding,
+                            const struct finding_extras *extras) {
+    const struct route_names *route = &ctx->findings.route;
+    const struct subject *subject = subject_find(ctx, extras->subject);
+    struct identity identity = {{
+        [IDENTITY_RULE] = finding->rule->id,
+        [IDENTITY_CHECK] = catalog_checks[extras->check].name,
+        [IDENTITY_ROUTE] = route->given || !route->path.size ? route->given : route->path.text,
+        [IDENTITY_EVENT_TYPE] = finding->event_type,
+        [IDENTITY_POINTER] = finding->pointer,
+    }};
+    if (subject) {
+        identity.parts[subject->is_step ? IDENTITY_STEP : IDENTITY_TOOL] = subject->name;
+    }
+    return identity;
+}
+
+static struct finding_extras extras_of(struct context *ctx, const agui_finding *finding,
+                                       enum check check, const struct site *site) {
+    struct findings *findings = &ctx->findings;
+    struct route_names *route = &findings->route;
+    if (!route->is_settled) {
+        route->path = route_of_path(route->path.text, ctx->summary.thread_id, ctx->summary.run_id);
+        route->is_settled = true;
+    }
+    struct finding_extras extras = {check, site->subject, NULL};
+    if (!site->has_subject) {
+        extras.subject = findings->find_subject(findings->finder, check,
+                                                site->place ? site->place : &ctx->place);
+    }
+    if (findings->baseline) {
+        struct identity identity = identity_of(ctx, finding, &extras);
+        extras.entry = baseline_get(findings->baseline, &identity);
+        if (!is_known(&extras) && route->given && route->path.size) {
+            identity.parts[IDENTITY_ROUTE] = route->path.text;
+            struct baseline_entry *by_path = baseline_find_listed(findings->baseline, &identity);
+            extras.entry = by_path ? by_path : extras.entry;
+        }
+    }
+    return extras;
+}
+
+static void deliver(struct context *ctx, agui_finding *finding, const struct finding_extras *extras,
+                    uint64_t tally) {
     uint64_t count = tally ? tally : 1;
+    uint64_t known = is_known(extras) ? count : 0;
+    if (ctx->findings.baseline) {
+        baseline_note_occurrence(ctx->findings.baseline, extras->entry);
+    }
+    ctx->findings.current = *extras;
+    ctx->summary.known += known;
     ctx->findings.client_broke |= finding->breaks_client;
     ctx->summary.errors += finding->severity == AGUI_SEVERITY_ERROR ? count : 0;
     ctx->summary.warnings += finding->severity == AGUI_SEVERITY_WARNING ? count : 0;
     ctx->summary.info += finding->severity == AGUI_SEVERITY_INFO ? count : 0;
     ctx->summary.symptoms += finding->rule->is_symptom ? count : 0;
-    if (tally || count_findings(ctx) > limit_of(ctx, AGUI_LIMIT_FINDINGS)) {
+    uint64_t alike = known ? ctx->summary.known : count_findings(ctx) - ctx->summary.known;
+    if (tally || alike > limit_of(ctx, AGUI_LIMIT_FINDINGS)) {
         ctx->findings.undelivered[finding->severity] += count;
+        ctx->findings.undelivered_known[finding->severity] += known;
         if (ctx->findings.on_unreported) {
             ctx->findings.on_unreported(ctx->user, finding->rule, finding->severity, count);
         }
@@ -65,12 +129,21 @@ static void deliver(struct context *ctx, agui_finding *finding, uint64_t tally) 
     }
 }
 
-static void hold(struct context *ctx, struct held_findings *held, const agui_finding *finding) {
+/* While there is room, each entry of a baseline has its own tally, so that each is noted. */
+static bool fits_tally(const struct held_findings *held, const struct held_finding *tally,
+                       const agui_finding *finding, const struct finding_extras *extras) {
+    return tally->finding.rule == finding->rule && tally->finding.severity == finding->severity &&
+           (held->count < 2 * MAX_HELD ? tally->extras.entry == extras->entry
+                                       : is_known(&tally->extras) == is_known(extras));
+}
+
+static void hold(struct context *ctx, struct held_findings *held, const agui_finding *finding,
+                 const struct finding_extras *extras) {
     bool is_full = held->count >= MAX_HELD;
     if (is_full) {
         skip_rule(ctx, SKIP_FINDINGS, finding->rule->index);
         for (struct held_finding *at = held->last_single; (at = STAILQ_NEXT(at, link));) {
-            if (at->finding.rule == finding->rule && at->finding.severity == finding->severity) {
+            if (fits_tally(held, at, finding, extras)) {
                 at->finding.breaks_client |= finding->breaks_client;
                 at->tally++;
                 return;
@@ -89,6 +162,7 @@ static void hold(struct context *ctx, struct held_findings *held, const agui_fin
         return;
     }
     copy->finding = *finding;
+    copy->extras = *extras;
     copy->tally = is_full;
     copy->finding.message = memcpy(copy->strings, finding->message, message_size);
     memcpy(copy->strings + message_size, pointer, pointer_size);
@@ -100,7 +174,7 @@ static void hold(struct context *ctx, struct held_findings *held, const agui_fin
 
 void findings_release(struct context *ctx, struct held_findings *held) {
     for (struct held_finding *at = STAILQ_FIRST(&held->list); at; at = STAILQ_NEXT(at, link)) {
-        deliver(ctx, &at->finding, at->tally);
+        deliver(ctx, &at->finding, &at->extras, at->tally);
     }
     drop_held(ctx, held);
 }
@@ -191,19 +265,22 @@ bool report(struct context *ctx, enum check check, struct site site, const char 
         .column = profile,
         .line = place->line,
     };
+    struct finding_extras extras = extras_of(ctx, &finding, check, &site);
     if (blames_client && ctx->stage != STAGE_EVENTS) {
-        hold(ctx, &ctx->findings.about_request, &finding);
+        hold(ctx, &ctx->findings.about_request, &finding, &extras);
     } else if (site.rests_on_request && ctx->run_may_be_history) {
-        hold(ctx, &ctx->findings.doubted, &finding);
+        hold(ctx, &ctx->findings.doubted, &finding, &extras);
     } else {
-        deliver(ctx, &finding, 0);
+        deliver(ctx, &finding, &extras, 0);
     }
     return true;
 }
 
-bool first_in_run(struct context *ctx, enum rule rule, unsigned type, struct slice subject) {
+bool first_in_run_for(struct context *ctx, fingerprint subject, enum rule rule, unsigned type,
+                      struct slice key) {
     struct table *seen = &ctx->findings.seen_in_run;
-    struct entry probe = table_probe(&ctx->hash_key, (uint64_t)rule << 32 | type, subject);
+    uint64_t space = ((uint64_t)rule << 32 | type) ^ (ctx->findings.baseline ? subject : 0);
+    struct entry probe = table_probe(&ctx->hash_key, space, key);
     if (table_find(seen, &probe)) {
         return false;
     }

@@ -1,6 +1,7 @@
 /* Turns a broken check into a finding: severity, holding back, counting and delivery. */
 #pragma once
 
+#include "core/findings/subjects.h"
 #include "core/findings/text.h"
 #include "core/json/pointer.h"
 
@@ -9,6 +10,8 @@ struct site {
     const struct place *place; /* NULL for the event being judged */
     const char *pointer;
     int64_t related;
+    fingerprint subject;
+    bool has_subject; /* even if that is none; otherwise it is that of the event */
     bool omits_type;
     bool is_in_request;
     bool is_once;
@@ -41,6 +44,12 @@ static inline struct site in_request(const char *pointer) {
 
 static inline struct site related_to(int64_t index, struct site site) {
     site.related = index;
+    return site;
+}
+
+static inline struct site about(fingerprint subject, struct site site) {
+    site.subject = subject;
+    site.has_subject = true;
     return site;
 }
 
@@ -87,8 +96,27 @@ static inline uint64_t count_findings(const struct context *ctx) {
     return ctx->summary.errors + ctx->summary.warnings + ctx->summary.info;
 }
 
-/* True the first time in a run for this rule, event type and subject. */
-bool first_in_run(struct context *ctx, enum rule rule, unsigned type, struct slice subject);
+/* True the first time in a run for this rule, event type and key. With a baseline, each subject has
+ * its own first time, or a known finding would hide another tool's. */
+bool first_in_run_for(struct context *ctx, fingerprint subject, enum rule rule, unsigned type,
+                      struct slice key);
+
+static inline bool first_in_run(struct context *ctx, enum rule rule, unsigned type,
+                                struct slice key) {
+    return first_in_run_for(ctx, 0, rule, type, key);
+}
+
+/* The subject that a finding of this check would have, at the event being judged. */
+static inline fingerprint subject_here(struct context *ctx, enum check check) {
+    return ctx->findings.find_subject(ctx->findings.finder, check, &ctx->place);
+}
+
+/* Keeps the path of a request's target, for the route. */
+void findings_note_target(struct context *ctx, const char *target);
+
+/* It borrows from the context and the finding. */
+struct identity identity_of(const struct context *ctx, const agui_finding *finding,
+                            const struct finding_extras *extras);
 
 /* Begins a new run for first_in_run(), and drops the findings that doubted the last one. */
 void findings_begin_run(struct context *ctx);

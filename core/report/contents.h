@@ -4,6 +4,7 @@
 #include "catalog_table.h"
 #include "core/catalog/feature_matrix.h"
 #include "core/json/build.h"
+#include "core/report/diagnostic.h"
 #include "core/report/writer.h"
 
 #include <pthread.h>
@@ -25,17 +26,11 @@ static inline agui_severity loudness_of(const agui_rule *rule, agui_severity sev
     return rule->is_symptom && severity == AGUI_SEVERITY_INFO ? AGUI_SEVERITY_WARNING : severity;
 }
 
-struct diagnostic {
-    agui_finding finding;
-    const char *origin; /* or NULL */
-    struct diagnostic *next;
-    char strings[];
-};
-
 /* The findings of one rule, listed or not. */
 struct group {
     const struct diagnostic *first; /* NULL until the rule fires */
     uint64_t count;
+    uint64_t known;
     uint64_t count_at_events;
     int64_t first_events[GROUP_SAMPLES];
 };
@@ -65,6 +60,9 @@ struct contents {
     struct diagnostic *last;
     uint64_t listed[SEVERITY_COUNT];
     uint64_t totals[SEVERITY_COUNT];
+    uint64_t known[SEVERITY_COUNT]; /* among the totals */
+    json_t *gone;                   /* an array of the baseline's entries; NULL with no baseline */
+    uint64_t files;                 /* 0 unless findings name theirs */
     uint64_t symptoms_added;
     uint64_t symptoms_counted; /* by finished validators, with those that they did not deliver */
     uint64_t events;
@@ -82,7 +80,9 @@ struct contents {
 struct agui_report {
     pthread_mutex_t lock;
     size_t max_listed;
-    uint64_t listed_by_rank[RANK_COUNT];
+    uint64_t listed_by_rank[2][RANK_COUNT]; /* new, then known */
+    const agui_baseline *baseline;          /* borrowed, or NULL */
+    char *file;                             /* that findings now belong to, or NULL */
     bool is_skipped[RULE_COUNT];
     struct contents contents;
 };
@@ -96,6 +96,10 @@ static inline uint64_t sum_of_severities(const uint64_t counts[SEVERITY_COUNT]) 
     return counts[AGUI_SEVERITY_ERROR] + counts[AGUI_SEVERITY_WARNING] + counts[AGUI_SEVERITY_INFO];
 }
 
+static inline uint64_t new_count(const struct contents *contents, agui_severity severity) {
+    return contents->totals[severity] - contents->known[severity];
+}
+
 static inline uint64_t unlisted_count(const struct contents *contents) {
     return sum_of_severities(contents->totals) - sum_of_severities(contents->listed);
 }
@@ -106,12 +110,13 @@ static inline uint64_t symptom_count(const struct contents *contents) {
                                                                  : contents->symptoms_counted;
 }
 
-/* These two expect the caller to hold the lock, or to be alone with the report. */
+/* These three expect the caller to hold the lock, or to be alone with the report. */
+void report_add(agui_report *report, const struct diagnostic *diagnostic);
 void report_skip_rule(agui_report *report, const agui_rule *rule, const char *reason);
 void report_note(agui_report *report, struct notes *notes, const char *text, const char *origin);
 
-void write_finding_text(struct writer *out, const agui_finding *finding, const char *origin);
-void write_finding_json(struct writer *out, const agui_finding *finding, const char *origin);
+void write_finding_text(struct writer *out, const struct diagnostic *diagnostic);
+void write_finding_json(struct writer *out, const struct diagnostic *diagnostic);
 
 void write_text(struct writer *out, const struct contents *contents);
 void write_grouped(struct writer *out, const struct contents *contents);
@@ -121,16 +126,15 @@ void write_sarif(struct writer *out, const struct contents *contents);
 void write_junit(struct writer *out, const struct contents *contents);
 
 /* Writes one item of a report's list of findings, as put_json() would. */
-typedef void diagnostic_writer(struct writer *out, const struct diagnostic *diagnostic,
-                               json_t *context);
+typedef void diagnostic_writer(struct writer *out, const struct contents *contents,
+                               const struct diagnostic *diagnostic);
 
 /* Steals `document` and writes it, with the listed findings in the empty array that `opening`
  * begins. They are written one by one, as a tree takes several times the room of its text. */
 void put_json_with_findings(struct writer *out, json_t *document, const char *opening,
-                            const struct contents *contents, diagnostic_writer *write,
-                            json_t *context);
+                            const struct contents *contents, diagnostic_writer *write);
 
 /* The report's `summary`, as a new reference. */
 json_t *totals_to_json(const struct contents *contents);
-/* Steals `object`, and returns it with the `scenarios` if there are any. */
-json_t *with_scenarios(json_t *object, const struct contents *contents);
+/* Steals `object`, and returns it with `baseline` and `scenarios` if the report has those. */
+json_t *with_baseline_and_scenarios(json_t *object, const struct contents *contents);

@@ -166,7 +166,8 @@ static void put_findings(const struct view *view, const void *under, const char 
     for (size_t i = first; i < view->placed_count && view->placed[i].under == (uintptr_t)under;
          i++) {
         struct writer finding = writer_new(view->out->color);
-        write_finding_text(&finding, view->placed[i].finding, NULL);
+        struct diagnostic diagnostic = diagnostic_of(view->placed[i].finding, NULL);
+        write_finding_text(&finding, &diagnostic);
         for (struct slice lines = buffer_slice(&finding.text); lines.size;) {
             put(view->out, indent);
             buffer_append(&view->out->text, slice_split(&lines, '\n'));

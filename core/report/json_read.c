@@ -50,11 +50,19 @@ static const char *read_diagnostic(agui_report *report, const json_t *object) {
     if (!finding.severity || !finding.message || !finding.spec_url) {
         return "a diagnostic lacks a valid severity, message or specUrl";
     }
-    agui_report_add_finding(report, &finding, text_at(object, "origin"));
+    struct diagnostic diagnostic = diagnostic_of(&finding, text_at(object, "origin"));
+    for (enum identity_part part = IDENTITY_CHECK; part < IDENTITY_PARTS; part++) {
+        diagnostic.identity.parts[part] = text_at(object, identity_keys[part]);
+    }
+    diagnostic.file = text_at(object, "file");
+    diagnostic.shows_identity = text_at(object, "check") != NULL;
+    diagnostic.is_known = json_is_true(json_object_get(object, "known"));
+    report_add(report, &diagnostic);
     return NULL;
 }
 
-static const char *read_totals(struct contents *contents, const json_t *summary) {
+static const char *read_totals(struct contents *contents, const json_t *summary,
+                               const json_t *known) {
     static const char *const keys[SEVERITY_COUNT] = {[AGUI_SEVERITY_INFO] = "info",
                                                      [AGUI_SEVERITY_WARNING] = "warnings",
                                                      [AGUI_SEVERITY_ERROR] = "errors"};
@@ -63,7 +71,12 @@ static const char *read_totals(struct contents *contents, const json_t *summary)
         if (total < (int64_t)contents->totals[severity] || total > INT64_MAX / SEVERITY_COUNT) {
             return "the summary does not count every diagnostic in errors, warnings and info";
         }
+        int64_t among = count_at(known, keys[severity], (int64_t)contents->known[severity]);
+        if (among > total - (int64_t)new_count(contents, severity)) {
+            return "the baseline knows more findings than there are";
+        }
         contents->totals[severity] = (uint64_t)total;
+        contents->known[severity] = (uint64_t)among;
     }
     contents->symptoms_counted = (uint64_t)count_at(summary, "symptoms", 0);
     return contents->symptoms_counted > sum_of_severities(contents->totals)
@@ -122,7 +135,13 @@ static const char *read_report(agui_report *report, const json_t *root) {
     for (size_t i = 0; !cause && i < json_array_size(diagnostics); i++) {
         cause = read_diagnostic(report, json_array_get(diagnostics, i));
     }
-    cause = cause ? cause : read_totals(contents, json_object_get(root, "summary"));
+    const json_t *baseline = json_object_get(root, "baseline");
+    json_t *gone = json_object_get(baseline, "gone");
+    contents->gone = json_is_array(gone) ? json_incref(gone) : NULL;
+    contents->files = (uint64_t)count_at(root, "fileCount", 0);
+    cause = cause ? cause
+                  : read_totals(contents, json_object_get(root, "summary"),
+                                json_object_get(baseline, "known"));
     cause = cause ? cause : read_skipped(report, json_object_get(root, "skipped"));
     cause = cause ? cause : read_scenarios(report, json_object_get(root, "scenarios"));
     contents->events = (uint64_t)count_at(root, "eventCount", 0);

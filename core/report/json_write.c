@@ -13,8 +13,8 @@ static json_t *with_number(json_t *object, const char *key, int64_t number, int6
 }
 
 /* The one JSON form of a finding. The log and the live page get it by agui_finding_render(). */
-static void put_finding(struct writer *out, const agui_finding *finding, const char *origin,
-                        bool is_indented) {
+static void put_finding(struct writer *out, const struct diagnostic *diagnostic, bool is_indented) {
+    const agui_finding *finding = &diagnostic->finding;
     struct members object = members_open(&out->text, is_indented);
     members_text(&object, "rule", finding->rule->id);
     members_text(&object, "severity", agui_severity_name(finding->severity));
@@ -38,18 +38,29 @@ static void put_finding(struct writer *out, const agui_finding *finding, const c
     }
     members_text(&object, "threadId", finding->thread_id);
     members_text(&object, "runId", finding->run_id);
-    members_text(&object, "origin", origin);
+    members_text(&object, "file", diagnostic->file);
+    members_text(&object, "origin", diagnostic->origin);
+    if (diagnostic->shows_identity) {
+        const char *const *parts = diagnostic->identity.parts;
+        members_text(&object, "check", parts[IDENTITY_CHECK]);
+        members_text(&object, "route", parts[IDENTITY_ROUTE]);
+        members_text(&object, "tool", parts[IDENTITY_TOOL]);
+        members_text(&object, "step", parts[IDENTITY_STEP]);
+    }
+    if (diagnostic->is_known) {
+        members_truth(&object, "known", true);
+    }
     members_close(&object);
 }
 
-void write_finding_json(struct writer *out, const agui_finding *finding, const char *origin) {
-    put_finding(out, finding, origin, false);
+void write_finding_json(struct writer *out, const struct diagnostic *diagnostic) {
+    put_finding(out, diagnostic, false);
 }
 
-static void put_diagnostic(struct writer *out, const struct diagnostic *diagnostic,
-                           json_t *context) {
-    (void)context;
-    put_finding(out, &diagnostic->finding, diagnostic->origin, true);
+static void put_diagnostic(struct writer *out, const struct contents *contents,
+                           const struct diagnostic *diagnostic) {
+    (void)contents;
+    put_finding(out, diagnostic, true);
 }
 
 /* Moves the text of an item to `out`, and begins each of its lines with `line_start`. */
@@ -63,8 +74,7 @@ static void put_item(struct writer *out, struct writer alone, struct slice line_
 }
 
 void put_json_with_findings(struct writer *out, json_t *document, const char *opening,
-                            const struct contents *contents, diagnostic_writer *write,
-                            json_t *context) {
+                            const struct contents *contents, diagnostic_writer *write) {
     struct writer frame = writer_new(false);
     put_json(&frame, document);
     struct slice text = buffer_slice(&frame.text);
@@ -79,7 +89,7 @@ void put_json_with_findings(struct writer *out, json_t *document, const char *op
              at = diagnostic_after(contents, at)) {
             put(out, at == contents->first ? "" : ",");
             struct writer alone = writer_new(false);
-            write(&alone, at, context);
+            write(&alone, contents, at);
             put_item(out, alone, line_start);
         }
         buffer_append(&out->text, line_start);
@@ -89,12 +99,16 @@ void put_json_with_findings(struct writer *out, json_t *document, const char *op
     writer_discard(&frame, out);
 }
 
+static json_t *counts_to_json(const uint64_t counts[SEVERITY_COUNT]) {
+    return json_pack("{sI sI sI}", "errors", (json_int_t)counts[AGUI_SEVERITY_ERROR], "warnings",
+                     (json_int_t)counts[AGUI_SEVERITY_WARNING], "info",
+                     (json_int_t)counts[AGUI_SEVERITY_INFO]);
+}
+
 json_t *totals_to_json(const struct contents *contents) {
-    const uint64_t *totals = contents->totals;
-    json_t *summary = json_pack("{sI sI sI}", "errors", (json_int_t)totals[AGUI_SEVERITY_ERROR],
-                                "warnings", (json_int_t)totals[AGUI_SEVERITY_WARNING], "info",
-                                (json_int_t)totals[AGUI_SEVERITY_INFO]);
-    return with_number(summary, "symptoms", (int64_t)symptom_count(contents), 1);
+    json_t *summary = counts_to_json(contents->totals);
+    summary = with_number(summary, "symptoms", (int64_t)symptom_count(contents), 1);
+    return with_number(summary, "known", (int64_t)sum_of_severities(contents->known), 1);
 }
 
 static json_t *features_to_json(const struct contents *contents) {
@@ -115,7 +129,12 @@ static json_t *skipped_to_json(const struct contents *contents) {
     return array;
 }
 
-json_t *with_scenarios(json_t *object, const struct contents *contents) {
+json_t *with_baseline_and_scenarios(json_t *object, const struct contents *contents) {
+    if (contents->gone) {
+        object = object_with(
+            object, "baseline",
+            json_pack("{so sO}", "known", counts_to_json(contents->known), "gone", contents->gone));
+    }
     if (!contents->scenario_count) {
         return object;
     }
@@ -146,11 +165,12 @@ void write_json(struct writer *out, const struct contents *contents) {
     report = with_number(report, "eventCount", (int64_t)contents->events, 0);
     report = object_with(report, "internalErrors", notes_to_json(&contents->internal_errors));
     report = with_text(report, "target", contents->target);
-    report = with_scenarios(report, contents);
+    report = with_number(report, "fileCount", (int64_t)contents->files, 1);
+    report = with_baseline_and_scenarios(report, contents);
     if (contents->unchecked.count) {
         report = object_with(report, "unchecked", notes_to_json(&contents->unchecked));
     }
     report = with_number(report, "omittedUnchecked", (int64_t)contents->unchecked.omitted, 1);
     report = with_number(report, "omittedDiagnostics", (int64_t)unlisted_count(contents), 1);
-    put_json_with_findings(out, report, "\"diagnostics\": [", contents, put_diagnostic, NULL);
+    put_json_with_findings(out, report, "\"diagnostics\": [", contents, put_diagnostic);
 }

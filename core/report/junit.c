@@ -1,33 +1,88 @@
-/* JUnit XML: errors fail, and everything else that is worth a look is a skipped test. */
+/* JUnit XML: new errors fail, and everything else that is worth a look is a skipped test. */
 #include "core/report/contents.h"
 
+#include "core/base/table.h"
+
 #include <inttypes.h>
+
+struct suite {
+    const struct contents *contents;
+    struct writer out; /* the cases */
+    struct table names;
+    uint64_t cases;
+    uint64_t failures;
+    uint64_t skipped;
+};
+
+struct used_name {
+    struct entry entry;
+    uint64_t uses;
+};
 
 static const char *suite_name(const struct contents *contents) {
     return contents->target ? contents->target : TOOL_NAME;
 }
 
-static void put_class(struct writer *out, const struct contents *contents) {
+/* Returns where the name begins, for end_name(). */
+static size_t begin_case(struct suite *suite) {
+    suite->cases++;
+    put(&suite->out, "    <testcase name=\"");
+    return suite->out.text.size;
+}
+
+/* GitLab keeps only the first case of a name, so a repeated one gets a number. */
+static void end_name(struct suite *suite, size_t start, const char *file) {
+    static const struct hash_key fixed_key = {0};
+    struct writer *out = &suite->out;
+    while (out->text.status == BUFFER_OK) {
+        struct slice name = slice_after(buffer_slice(&out->text), start);
+        struct entry probe = table_probe(&fixed_key, 0, name);
+        struct used_name *used = table_find(&suite->names, &probe);
+        if (!used) {
+            bool is_kept = table_add(&suite->names, &probe, sizeof *used);
+            out->text.status = is_kept ? BUFFER_OK : BUFFER_NO_MEMORY;
+            break;
+        }
+        putf(out, " #%" PRIu64, ++used->uses + 1);
+    }
     put(out, "\" classname=\"");
-    put_xml(out, suite_name(contents));
+    put_xml(out, file ? file : suite_name(suite->contents));
     put(out, "\"");
 }
 
-static void put_finding(struct writer *out, const struct contents *contents,
-                        const struct diagnostic *diagnostic) {
-    const agui_finding *finding = &diagnostic->finding;
-    putf(out, "    <testcase name=\"%s ", finding->rule->id);
-    if (finding->event_index >= 0) {
-        putf(out, "(event %" PRId64 ")", finding->event_index);
+static void begin_skip(struct suite *suite) {
+    suite->skipped++;
+    put(&suite->out, ">\n      <skipped message=\"");
+}
+
+static void end_skip(struct suite *suite) {
+    put(&suite->out, "\"/>\n    </testcase>\n");
+}
+
+static void name_finding(struct suite *suite, const struct diagnostic *diagnostic) {
+    struct writer *out = &suite->out;
+    size_t start = begin_case(suite);
+    putf(out, "%s ", diagnostic->finding.rule->id);
+    if (diagnostic->finding.event_index >= 0) {
+        putf(out, "(event %" PRId64 ")", diagnostic->finding.event_index);
     } else {
         put(out, "(stream)");
     }
-    put(out, diagnostic->origin ? " in " : "");
+    put(out, diagnostic->file || diagnostic->origin ? " in " : "");
+    put_xml(out, diagnostic->file);
+    put(out, diagnostic->file && diagnostic->origin ? ": " : "");
     put_xml(out, diagnostic->origin);
-    put_class(out, contents);
-    bool fails = finding->severity == AGUI_SEVERITY_ERROR;
+    end_name(suite, start, diagnostic->file);
+}
+
+static void put_finding(struct suite *suite, const struct diagnostic *diagnostic) {
+    struct writer *out = &suite->out;
+    const agui_finding *finding = &diagnostic->finding;
+    bool fails = finding->severity == AGUI_SEVERITY_ERROR && !diagnostic->is_known;
     const char *element = fails ? "failure" : "skipped";
-    putf(out, ">\n      <%s message=\"", element);
+    ++*(fails ? &suite->failures : &suite->skipped);
+    name_finding(suite, diagnostic);
+    putf(out, ">\n      <%s message=\"%s", element, diagnostic->is_known ? "known " : "");
     if (finding->rule->is_symptom) {
         put(out, "symptom: ");
     } else if (!fails) {
@@ -41,76 +96,96 @@ static void put_finding(struct writer *out, const struct contents *contents,
     putf(out, "</%s>\n    </testcase>\n", element);
 }
 
-static void put_notes(struct writer *out, const struct contents *contents, const char *name,
-                      const struct notes *notes) {
+static void begin_note(struct suite *suite, const char *name, size_t index) {
+    size_t start = begin_case(suite);
+    putf(&suite->out, "%s (%zu)", name, index + 1);
+    end_name(suite, start, NULL);
+    begin_skip(suite);
+}
+
+static void put_notes(struct suite *suite, const char *name, const struct notes *notes) {
     for (size_t i = 0; i < notes->count; i++) {
-        putf(out, "    <testcase name=\"%s (%zu)", name, i + 1);
-        put_class(out, contents);
-        put(out, ">\n      <skipped message=\"");
-        put_xml(out, notes->texts[i]);
-        put(out, "\"/>\n    </testcase>\n");
+        begin_note(suite, name, i);
+        put_xml(&suite->out, notes->texts[i]);
+        end_skip(suite);
     }
 }
 
 /* A scenario never fails here, as its findings have cases of their own. */
-static void put_scenario(struct writer *out, const struct contents *contents,
-                         const struct scenario_row *row) {
-    put(out, "    <testcase name=\"scenario ");
+static void put_scenario(struct suite *suite, const struct scenario_row *row) {
+    struct writer *out = &suite->out;
+    size_t start = begin_case(suite);
+    put(out, "scenario ");
     put_xml(out, row->name);
-    put_class(out, contents);
+    end_name(suite, start, NULL);
     if (row->result == AGUI_SCENARIO_PASSED) {
         put(out, "/>\n");
         return;
     }
-    putf(out, ">\n      <skipped message=\"%s%s", agui_scenario_result_name(row->result),
-         row->detail ? ": " : "");
+    begin_skip(suite);
+    putf(out, "%s%s", agui_scenario_result_name(row->result), row->detail ? ": " : "");
     put_xml(out, row->detail);
-    put(out, "\"/>\n    </testcase>\n");
+    end_skip(suite);
 }
 
-static void put_counts(struct writer *out, const struct contents *contents, uint64_t cases) {
-    uint64_t failures = contents->listed[AGUI_SEVERITY_ERROR];
-    uint64_t skipped = cases - failures;
-    for (size_t i = 0; i < contents->scenario_count; i++) {
-        skipped -= contents->scenarios[i].result == AGUI_SCENARIO_PASSED;
+static void put_cases(struct suite *suite) {
+    const struct contents *contents = suite->contents;
+    for (const struct diagnostic *at = contents->first; at; at = diagnostic_after(contents, at)) {
+        put_finding(suite, at);
     }
+    for (size_t i = 0; i < contents->scenario_count; i++) {
+        put_scenario(suite, &contents->scenarios[i]);
+    }
+    for (size_t i = 0; i < json_array_size(contents->gone); i++) {
+        begin_note(suite, "gone from the baseline", i);
+        put_entry(&suite->out, json_array_get(contents->gone, i), put_xml);
+        end_skip(suite);
+    }
+    put_notes(suite, "not fully checked", &contents->unchecked);
+    put_notes(suite, "internal error", &contents->internal_errors);
+    if (suite->cases == 0) {
+        size_t start = begin_case(suite);
+        put(&suite->out, "AG-UI conformance");
+        end_name(suite, start, NULL);
+        put(&suite->out, "/>\n");
+    }
+}
+
+static void put_counts(struct writer *out, const struct suite *suite) {
     putf(out,
          "\" tests=\"%" PRIu64 "\" failures=\"%" PRIu64 "\" errors=\"0\" skipped=\"%" PRIu64
          "\">\n",
-         cases ? cases : 1, failures, skipped);
+         suite->cases, suite->failures, suite->skipped);
+}
+
+static void put_totals(struct writer *out, const struct contents *contents) {
+    putf(out,
+         "    <system-out>Findings not listed: %" PRIu64 ". Totals: errors %" PRIu64
+         ", warnings %" PRIu64 ", info %" PRIu64 ".",
+         unlisted_count(contents), contents->totals[AGUI_SEVERITY_ERROR],
+         contents->totals[AGUI_SEVERITY_WARNING], contents->totals[AGUI_SEVERITY_INFO]);
+    if (symptom_count(contents)) {
+        putf(out, " Symptoms among them: %" PRIu64 ".", symptom_count(contents));
+    }
+    if (contents->gone) {
+        putf(out, " Known among them: %" PRIu64 ".", sum_of_severities(contents->known));
+    }
+    put(out, "</system-out>\n");
 }
 
 void write_junit(struct writer *out, const struct contents *contents) {
-    uint64_t cases = sum_of_severities(contents->listed) + contents->unchecked.count +
-                     contents->internal_errors.count + contents->scenario_count;
+    struct suite suite = {.contents = contents, .out = writer_new(false)};
+    put_cases(&suite);
+    table_fini(&suite.names, NULL);
     put(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"" TOOL_NAME);
-    put_counts(out, contents, cases);
+    put_counts(out, &suite);
     put(out, "  <testsuite name=\"");
     put_xml(out, suite_name(contents));
-    put_counts(out, contents, cases);
-    for (const struct diagnostic *at = contents->first; at; at = diagnostic_after(contents, at)) {
-        put_finding(out, contents, at);
-    }
-    for (size_t i = 0; i < contents->scenario_count; i++) {
-        put_scenario(out, contents, &contents->scenarios[i]);
-    }
-    put_notes(out, contents, "not fully checked", &contents->unchecked);
-    put_notes(out, contents, "internal error", &contents->internal_errors);
-    if (cases == 0) {
-        put(out, "    <testcase name=\"AG-UI conformance");
-        put_class(out, contents);
-        put(out, "/>\n");
-    }
+    put_counts(out, &suite);
+    buffer_append(&out->text, buffer_slice(&suite.out.text));
+    writer_discard(&suite.out, out);
     if (unlisted_count(contents)) {
-        putf(out,
-             "    <system-out>Findings not listed: %" PRIu64 ". Totals: errors %" PRIu64
-             ", warnings %" PRIu64 ", info %" PRIu64 ".",
-             unlisted_count(contents), contents->totals[AGUI_SEVERITY_ERROR],
-             contents->totals[AGUI_SEVERITY_WARNING], contents->totals[AGUI_SEVERITY_INFO]);
-        if (symptom_count(contents)) {
-            putf(out, " Symptoms among them: %" PRIu64 ".", symptom_count(contents));
-        }
-        put(out, "</system-out>\n");
+        put_totals(out, contents);
     }
     put(out, "  </testsuite>\n</testsuites>\n");
 }

@@ -46,66 +46,72 @@ void agui_report_free(agui_report *report) {
     }
     free_notes(&contents->unchecked);
     free_notes(&contents->internal_errors);
+    json_decref(contents->gone);
     free(contents->target);
+    free(report->file);
     pthread_mutex_destroy(&report->lock);
     free(report);
 }
 
-static struct diagnostic *copy_finding(const agui_finding *original, const char *origin) {
-    agui_finding finding = *original;
-    const char **strings[] = {
-        &finding.message,   &finding.event_type, &finding.pointer, &finding.spec_url,
-        &finding.thread_id, &finding.run_id,     &origin};
-    size_t size = 0;
-    for (size_t i = 0; i < COUNT_OF(strings); i++) {
-        size += slice_of(*strings[i]).size + 1;
-    }
-    struct diagnostic *copy = malloc(sizeof *copy + size);
-    if (!copy) {
-        return NULL;
-    }
-    char *room = copy->strings;
-    for (size_t i = 0; i < COUNT_OF(strings); i++) {
-        const char *text = *strings[i];
-        if (text) {
-            *strings[i] = room;
-            room = stpcpy(room, text) + 1;
-        }
-    }
-    copy->finding = finding;
-    copy->origin = origin;
-    copy->next = NULL;
-    return copy;
-}
-
-static void list_finding(agui_report *report, const agui_finding *finding, const char *origin) {
-    struct contents *contents = &report->contents;
-    struct diagnostic *copy = copy_finding(finding, origin);
+static bool list_diagnostic(struct contents *contents, const struct diagnostic *diagnostic) {
+    struct diagnostic *copy = diagnostic_copy(*diagnostic);
     if (!copy) {
         contents->lacked_memory = true;
-        return;
+        return false;
     }
     *(contents->last ? &contents->last->next : &contents->first) = copy;
     contents->last = copy;
-    contents->listed[finding->severity]++;
-    report->listed_by_rank[rank_of(finding)]++;
-    struct group *group = &contents->groups[finding->rule->index];
+    contents->listed[copy->finding.severity]++;
+    struct group *group = &contents->groups[copy->finding.rule->index];
     group->first = group->first ? group->first : copy;
+    return true;
 }
 
-void agui_report_add_finding(agui_report *report, const agui_finding *finding, const char *origin) {
+void report_add(agui_report *report, const struct diagnostic *diagnostic) {
+    const agui_finding *finding = &diagnostic->finding;
     struct contents *contents = &report->contents;
     struct group *group = &contents->groups[finding->rule->index];
-    pthread_mutex_lock(&report->lock);
+    bool is_first = !group->first || (!diagnostic->is_known && group->count == group->known);
     contents->totals[finding->severity]++;
+    contents->known[finding->severity] += diagnostic->is_known;
     contents->symptoms_added += finding->rule->is_symptom;
     group->count++;
+    group->known += diagnostic->is_known;
     if (finding->event_index >= 0 && group->count_at_events++ < GROUP_SAMPLES) {
         group->first_events[group->count_at_events - 1] = finding->event_index;
     }
-    if (!group->first || report->listed_by_rank[rank_of(finding)] < report->max_listed) {
-        list_finding(report, finding, origin);
+    uint64_t *listed = &report->listed_by_rank[diagnostic->is_known][rank_of(finding)];
+    if (is_first || *listed < report->max_listed) {
+        *listed += list_diagnostic(contents, diagnostic);
     }
+}
+
+static void add_under_lock(agui_report *report, struct diagnostic diagnostic) {
+    pthread_mutex_lock(&report->lock);
+    diagnostic.file = report->file;
+    report_add(report, &diagnostic);
+    pthread_mutex_unlock(&report->lock);
+}
+
+void agui_report_add_finding(agui_report *report, const agui_finding *finding, const char *origin) {
+    add_under_lock(report, diagnostic_of(finding, origin));
+}
+
+void agui_report_add_current(agui_report *report, const agui_validator *validator,
+                             const agui_finding *finding, const char *origin) {
+    add_under_lock(report, diagnostic_now(validator, finding, origin));
+}
+
+void agui_report_use_baseline(agui_report *report, const agui_baseline *baseline) {
+    report->baseline = baseline;
+}
+
+void agui_report_begin_file(agui_report *report, const char *path) {
+    pthread_mutex_lock(&report->lock);
+    free(report->file);
+    report->file = strdup(path);
+    report->contents.lacked_memory |= !report->file;
+    report->contents.files++;
     pthread_mutex_unlock(&report->lock);
 }
 
@@ -123,10 +129,11 @@ void report_skip_rule(agui_report *report, const agui_rule *rule, const char *re
 }
 
 void report_note(agui_report *report, struct notes *notes, const char *text, const char *origin) {
+    const char *file = report->file;
     if (notes->count == MAX_NOTES) {
         notes->omitted++;
-    } else if (asprintf(&notes->texts[notes->count], "%s%s%s", origin ? origin : "",
-                        origin ? ": " : "", text) < 0) {
+    } else if (asprintf(&notes->texts[notes->count], "%s%s%s%s%s", file ? file : "",
+                        file ? ": " : "", origin ? origin : "", origin ? ": " : "", text) < 0) {
         notes->omitted++;
         report->contents.lacked_memory = true;
     } else {
@@ -161,6 +168,7 @@ void agui_report_add_validator(agui_report *report, const agui_validator *valida
     contents->symptoms_counted += validator->ctx.summary.symptoms;
     for (size_t severity = 0; severity < SEVERITY_COUNT; severity++) {
         contents->totals[severity] += validator->ctx.findings.undelivered[severity];
+        contents->known[severity] += validator->ctx.findings.undelivered_known[severity];
     }
     for (enum skip_reason reason = 0; reason < SKIP_REASON_COUNT; reason++) {
         if (validator->ctx.skips.noted & 1U << reason) {
@@ -178,12 +186,6 @@ void agui_report_add_unchecked(agui_report *report, const char *reason, const ch
     pthread_mutex_lock(&report->lock);
     report_note(report, &report->contents.unchecked, reason, origin);
     pthread_mutex_unlock(&report->lock);
-}
-
-const char *agui_scenario_result_name(agui_scenario_result result) {
-    static const char *const names[] = {"passed",  "failed", "warning",
-                                        "symptom", "known",  "not exercised"};
-    return (size_t)result < COUNT_OF(names) ? names[result] : NULL;
 }
 
 void agui_report_add_scenario(agui_report *report, const char *name, agui_scenario_result result,
@@ -216,11 +218,29 @@ bool agui_report_passes(const agui_report *report, agui_severity fail_on, int64_
     struct contents contents;
     take_snapshot(report, &contents);
     for (size_t severity = fail_on; severity < SEVERITY_COUNT; severity++) {
-        if (contents.totals[severity]) {
+        if (new_count(&contents, severity)) {
             return false;
         }
     }
-    return max_warnings < 0 || contents.totals[AGUI_SEVERITY_WARNING] <= (uint64_t)max_warnings;
+    return max_warnings < 0 ||
+           new_count(&contents, AGUI_SEVERITY_WARNING) <= (uint64_t)max_warnings;
+}
+
+static void add_gone_entry(void *array, const char *line) {
+    *(json_t **)array = array_with(*(json_t **)array, json_loads(line, 0, NULL));
+}
+
+/* A new reference that no other thread has. NULL when out of memory. */
+static json_t *list_gone(const agui_report *report) {
+    if (!report->baseline) {
+        return json_deep_copy(report->contents.gone);
+    }
+    json_t *array = json_array();
+    if (!agui_baseline_gone(report->baseline, add_gone_entry, &array)) {
+        json_decref(array);
+        return NULL;
+    }
+    return array;
 }
 
 char *agui_report_render(const agui_report *report, agui_format format, bool color) {
@@ -234,23 +254,40 @@ char *agui_report_render(const agui_report *report, agui_format format, bool col
     }
     struct contents contents;
     take_snapshot(report, &contents);
+    if ((report->baseline || contents.gone) && !(contents.gone = list_gone(report))) {
+        return NULL;
+    }
     struct notes *errors = &contents.internal_errors;
     if (contents.lacked_memory && errors->count < MAX_NOTES) {
         errors->texts[errors->count++] = "out of memory: the report lists less than it counts";
     }
     struct writer out = writer_new(color);
     formats[format](&out, &contents);
+    json_decref(contents.gone);
+    return writer_finish(&out);
+}
+
+static char *render_diagnostic(struct diagnostic diagnostic, agui_format format, bool color) {
+    if (format != AGUI_FORMAT_TEXT && format != AGUI_FORMAT_JSON) {
+        return NULL;
+    }
+    struct writer out = writer_new(color);
+    (format == AGUI_FORMAT_TEXT ? write_finding_text : write_finding_json)(&out, &diagnostic);
     return writer_finish(&out);
 }
 
 char *agui_finding_render(const agui_finding *finding, const char *origin, agui_format format,
                           bool color) {
-    if (format != AGUI_FORMAT_TEXT && format != AGUI_FORMAT_JSON) {
-        return NULL;
-    }
-    struct writer out = writer_new(color);
-    (format == AGUI_FORMAT_TEXT ? write_finding_text : write_finding_json)(&out, finding, origin);
-    return writer_finish(&out);
+    return render_diagnostic(diagnostic_of(finding, origin), format, color);
+}
+
+char *agui_validator_render_finding(const agui_validator *validator, const agui_finding *finding,
+                                    const char *file, const char *origin, agui_format format,
+                                    bool color) {
+    struct diagnostic diagnostic = diagnostic_now(validator, finding, origin);
+    diagnostic.file = file;
+    diagnostic.identity.parts[IDENTITY_ROUTE] = NULL;
+    return render_diagnostic(diagnostic, format, color);
 }
 
 void agui_string_free(char *string) {

@@ -1,6 +1,10 @@
 /* SARIF 2.1.0, for code scanning. */
 #include "core/report/contents.h"
 
+#include "core/base/hash.h"
+
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define SCHEMA_URL                                                                                 \
@@ -19,22 +23,16 @@ static json_t *finish_as_json(struct writer *writer) {
     return string;
 }
 
-static bool is_path(const char *target) {
-    return target && strcmp(target, "stdin") != 0 && !strstr(target, "://");
-}
-
-/* A relative reference, which no file name can turn into a scheme, host, query or fragment. */
-static json_t *path_to_uri(const char *path) {
+/* A relative reference, which no name can turn into a scheme, host, query or fragment. */
+static void put_uri(struct writer *uri, const char *path) {
     static const char kept[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~/";
-    struct writer uri = writer_new(false);
     while (path[0] == '/' && path[1] == '/') {
         path++;
     }
     for (; *path; path++) {
-        putf(&uri, strchr(kept, *path) ? "%c" : "%%%02X", (unsigned char)*path);
+        putf(uri, strchr(kept, *path) ? "%c" : "%%%02X", (unsigned char)*path);
     }
-    return finish_as_json(&uri);
 }
 
 /* Viewers show "[text](address)" as a link even in plain text, so an id must not spell one. */
@@ -79,22 +77,60 @@ static json_t *rules_to_json(const struct contents *contents) {
     return rules;
 }
 
-static json_t *locations_to_json(const agui_finding *finding, json_t *uri) {
-    if (json_is_null(uri) || finding->event_index < 0 || finding->line < 1) {
-        return json_array();
+/* GitHub refuses a whole log for one result with no location, or with a scheme such as http. So
+ * what came from no file is put in one that need not exist, named after its route. */
+static json_t *locations_to_json(const struct diagnostic *diagnostic, const char *target) {
+    const char *route = diagnostic->identity.parts[IDENTITY_ROUTE];
+    bool is_url = !diagnostic->file && target && strstr(target, "://");
+    struct writer uri = writer_new(false);
+    if (!is_url) {
+        put_uri(&uri, diagnostic->file ? diagnostic->file : target && *target ? target : "stream");
+    } else if (!route || strcmp(route, "/") == 0 || strstr(route, "/..")) {
+        put(&uri, "endpoint");
+    } else {
+        put(&uri, "endpoint/");
+        put_uri(&uri, route + strspn(route, "/"));
     }
-    return json_pack("[{s{s{sO} s{sI}}}]", "physicalLocation", "artifactLocation", "uri", uri,
-                     "region", "startLine", (json_int_t)finding->line);
+    int64_t line = is_url || diagnostic->finding.line < 1 ? 1 : diagnostic->finding.line;
+    return json_pack("[{s{s{so} s{sI}}}]", "physicalLocation", "artifactLocation", "uri",
+                     finish_as_json(&uri), "region", "startLine", (json_int_t)line);
 }
 
-static void put_result(struct writer *out, const struct diagnostic *diagnostic, json_t *uri) {
+/* GitHub reads only the second key. */
+static json_t *fingerprints_to_json(const struct identity *identity) {
+    static const struct hash_key fixed_key = {0};
+    struct buffer line = buffer_with_limit(SIZE_MAX);
+    identity_append_line(identity, &line);
+    char hex[2 * sizeof(fingerprint) + 1];
+    snprintf(hex, sizeof hex, "%016" PRIx64, hash_bytes(&fixed_key, 0, buffer_slice(&line)));
+    bool is_whole = line.status == BUFFER_OK;
+    buffer_fini(&line);
+    return is_whole ? json_pack("{ss ss}", "aguiFinding/v1", hex, "primaryLocationLineHash", hex)
+                    : NULL;
+}
+
+static json_t *with_baseline_state(json_t *result, bool is_known) {
+    result = object_with(result, "baselineState", json_string(is_known ? "unchanged" : "new"));
+    return object_with(result, "suppressions",
+                       is_known ? json_pack("[{ss ss ss}]", "kind", "external", "status",
+                                            "accepted", "justification", "It is in the baseline.")
+                                : json_array());
+}
+
+static void put_result(struct writer *out, const struct contents *contents,
+                       const struct diagnostic *diagnostic) {
     const agui_finding *finding = &diagnostic->finding;
     const agui_rule *rule = finding->rule;
-    json_t *message =
-        message_to_json(rule->is_symptom ? "symptom: " : "", diagnostic->origin, finding->message);
-    json_t *result =
-        json_pack("{ss ss so so}", "ruleId", rule->id, "level", level_of(rule, finding->severity),
-                  "message", message, "locations", locations_to_json(finding, uri));
+    const char *label = diagnostic->is_known ? (rule->is_symptom ? "known symptom: " : "known: ")
+                                             : (rule->is_symptom ? "symptom: " : "");
+    json_t *result = json_pack("{ss ss so so so}", "ruleId", rule->id, "level",
+                               level_of(rule, finding->severity), "message",
+                               message_to_json(label, diagnostic->origin, finding->message),
+                               "locations", locations_to_json(diagnostic, contents->target),
+                               "partialFingerprints", fingerprints_to_json(&diagnostic->identity));
+    if (contents->gone) {
+        result = with_baseline_state(result, diagnostic->is_known);
+    }
     if (rule->is_symptom) {
         result = object_with(result, "properties", json_pack("{sb}", "symptom", true));
     }
@@ -124,9 +160,7 @@ void write_sarif(struct writer *out, const struct contents *contents) {
         run = object_with(run, "invocations", invocations_to_json(contents));
     }
     json_t *properties = json_pack("{so}", "summary", totals_to_json(contents));
-    run = object_with(run, "properties", with_scenarios(properties, contents));
+    run = object_with(run, "properties", with_baseline_and_scenarios(properties, contents));
     json_t *log = json_pack("{ss ss s[o]}", "$schema", SCHEMA_URL, "version", "2.1.0", "runs", run);
-    json_t *uri = is_path(contents->target) ? path_to_uri(contents->target) : json_null();
-    put_json_with_findings(out, log, "\"results\": [", contents, put_result, uri);
-    json_decref(uri);
+    put_json_with_findings(out, log, "\"results\": [", contents, put_result);
 }

@@ -41,11 +41,13 @@ static void put_count(struct writer *out, uint64_t count, const char *noun) {
     putf(out, "%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
 }
 
-static void put_rule(struct writer *out, const agui_finding *finding) {
+static void put_rule(struct writer *out, const agui_finding *finding, bool is_known) {
     const agui_rule *rule = finding->rule;
     const char *severity = agui_severity_name(finding->severity);
-    put(out, paint(out, looks[loudness_of(rule, finding->severity)].color));
-    if (!rule->is_symptom) {
+    put(out, paint(out, is_known ? DIM : looks[loudness_of(rule, finding->severity)].color));
+    if (is_known) {
+        putf(out, KNOWN_SYMBOL " %s  known %s", rule->id, rule->is_symptom ? "symptom" : severity);
+    } else if (!rule->is_symptom) {
         putf(out, "%s %s  %-7s", looks[finding->severity].symbol, rule->id, severity);
     } else if (finding->severity == AGUI_SEVERITY_INFO) {
         putf(out, SYMPTOM_SYMBOL " %s  symptom", rule->id);
@@ -61,15 +63,20 @@ static void put_link(struct writer *out, const agui_finding *finding) {
     putf(out, "%s\n", paint(out, RESET));
 }
 
-void write_finding_text(struct writer *out, const agui_finding *finding, const char *origin) {
-    put_rule(out, finding);
+void write_finding_text(struct writer *out, const struct diagnostic *diagnostic) {
+    const agui_finding *finding = &diagnostic->finding;
+    put_rule(out, finding, diagnostic->is_known);
     if (finding->event_index >= 0) {
         putf(out, "event %-4" PRId64 " ", finding->event_index);
     } else {
         put(out, "—          ");
     }
-    put_visible(out, origin);
-    put(out, origin ? ": " : "");
+    if (diagnostic->file) {
+        put_visible(out, diagnostic->file);
+        putf(out, finding->line >= 1 ? ":%" PRId64 ": " : ": ", finding->line);
+    }
+    put_visible(out, diagnostic->origin);
+    put(out, diagnostic->origin ? ": " : "");
     put_visible(out, finding->message);
     put_link(out, finding);
 }
@@ -116,7 +123,29 @@ static void put_totals(struct writer *out, const struct contents *contents) {
     }
     put(out, " across ");
     put_count(out, contents->events, "event");
+    if (contents->files) {
+        put(out, " in ");
+        put_count(out, contents->files, "file");
+    }
+    uint64_t all = sum_of_severities(contents->totals);
+    uint64_t known = sum_of_severities(contents->known);
+    if (contents->gone && all) {
+        putf(out, ": %" PRIu64 " known, %" PRIu64 " new", known, all - known);
+    }
     put(out, "\n");
+}
+
+static void put_gone(struct writer *out, const json_t *gone) {
+    size_t count = json_array_size(gone);
+    if (count) {
+        putf(out, "%zu %s gone; --write-baseline drops what no longer occurs:\n", count,
+             count == 1 ? "entry of the baseline is" : "entries of the baseline are");
+    }
+    for (size_t i = 0; i < count; i++) {
+        put(out, "  – ");
+        put_entry(out, json_array_get(gone, i), put_visible);
+        put(out, "\n");
+    }
 }
 
 static void put_symptoms(struct writer *out, const struct contents *contents) {
@@ -193,6 +222,7 @@ void write_summary(struct writer *out, const struct contents *contents) {
     put_scenarios(out, contents);
     put_totals(out, contents);
     put_symptoms(out, contents);
+    put_gone(out, contents->gone);
     put_features(out, contents);
     put_skipped(out, contents);
     put_notes(out, "Not fully checked", &contents->unchecked);
@@ -211,7 +241,7 @@ static void put_ending(struct writer *out, const struct contents *contents, uint
 
 void write_text(struct writer *out, const struct contents *contents) {
     for (const struct diagnostic *at = contents->first; at; at = diagnostic_after(contents, at)) {
-        write_finding_text(out, &at->finding, at->origin);
+        write_finding_text(out, at);
     }
     put_ending(out, contents, unlisted_count(contents));
 }
@@ -225,9 +255,12 @@ static int compare_groups(const void *left, const void *right) {
 
 static void put_group(struct writer *out, const struct group *group) {
     const agui_finding *first = &group->first->finding;
-    put_rule(out, first);
-    putf(out, "×%" PRIu64 "  %s — %s", group->count, first->rule->title,
-         group->count_at_events ? "events" : "stream-level");
+    put_rule(out, first, group->known == group->count);
+    putf(out, "×%" PRIu64, group->count);
+    if (group->known && group->known < group->count) {
+        putf(out, " (%" PRIu64 " known)", group->known);
+    }
+    putf(out, "  %s — %s", first->rule->title, group->count_at_events ? "events" : "stream-level");
     for (size_t i = 0; i < group->count_at_events && i < GROUP_SAMPLES; i++) {
         putf(out, "%s %" PRId64, i ? "," : "", group->first_events[i]);
     }

@@ -74,6 +74,14 @@ void put_xml(struct writer *out, const char *text) {
     put_escaped(out, slice_of(text), true);
 }
 
+void put_entry(struct writer *out, const json_t *entry,
+               void (*put_text)(struct writer *out, const char *text)) {
+    char *line = json_dumps(entry, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_ENCODE_ANY);
+    out->text.status = line ? out->text.status : BUFFER_NO_MEMORY;
+    put_text(out, line);
+    free(line);
+}
+
 void put_json(struct writer *out, json_t *value) {
     append_json(&out->text, value, JSON_ENSURE_ASCII | JSON_INDENT(2));
     put(out, "\n");

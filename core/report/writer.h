@@ -25,5 +25,9 @@ void put_visible(struct writer *out, const char *text);
 /* The same, with XML's five entities. */
 void put_xml(struct writer *out, const char *text);
 
+/* An entry of a baseline as its file has it, through one of those two. */
+void put_entry(struct writer *out, const json_t *entry,
+               void (*put_text)(struct writer *out, const char *text));
+
 /* Steals `value`, for which NULL is a failure, and writes it indented, in ASCII, as lines. */
 void put_json(struct writer *out, json_t *value);

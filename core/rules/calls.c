@@ -79,7 +79,8 @@ static struct owner *judge_parent(struct calls *calls, struct item *call, const 
     if (!parent) {
         return tag;
     }
-    if (!parent->can_be_parent && first_in_run(calls->ctx, RULE_AGUI208, event->type, NO_SLICE)) {
+    if (!parent->can_be_parent &&
+        first_in_run_for(calls->ctx, call->tool_name, RULE_AGUI208, event->type, NO_SLICE)) {
         report(
             calls->ctx, CHECK_PARENT_MESSAGE_UNKNOWN, here("/parentMessageId"),
             "tool call %s names the parent %s, which no message has; clients create it, so check "
@@ -109,6 +110,7 @@ static int64_t oldest_waiting_call(struct calls *calls, const struct item *rende
 struct owner *call_start(struct calls *calls, struct item *call, const struct event *event,
                          struct owner *tag) {
     struct jvalue name = event_field(event, FIELD_TOOL_CALL_NAME);
+    call->tool_name = subject_keep_tool(calls->ctx, text_of(calls->ctx, name));
     call->tool = ids_find(calls->ids, SPACE_TOOL, name);
     if (!call->run.render && jvalue_is(name, RENDER_TOOL)) {
         a2ui_on_render_start(calls->a2ui, &call->run.render, oldest_waiting_call(calls, call));
@@ -192,17 +194,17 @@ static void judge_pending_list(struct calls *calls, struct jvalue pending) {
     }
     struct site site = here("/outcome/pendingToolCallIds");
     if (jvalue_exists(stray)) {
-        report(calls->ctx, CHECK_PENDING_LIST_WRONG, site,
+        report(calls->ctx, CHECK_PENDING_LIST_WRONG, about(tool_of_call(calls->ids, stray), site),
                "pendingToolCallIds lists %s, which this run did not leave unanswered; list exactly "
                "the calls that it started and gave no result",
                jvalue_show(stray).text);
     } else if (omitted && jvalue_has_items(pending)) {
-        report(calls->ctx, CHECK_PENDING_LIST_WRONG, site,
+        report(calls->ctx, CHECK_PENDING_LIST_WRONG, about(omitted->tool_name, site),
                "pendingToolCallIds omits the unanswered call %s; list every call that the run "
                "started and gave no result",
                show(omitted->entry.key).text);
     } else if (omitted) {
-        report(calls->ctx, CHECK_PENDING_LIST_ABSENT, here("/outcome"),
+        report(calls->ctx, CHECK_PENDING_LIST_ABSENT, about(omitted->tool_name, here("/outcome")),
                "the run leaves call %s unanswered; name it in the outcome's pendingToolCallIds",
                show(omitted->entry.key).text);
     }
@@ -213,11 +215,12 @@ void judge_unanswered_calls(struct calls *calls, struct jvalue pending) {
     for (const struct item *call = STAILQ_FIRST(&calls->in_run); call && calls->tools_known;
          call = STAILQ_NEXT(call, call_link)) {
         if (is_unanswered(call) && !call_is_frontend(calls->ctx, call)) {
-            report(calls->ctx, CHECK_CALL_UNANSWERABLE,
-                   resting_on_request(related_to(call->opened_at, here(NULL))),
-                   "call %s has no result and is to none of the frontend's tools, so nobody will "
-                   "answer it; send a TOOL_CALL_RESULT, unless it is only to be displayed",
-                   show(call->entry.key).text);
+            report(
+                calls->ctx, CHECK_CALL_UNANSWERABLE,
+                about(call->tool_name, resting_on_request(related_to(call->opened_at, here(NULL)))),
+                "call %s has no result and is to none of the frontend's tools, so nobody will "
+                "answer it; send a TOOL_CALL_RESULT, unless it is only to be displayed",
+                show(call->entry.key).text);
         }
     }
 }

@@ -75,7 +75,8 @@ static struct chunk_stream *only_stream(struct chunks *chunks, enum id_space kin
 
 static void report_cannot_open(struct context *ctx, const struct event *event, enum id_space kind,
                                const char *pointer) {
-    if (first_in_run(ctx, RULE_AGUI504, event->type, slice_of(pointer))) {
+    if (first_in_run_for(ctx, subject_here(ctx, CHECK_CHUNK_CANNOT_OPEN), RULE_AGUI504, event->type,
+                         slice_of(pointer))) {
         report(ctx, CHECK_CHUNK_CANNOT_OPEN, here(pointer),
                "the chunk must open a %s but has no %s; another event closes the one before, so "
                "repeat the opening fields after it, and do not alternate the chunks of two",

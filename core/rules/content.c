@@ -51,7 +51,7 @@ static void judge_repeated_history(struct context *ctx, struct item *item, struc
         fingerprint_text(ctx, streamed) != item->history.hash) {
         return;
     }
-    struct site site = related_to(item->opened_at, here(NULL));
+    struct site site = about(item->tool_name, related_to(item->opened_at, here(NULL)));
     if (item->message) {
         report(ctx, CHECK_HISTORY_TEXT_RESTREAMED, site,
                "%s %s streams the text that the request already holds, which doubles it; send "
@@ -102,7 +102,8 @@ static struct scan_result scan_arguments(struct content *content, struct item *c
 
 static void report_arguments(struct context *ctx, const struct item *call, struct scan_result scan,
                              bool run_was_cut) {
-    struct site site = untyped(related_to(call->opened_at, site_at(&call->closed_at, NULL)));
+    struct site site = about(call->tool_name,
+                             untyped(related_to(call->opened_at, site_at(&call->closed_at, NULL))));
     if (scan.status == SCAN_INVALID) {
         report(ctx, CHECK_ARGS_NOT_JSON, site,
                "the arguments of tool call %s are not JSON from byte %zu on; its deltas must join "

@@ -100,6 +100,11 @@ struct item *item_find(struct ids *ids, enum id_space kind, struct jvalue id) {
     return in_this_run(ids->ctx, ids_find(ids, kind, id));
 }
 
+fingerprint tool_of_call(struct ids *ids, struct jvalue id) {
+    const struct item *call = ids_find(ids, SPACE_CALL, id);
+    return call ? call->tool_name : 0;
+}
+
 void entity_release(struct entry *record) {
     if (record->space < ITEM_KINDS) {
         buffer_fini(&((struct item *)record)->text);

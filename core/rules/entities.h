@@ -136,6 +136,7 @@ struct item {
     struct buffer text; /* arguments, or text that may repeat history */
     size_t part_start;  /* where the latest opening begins in `text` */
     struct claim call_claim;
+    fingerprint tool_name;   /* of a call, as the subject of its findings; or 0 */
     const struct tool *tool; /* of a call, if its name is among the frontend's tools */
     fingerprint encrypted;
     struct chat_id *in_chat; /* its id in the conversation, which owns that; NULL until it starts */
@@ -167,5 +168,7 @@ struct owner *owner_get(struct ids *ids, struct jvalue id);
 struct message *message_get(struct ids *ids, struct jvalue id);
 struct item *item_get(struct ids *ids, enum id_space kind, struct jvalue id);
 struct item *item_find(struct ids *ids, enum id_space kind, struct jvalue id);
+/* The `tool_name` of the call with this id; 0 if there is none. */
+fingerprint tool_of_call(struct ids *ids, struct jvalue id);
 /* For ids_clear(). */
 void entity_release(struct entry *record);

@@ -47,7 +47,7 @@ static void assign_owner(const struct reader *reader, struct claim *claim) {
 
 /* `rest` leads from the message to the holder of the value. */
 static void keep_encrypted(const struct reader *reader, const struct entry *id, fingerprint *kept,
-                           struct jvalue value, const char *rest) {
+                           struct jvalue value, const char *rest, fingerprint tool) {
     if (reader->origin == HISTORY_ECHO) {
         return;
     }
@@ -56,7 +56,7 @@ static void keep_encrypted(const struct reader *reader, const struct entry *id, 
     if (reader->origin == HISTORY_REQUEST &&
         thread_lost_value(reader->history->thread, id, *kept)) {
         report(reader->ctx, CHECK_ENCRYPTED_VALUE_LOST,
-               in_request(message_pointer(reader, rest).text),
+               about(tool, in_request(message_pointer(reader, rest).text)),
                "the encryptedValue that the agent gave %s is %s; send it back as it came",
                show(id->key).text, *kept ? "changed" : "missing");
     }
@@ -73,18 +73,21 @@ static void read_call(const struct reader *reader, const struct jwalk *listed) {
     if (!call) {
         return;
     }
+    struct jvalue function[COUNT_OF(function_names)] = {0};
+    if (reader->origin == HISTORY_REQUEST || !call->tool_name) {
+        jvalue_pick(found[FUNCTION], COUNT_OF(function_names), function_names, function);
+        call->tool_name = subject_keep_tool(reader->ctx, text_of(reader->ctx, function[TOOL_NAME]));
+    }
     assign_owner(reader, call->claim);
     keep_encrypted(reader, &call->entry, &call->encrypted, found[CALL_ENCRYPTED],
-                   pointer_format("/toolCalls/%zu", listed->index).text);
+                   pointer_format("/toolCalls/%zu", listed->index).text, call->tool_name);
     if (reader->origin != HISTORY_REQUEST) {
         return;
     }
-    struct jvalue function[COUNT_OF(function_names)];
-    jvalue_pick(found[FUNCTION], COUNT_OF(function_names), function_names, function);
     call->was_closed = true;
     call->tool = ids_find(reader->history->ids, SPACE_TOOL, function[TOOL_NAME]);
-    call->traits = (struct traits){{fingerprint_of(reader->ctx, function[TOOL_NAME]),
-                                    fingerprint_of(reader->ctx, reader->members[ID])}};
+    call->traits =
+        (struct traits){{call->tool_name, fingerprint_of(reader->ctx, reader->members[ID])}};
     call->history = history_text_of(reader->ctx, function[ARGUMENTS]);
     call->may_continue_earlier = call->history.size > 0;
     reader->history->has_frontend_call |= call->tool != NULL;
@@ -133,7 +136,8 @@ static void judge_invented_result(const struct reader *reader, const struct item
         !call->run.answered && call->run.call == CALL_NEW && call_is_frontend(reader->ctx, call)) {
         struct pointer pointer = message_pointer(reader, "/toolCallId");
         report(reader->ctx, CHECK_FRONTEND_CALL_ANSWERED,
-               resting_on_request(related_to(call->opened_at, here(pointer.text))),
+               about(call->tool_name,
+                     resting_on_request(related_to(call->opened_at, here(pointer.text)))),
                "the snapshot answers call %s to the frontend tool %s, which then looks done; leave "
                "that result out, so that the application can give its own",
                show(call->entry.key).text, show(call->tool->entry.key).text);
@@ -161,7 +165,8 @@ static void read_message(struct reader *reader, struct message *message, enum me
     assign_owner(reader, kind == MESSAGE_REASONING  ? &message->reasoning_claim
                          : kind == MESSAGE_ACTIVITY ? &message->activity_claim
                                                     : &message->text_claim);
-    keep_encrypted(reader, &message->entry, &message->encrypted, reader->members[ENCRYPTED], "");
+    keep_encrypted(reader, &message->entry, &message->encrypted, reader->members[ENCRYPTED], "",
+                   answered ? answered->tool_name : 0);
     if (kind == MESSAGE_ACTIVITY) {
         read_activity(reader, message);
     } else if (kind == MESSAGE_TEXT && reader->origin == HISTORY_REQUEST) {
@@ -205,7 +210,8 @@ void judge_dangling_calls(struct ids *ids, struct jvalue messages) {
             }
             struct pointer pointer =
                 pointer_format("/messages/%zu/toolCalls/%zu", message.index, listed.index);
-            report(ids->ctx, CHECK_FRONTEND_CALL_DANGLING, in_request(pointer.text),
+            report(ids->ctx, CHECK_FRONTEND_CALL_DANGLING,
+                   about(call->tool_name, in_request(pointer.text)),
                    "call %s to the frontend tool %s has no tool message; add one, with an error if "
                    "the tool did not run",
                    show(call->entry.key).text, show(call->tool->entry.key).text);

@@ -217,7 +217,7 @@ void item_end(struct items *items, struct item *item, struct owner *tag) {
 }
 
 void judge_open_items(struct items *items, enum id_space kind) {
-    const struct item_kind *about = &item_kinds[kind];
+    const struct item_kind *words = &item_kinds[kind];
     for (struct item *item = TAILQ_FIRST(&items->open[kind]); item;
          item = TAILQ_NEXT(item, open_link)) {
         item->run.excused = true;
@@ -225,9 +225,10 @@ void judge_open_items(struct items *items, enum id_space kind) {
         if (!item->run.silent &&
             !(item->run.reopened && items->ctx->config->profile == PROFILE_0X &&
               (kind == SPACE_TEXT || kind == SPACE_CALL))) {
-            report(items->ctx, about->left_open, untyped(related_to(item->opened_at, here(NULL))),
-                   "the run finishes with %s %s still open; send %s first", about->noun,
-                   show(item->entry.key).text, about->end_type);
+            report(items->ctx, words->left_open,
+                   about(item->tool_name, untyped(related_to(item->opened_at, here(NULL)))),
+                   "the run finishes with %s %s still open; send %s first", words->noun,
+                   show(item->entry.key).text, words->end_type);
         }
     }
 }

@@ -59,7 +59,8 @@ static void judge_frontend_interrupts(struct calls *calls, struct jvalue interru
     }
     if (call) {
         report(
-            calls->ctx, CHECK_FRONTEND_CALL_AS_INTERRUPT, resting_on_request(here("/outcome")),
+            calls->ctx, CHECK_FRONTEND_CALL_AS_INTERRUPT,
+            about(call->tool_name, resting_on_request(here("/outcome"))),
             "the run is interrupted only for frontend calls such as %s, so the client refuses to "
             "send their results; end it as success",
             show(call->entry.key).text);

@@ -1,5 +1,7 @@
 #include "core/rules/shape.h"
 
+#include "core/rules/misfit_subject.h"
+
 /* A pointer without its array indexes, so that one fault in every item of a list counts once. */
 static struct pointer pointer_pattern(const struct pointer *pointer) {
     struct pointer pattern = {0};
@@ -51,7 +53,7 @@ enum event_type judge_unknown_type(struct context *ctx, const struct event *even
 }
 
 struct checked_event {
-    struct context *ctx;
+    struct misfit_subjects subjects;
     const struct event *event;
     bool is_retired;
 };
@@ -104,19 +106,21 @@ static bool may_be_newer(const struct misfit *misfit, struct version version) {
 }
 
 static void report_misfit(void *checked_event, const struct misfit *found) {
-    const struct checked_event *checked = checked_event;
-    struct context *ctx = checked->ctx;
+    struct checked_event *checked = checked_event;
+    struct context *ctx = checked->subjects.ids->ctx;
     const struct event *event = checked->event;
     struct misfit misfit = as_the_client_sees(checked->is_retired, *found);
     enum check check = check_for(event, &misfit);
     enum rule rule = catalog_checks[check].rule->index;
     struct pointer pattern = pointer_pattern(misfit.pointer);
+    fingerprint subject = misfit_subject(&checked->subjects, &misfit);
+    subject = subject ? subject : subject_here(ctx, check);
     if (check == CHECK_RETIRED_SHAPE
-            ? !first_in_run(ctx, rule, 0, NO_SLICE)
-            : !first_in_run(ctx, rule, event->type, slice_of(pattern.text))) {
+            ? !first_in_run_for(ctx, subject, rule, 0, NO_SLICE)
+            : !first_in_run_for(ctx, subject, rule, event->type, slice_of(pattern.text))) {
         return;
     }
-    struct site site = here(misfit.pointer->text);
+    struct site site = about(subject, here(misfit.pointer->text));
     site.client_ignores =
         event->type == EVENT_THINKING_START && strcmp(site.pointer, "/title") == 0;
     if (check == CHECK_OUTCOME_CONTRADICTS) {
@@ -130,15 +134,19 @@ static void report_misfit(void *checked_event, const struct misfit *found) {
            ctx->place.type, misfit_explain(&misfit).text);
 }
 
-void judge_shape(struct context *ctx, const struct event *event, bool is_retired) {
+void judge_shape(struct ids *ids, const struct event *event, bool is_retired) {
     /* The operations of a state delta have a rule of their own. */
     bool has_operations =
         event->type == EVENT_STATE_DELTA && event_field(event, FIELD_DELTA).kind == J_ARRAY;
-    schema_check_event(event, has_operations ? FIELD_BIT(FIELD_DELTA) : 0, report_misfit,
-                       &(struct checked_event){ctx, event, is_retired});
+    struct jvalue messages = event->type == EVENT_RUN_STARTED
+                                 ? jvalue_get(event_field(event, FIELD_INPUT), "messages")
+                                 : event_field(event, FIELD_MESSAGES);
+    struct checked_event checked = {{.ids = ids, .messages = messages}, event, is_retired};
+    schema_check_event(event, has_operations ? FIELD_BIT(FIELD_DELTA) : 0, report_misfit, &checked);
+    misfit_subjects_fini(&checked.subjects);
 }
 
-static void report_request_misfit(void *context, const struct misfit *misfit) {
+static void report_request_misfit(void *misfit_subjects, const struct misfit *misfit) {
     /* Keeps the request's keys for first_in_run() apart from those of events. */
     enum { REQUEST_AS_TYPE = EVENT_TYPE_COUNT };
     static const enum check checks[] = {
@@ -149,18 +157,22 @@ static void report_request_misfit(void *context, const struct misfit *misfit) {
         [MISFIT_UNKNOWN_OPTION] = CHECK_REQUEST_UNION_MEMBER_UNKNOWN,
         [MISFIT_RETIRED_OPTION] = CHECK_REQUEST_RETIRED_SHAPE,
     };
-    struct context *ctx = context;
+    struct misfit_subjects *subjects = misfit_subjects;
+    struct context *ctx = subjects->ids->ctx;
     enum check check = checks[misfit->kind];
     struct pointer pattern = pointer_pattern(misfit->pointer);
     struct site site = info_if(may_be_newer(misfit, ctx->request_version), whole_stream());
+    site = about(misfit_subject(subjects, misfit), site);
     site.pointer = misfit->pointer->text;
     bool is_once = check == CHECK_REQUEST_MALFORMED || check == CHECK_REQUEST_RETIRED_SHAPE;
-    if (first_in_run(ctx, catalog_checks[check].rule->index, REQUEST_AS_TYPE,
-                     is_once ? NO_SLICE : slice_of(pattern.text))) {
+    if (first_in_run_for(ctx, site.subject, catalog_checks[check].rule->index, REQUEST_AS_TYPE,
+                         is_once ? NO_SLICE : slice_of(pattern.text))) {
         report(ctx, check, site, "in the request, %s", misfit_explain(misfit).text);
     }
 }
 
-void judge_request_shape(struct context *ctx, struct jvalue input) {
-    schema_check(request_schema, input, ctx->request_prefix, report_request_misfit, ctx);
+void judge_request_shape(struct ids *ids, struct jvalue input, struct jvalue messages) {
+    struct misfit_subjects subjects = {.ids = ids, .messages = messages};
+    schema_check(request_schema, input, ids->ctx->request_prefix, report_request_misfit, &subjects);
+    misfit_subjects_fini(&subjects);
 }

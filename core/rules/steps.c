@@ -67,7 +67,9 @@ void on_step_finished(struct steps *steps, const struct event *event, struct own
 void judge_open_steps(struct steps *steps) {
     for (const struct step *step = TAILQ_FIRST(&steps->open); step;
          step = TAILQ_NEXT(step, open_link)) {
-        report(steps->ctx, CHECK_STEP_LEFT_OPEN, untyped(related_to(step->opened_at, here(NULL))),
+        report(steps->ctx, CHECK_STEP_LEFT_OPEN,
+               about(subject_keep_step(steps->ctx, step->entry.key),
+                     untyped(related_to(step->opened_at, here(NULL)))),
                "the run finishes with step %s still open; send STEP_FINISHED first",
                show(step->entry.key).text);
     }

@@ -13,25 +13,30 @@ struct checker {
 /* The way from the root to a value. It is spelt out only when there is something to report. */
 struct trail {
     const struct trail *outer;
-    struct slice key; /* absent in an array */
-    size_t index;
+    struct slice key;         /* absent in an array */
+    const struct jwalk *item; /* in an array */
 };
 
-static void spell_out(struct pointer *pointer, const struct trail *trail) {
+/* Returns how many lists the trail leads into. */
+static size_t spell_out(struct pointer *pointer, struct misfit *misfit, const struct trail *trail) {
     if (!trail) {
-        return;
+        return 0;
     }
-    spell_out(pointer, trail->outer);
-    if (trail->key.data) {
+    size_t level = spell_out(pointer, misfit, trail->outer);
+    if (!trail->item) {
         pointer_push_key(pointer, trail->key);
-    } else {
-        pointer_push_index(pointer, trail->index);
+        return level;
     }
+    pointer_push_index(pointer, trail->item->index);
+    if (level < MISFIT_LEVELS) {
+        misfit->list_items[level] = trail->item->value;
+    }
+    return level + 1;
 }
 
 static void flag(struct checker *checker, const struct trail *trail, struct misfit misfit) {
     size_t prefix_size = checker->pointer.size;
-    spell_out(&checker->pointer, trail);
+    spell_out(&checker->pointer, &misfit, trail);
     misfit.pointer = &checker->pointer;
     checker->sink(checker->context, &misfit);
     pointer_back(&checker->pointer, prefix_size);
@@ -121,7 +126,7 @@ static void check_member(struct checker *checker, const struct trail *outer, str
     if (!jvalue_exists(value) && !member->required) {
         return;
     }
-    struct trail trail = {outer, slice_of(member->name), 0};
+    struct trail trail = {outer, slice_of(member->name), NULL};
     if (!jvalue_exists(value)) {
         flag(checker, &trail,
              (struct misfit){MISFIT_MISSING, .schema = member->schema,
@@ -140,7 +145,7 @@ static void flag_unknown_properties(struct checker *checker, const struct trail 
                                     const struct jvalue found[]) {
     for (struct jwalk walk = jwalk_members(object); jwalk_next(&walk);) {
         struct jprefix storage;
-        struct trail trail = {outer, jvalue_prefix(walk.key, &storage), 0};
+        struct trail trail = {outer, jvalue_prefix(walk.key, &storage), NULL};
         if (find_member(schema, trail.key) < schema->count) {
             continue;
         }
@@ -201,7 +206,7 @@ static void check_union(struct checker *checker, const struct trail *outer,
     } else if (schema->retired_value && jvalue_is(tag, schema->retired_value)) {
         misfit.kind = MISFIT_RETIRED_OPTION;
     }
-    flag(checker, &(struct trail){outer, slice_of(schema->tag), 0}, misfit);
+    flag(checker, &(struct trail){outer, slice_of(schema->tag), NULL}, misfit);
 }
 
 /* Schemas do not refer to themselves, so their depth bounds the recursion. */
@@ -215,8 +220,7 @@ static void check_value(struct checker *checker, const struct trail *trail,
         check_union(checker, trail, schema, value);
     } else if (schema->item) {
         for (struct jwalk walk = jwalk_items(value); jwalk_next(&walk);) {
-            check_value(checker, &(struct trail){trail, NO_SLICE, walk.index}, schema->item,
-                        walk.value);
+            check_value(checker, &(struct trail){trail, NO_SLICE, &walk}, schema->item, walk.value);
         }
     }
 }

@@ -13,6 +13,8 @@ enum misfit_kind {
     MISFIT_RETIRED_OPTION,
 };
 
+enum { MISFIT_LEVELS = 2 };
+
 struct misfit {
     enum misfit_kind kind;
     const struct pointer *pointer;
@@ -21,6 +23,7 @@ struct misfit {
     bool null_forgiven;
     struct jvalue misspelling; /* MISSING: a key that differs only in case or underscores */
     const char *meant;         /* UNKNOWN_PROPERTY: the member it is such a misspelling of */
+    struct jvalue list_items[MISFIT_LEVELS]; /* that it lies in, from the outermost; or absent */
 };
 
 /* The misfit dies on return. */

@@ -7,9 +7,10 @@ static struct pointer pointer_to(const struct listed *listed) {
 }
 
 static bool report_copy(struct context *ctx, const struct listed *copy, const char *noun,
-                        const struct chat_id *original) {
-    if (first_time(ctx, CHECK_SNAPSHOT_ADDS_COPY)) {
-        report(ctx, CHECK_SNAPSHOT_ADDS_COPY, in_chat(NO_EVENT, here(pointer_to(copy).text)),
+                        const struct chat_id *original, fingerprint tool) {
+    if (first_time_for(ctx, tool, CHECK_SNAPSHOT_ADDS_COPY)) {
+        report(ctx, CHECK_SNAPSHOT_ADDS_COPY,
+               about(tool, in_chat(NO_EVENT, here(pointer_to(copy).text))),
                "the user sees %s %s twice, as the snapshot has it again in message %s; store it "
                "once, under the id that the client has",
                noun, show(original->entry.key).text, show(copy->message->id->entry.key).text);
@@ -30,7 +31,7 @@ static bool judge_question(const struct chat *chat, const struct merge *merge) {
     for (; at < merge->listed + merge->listed_count; at++) {
         if (at->is_new && at->message->role == ROLE_USER &&
             digest_equal(at->message->text, question->message->text)) {
-            return report_copy(chat->ctx, at, "their message", merge->question);
+            return report_copy(chat->ctx, at, "their message", merge->question, 0);
         }
     }
     return false;
@@ -44,13 +45,13 @@ static bool judge_tool_copies(const struct chat *chat, const struct listed *list
         if (first != call && chat_is_in_this_turn(chat, first->holder) &&
             came_in_this_run(chat, call->id->call_arrival) &&
             call_key(chat, first) == call_key(chat, call)) {
-            return report_copy(chat->ctx, listed, "tool call", call->id);
+            return report_copy(chat->ctx, listed, "tool call", call->id, call->tool);
         }
     }
     const struct chat_id *call = message->answers;
     return call && call->result != message && !call->has_several_calls && listed->is_new &&
            !was_raised(chat->ctx, CHECK_SECOND_RESULT) &&
-           report_copy(chat->ctx, listed, "the result of tool call", call);
+           report_copy(chat->ctx, listed, "the result of tool call", call, tool_of(call));
 }
 
 static bool has_text_of_this_turn(const struct chat *chat, const struct listed *listed) {
@@ -82,7 +83,7 @@ static bool judge_copies(struct chat *chat, const struct merge *merge, size_t tu
                           : 0;
         is_over =
             same && is_copy(listed, &merge->listed[same - 1])
-                ? report_copy(chat->ctx, listed, "message", merge->listed[same - 1].message->id)
+                ? report_copy(chat->ctx, listed, "message", merge->listed[same - 1].message->id, 0)
                 : listed->is_shown && judge_tool_copies(chat, listed);
     }
     lookup_fini(&texts);

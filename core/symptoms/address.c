@@ -86,8 +86,8 @@ void judge_result_form(struct context *ctx, const struct chat_id *call, struct j
         content = jwalk_next(&parts) ? NO_JVALUE : text;
     }
     if (content.size <= MOST_ADDRESS_BYTES && is_only_addresses(text_of(ctx, content)) &&
-        first_time(ctx, CHECK_RESULT_IS_ADDRESS)) {
-        report(ctx, CHECK_RESULT_IS_ADDRESS, in_chat(NO_EVENT, here(pointer)),
+        first_time_for(ctx, tool_of(call), CHECK_RESULT_IS_ADDRESS)) {
+        report(ctx, CHECK_RESULT_IS_ADDRESS, about(tool_of(call), in_chat(NO_EVENT, here(pointer))),
                "the card of tool call %s shows an object's default text form in place of its data; "
                "serialise the result as JSON or text",
                show(call->entry.key).text);

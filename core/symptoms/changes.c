@@ -11,6 +11,7 @@ struct piece {
     const struct chat_id *was_in; /* the ids of its message, before and after */
     const struct chat_id *now_in;
     bool is_call;
+    fingerprint tool; /* of a call or a result */
 };
 
 struct changes {
@@ -83,8 +84,12 @@ static void compare_text(struct changes *changes, const struct former *old) {
 }
 
 static void compare_call(struct changes *changes, const struct chat_call *was) {
-    struct piece piece = {"tool call", was->id, event_of(was->id->call_arrival),
-                          .was_in = was->holder->id, .is_call = true};
+    struct piece piece = {"tool call",
+                          was->id,
+                          event_of(was->id->call_arrival),
+                          .was_in = was->holder->id,
+                          .is_call = true,
+                          .tool = was->tool};
     const struct chat_call *now = find_call(&changes->where, was);
     if (!now && came_in_this_run(changes->chat, was->id->call_arrival)) {
         keep_first(&changes->lost_output, piece);
@@ -127,15 +132,16 @@ static void compare(struct changes *changes, const struct former *old) {
     const struct chat_id *call = was->answers;
     if (call && call->call && !call->result &&
         came_in_this_run(changes->chat, call->result_arrival)) {
-        keep_first(&changes->lost_output, (struct piece){"the result of tool call", call,
-                                                         .shown_at = call->result_arrival.at});
+        keep_first(&changes->lost_output,
+                   (struct piece){"the result of tool call", call,
+                                  .shown_at = call->result_arrival.at, .tool = tool_of(call)});
     }
 }
 
 static void report_loss(struct context *ctx, enum check check, struct piece piece, const char *what,
                         const char *advice) {
-    if (first_time(ctx, check)) {
-        report(ctx, check, in_chat(piece.shown_at, here("/messages")),
+    if (first_time_for(ctx, piece.tool, check)) {
+        report(ctx, check, about(piece.tool, in_chat(piece.shown_at, here("/messages"))),
                "%s%s %s disappears from the chat, as the snapshot lacks it; %s", what, piece.noun,
                show(piece.id->entry.key).text, advice);
     }
@@ -143,8 +149,9 @@ static void report_loss(struct context *ctx, enum check check, struct piece piec
 
 static void report_move(struct context *ctx, struct piece moved, struct piece passed) {
     bool has_moved = moved.now_in != moved.was_in;
-    if (first_time(ctx, CHECK_SNAPSHOT_MOVES)) {
-        report(ctx, CHECK_SNAPSHOT_MOVES, in_chat(moved.shown_at, here("/messages")),
+    if (first_time_for(ctx, moved.tool, CHECK_SNAPSHOT_MOVES)) {
+        report(ctx, CHECK_SNAPSHOT_MOVES,
+               about(moved.tool, in_chat(moved.shown_at, here("/messages"))),
                "the user sees %s %s jump below %s %s, as the snapshot has %s in message %s; store "
                "each message under the id that the client has%s",
                moved.noun, show(moved.id->entry.key).text, passed.noun,

@@ -87,16 +87,18 @@ static void judge_call(const struct delivery *delivery, const struct item *item,
     }
     if (!call_is_frontend(ctx, item)) {
         if (delivery->calls->tools_known && !may_wait &&
-            first_time(ctx, CHECK_BACKEND_CALL_UNANSWERED)) {
-            report(ctx, CHECK_BACKEND_CALL_UNANSWERED, in_chat(item->opened_at, here(NULL)),
+            first_time_for(ctx, item->tool_name, CHECK_BACKEND_CALL_UNANSWERED)) {
+            report(ctx, CHECK_BACKEND_CALL_UNANSWERED,
+                   about(item->tool_name, in_chat(item->opened_at, here(NULL))),
                    "the card of tool call %s spins for ever: the run succeeds without its result, "
                    "and the frontend has no such tool to run; send a TOOL_CALL_RESULT",
                    show(id->entry.key).text);
         }
     } else if (jvalue_exists(item->run.lacks) && id->call->is_as_streamed &&
-               first_time(ctx, CHECK_ARGUMENT_MISSING)) {
+               first_time_for(ctx, item->tool_name, CHECK_ARGUMENT_MISSING)) {
         report(ctx, CHECK_ARGUMENT_MISSING,
-               in_chat(item->opened_at, untyped(site_at(&item->closed_at, NULL))),
+               about(item->tool_name,
+                     in_chat(item->opened_at, untyped(site_at(&item->closed_at, NULL)))),
                "the frontend cannot run or draw tool call %s, as it lacks %s, which %s requires; "
                "send all of the arguments in TOOL_CALL_ARGS before the call ends",
                show(id->entry.key).text, jvalue_show(item->run.lacks).text,
@@ -124,7 +126,8 @@ void judge_delivery(const struct delivery *delivery) {
         may_wait = asks_for_approval(ctx, item);
     }
     if (approved && approved->call && !approved->result && !may_wait) {
-        report(ctx, CHECK_APPROVED_CALL_UNANSWERED, once(in_chat(NO_EVENT, here(NULL))),
+        report(ctx, CHECK_APPROVED_CALL_UNANSWERED,
+               about(tool_of(approved), once(in_chat(NO_EVENT, here(NULL)))),
                "the card of tool call %s spins for ever: it was approved, and the run succeeds "
                "without its result; send a TOOL_CALL_RESULT with that toolCallId",
                show(approved->entry.key).text);

@@ -218,7 +218,8 @@ static void report_cause(struct context *ctx, const struct cause *cause, const c
                               "are in snake case; write them in camel case, as in threadId and "
                               "toolCallId"},
     };
-    report(ctx, texts[cause->kind].check, in_request(cause->clue->pointer.text),
+    report(ctx, texts[cause->kind].check,
+           about(cause->clue->tool, in_request(cause->clue->pointer.text)),
            "the user gets an error and no answer: the request fails %s, probably because %s %s "
            "%s",
            how, texts[cause->kind].before, show(slice_of(cause->clue->subject)).text,

@@ -40,6 +40,7 @@ bool cause_consider(struct cause *cause, enum cause_kind kind, uint64_t variety,
         return false;
     }
     cause->kind = kind;
+    cause->clue->tool = 0;
     copy_as_utf8(cause->clue->subject, sizeof cause->clue->subject, subject);
     return true;
 }

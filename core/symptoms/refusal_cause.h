@@ -28,6 +28,7 @@ enum cause_kind {
 struct clue {
     struct pointer pointer;        /* from the run's input */
     char subject[SHOWN_BYTES + 4]; /* an id of a call or a rule, a role, a type of part, or a key */
+    fingerprint tool;              /* of that call, or 0 */
 };
 
 struct cause {

@@ -54,8 +54,8 @@ static void review_parts(struct review *review, struct jvalue content) {
 static void review_arguments(struct review *review, struct jvalue calls) {
     struct context *ctx = review->chat->ctx;
     for (struct jwalk call = jwalk_items(calls); jwalk_next(&call);) {
-        struct jvalue arguments = jvalue_get(jvalue_get(call.value, "function"), "arguments");
-        struct slice text = slice_trim(text_of(ctx, arguments));
+        struct jvalue function = jvalue_get(call.value, "function");
+        struct slice text = slice_trim(text_of(ctx, jvalue_get(function, "arguments")));
         enum scan_status status =
             text.size ? scan_json(text, limit_of(ctx, AGUI_LIMIT_NESTING)).status : SCAN_OK;
         if (status == SCAN_TOO_DEEP) {
@@ -63,6 +63,7 @@ static void review_arguments(struct review *review, struct jvalue calls) {
         } else if (status != SCAN_OK &&
                    cause_consider(review->cause, CAUSE_ARGUMENTS, 0,
                                   JVALUE_PREFIX(jvalue_get(call.value, "id")))) {
+            review->cause->clue->tool = fingerprint_of(ctx, jvalue_get(function, "name"));
             review->cause->clue->pointer = pointer_format(
                 "/messages/%zu/toolCalls/%zu/function/arguments", review->index, call.index);
         }
@@ -112,6 +113,7 @@ static void review_result(struct review *review, const struct chat_id *call) {
     if (kind == CAUSE_NO_CALL && !review->has_speaker && !review->has_assistant) {
         cause_note_trait(review->cause, kind);
     } else if (kind && cause_consider(review->cause, kind, 0, call->entry.key)) {
+        review->cause->clue->tool = tool_of(call);
         review->cause->clue->pointer = pointer_format("/messages/%zu", review->index);
     }
 }
@@ -162,6 +164,7 @@ static void review_unanswered(struct review *review, bool resumes) {
     end_round(review);
     if (unanswered->id && !resumes && !may_await &&
         cause_consider(review->cause, CAUSE_NO_RESULT, 0, unanswered->id->entry.key)) {
+        review->cause->clue->tool = tool_of(unanswered->id);
         review->cause->clue->pointer =
             pointer_format("/messages/%zu/toolCalls/%zu", unanswered->message, unanswered->call);
     }

@@ -34,8 +34,9 @@ void repeat_watch_on_request(struct repeat_watch *watch) {
 }
 
 static void report_sent_again(struct context *ctx, struct site site, const struct chat_id *id) {
-    if (first_time(ctx, CHECK_CALL_AGAIN_AFTER_ANSWER)) {
-        report(ctx, CHECK_CALL_AGAIN_AFTER_ANSWER, in_chat(event_of(id->call_arrival), site),
+    if (first_time_for(ctx, tool_of(id), CHECK_CALL_AGAIN_AFTER_ANSWER)) {
+        report(ctx, CHECK_CALL_AGAIN_AFTER_ANSWER,
+               about(tool_of(id), in_chat(event_of(id->call_arrival), site)),
                "the user gets tool call %s and its result twice, as they are sent again after the "
                "answer; leave out the calls that the final response only lists",
                show(id->entry.key).text);
@@ -57,7 +58,8 @@ void repeat_watch_on_call(struct repeat_watch *watch, const struct chat_id *id, 
 void repeat_watch_on_second_result(const struct repeat_watch *watch, const struct chat_id *call) {
     struct context *ctx = watch->chat->ctx;
     if (!watch->misplaced.id && !call->has_several_calls &&
-        !was_raised(ctx, CHECK_CALL_AGAIN_AFTER_ANSWER) && first_time(ctx, CHECK_SECOND_RESULT)) {
+        !was_raised(ctx, CHECK_CALL_AGAIN_AFTER_ANSWER) &&
+        first_time_for(ctx, tool_of(call), CHECK_SECOND_RESULT)) {
         report(
             ctx, CHECK_SECOND_RESULT, in_chat(event_of(call->result_arrival), here("/toolCallId")),
             "tool call %s now has two results, so the user may see the wrong one and a model "
@@ -86,8 +88,9 @@ static const struct chat_call *see(struct seen *seen, fingerprint key,
 static void judge_twins(struct context *ctx, const struct chat_call *first,
                         const struct chat_call *second, struct site site) {
     if (first->holder != second->holder && first->id != second->id &&
-        first_time(ctx, CHECK_CALL_UNDER_TWO_IDS)) {
-        report(ctx, CHECK_CALL_UNDER_TWO_IDS, in_chat(event_of(first->id->call_arrival), site),
+        first_time_for(ctx, first->tool, CHECK_CALL_UNDER_TWO_IDS)) {
+        report(ctx, CHECK_CALL_UNDER_TWO_IDS,
+               about(first->tool, in_chat(event_of(first->id->call_arrival), site)),
                "the user gets two cards, and the frontend runs its tool twice, as calls %s and %s "
                "are equal; send the call once, or if both are meant, give them one parentMessageId",
                show(first->id->entry.key).text, show(second->id->entry.key).text);
@@ -104,11 +107,12 @@ static void judge_pending(const struct repeat_watch *watch, struct seen *seen,
     }
     if (watch->rounds >= LEAST_LOOP_ROUNDS && key == watch->looping_call &&
         first_time(ctx, CHECK_FRONTEND_CALL_LOOPS)) {
-        report(ctx, CHECK_FRONTEND_CALL_LOOPS,
-               in_chat(item->opened_at, untyped(site_at(&item->closed_at, NULL))),
-               "the frontend runs %s again and again: call %s repeats the last %zu, though each "
-               "got the same result; pass the request's tool messages on to the model",
-               show(item->tool->entry.key).text, show(call->id->entry.key).text, watch->rounds);
+        report(
+            ctx, CHECK_FRONTEND_CALL_LOOPS,
+            about(call->tool, in_chat(item->opened_at, untyped(site_at(&item->closed_at, NULL)))),
+            "the frontend runs %s again and again: call %s repeats the last %zu, though each "
+            "got the same result; pass the request's tool messages on to the model",
+            show(item->tool->entry.key).text, show(call->id->entry.key).text, watch->rounds);
     }
 }
 
@@ -174,7 +178,8 @@ void repeat_watch_end_run(struct repeat_watch *watch) {
     if (watch->misplaced.id) {
         report(
             watch->chat->ctx, CHECK_CALL_IN_EARLIER_TURN,
-            in_chat(NO_EVENT, site_at(&watch->misplaced.place, NULL)),
+            about(tool_of(watch->misplaced.id),
+                  in_chat(NO_EVENT, site_at(&watch->misplaced.place, NULL))),
             "the user sees tool call %s in an earlier turn, above the question, as its id or its "
             "parent's was used there; make new ids for each turn",
             show(watch->misplaced.id->entry.key).text);

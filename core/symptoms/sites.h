@@ -8,8 +8,17 @@
 enum { LEAST_TELLING_LETTERS = 12 };
 
 /* One cause tends to show many times in a run, so a check reports only the first. */
+static inline bool first_time_for(struct context *ctx, fingerprint tool, enum check check) {
+    return first_in_run_for(ctx, tool, catalog_checks[check].rule->index, check, NO_SLICE);
+}
+
 static inline bool first_time(struct context *ctx, enum check check) {
-    return first_in_run(ctx, catalog_checks[check].rule->index, check, NO_SLICE);
+    return first_time_for(ctx, 0, check);
+}
+
+/* The subject of a finding about the call with this id. */
+static inline fingerprint tool_of(const struct chat_id *id) {
+    return id->call ? id->call->tool : 0;
 }
 
 /* The conversation begins with the request's messages, so a replayed run does not fit it. */

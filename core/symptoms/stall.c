@@ -63,8 +63,9 @@ static void judge_wait(struct stall_watch *watch) {
     const struct item *item = applies ? find_stalled_item(watch) : NULL;
     watch->wait_was_judged = true;
     watch->wait_was_reported =
-        item && first_time(ctx, CHECK_STALL_IN_OUTPUT) &&
-        report(ctx, CHECK_STALL_IN_OUTPUT, related_to(item->opened_at, whole_stream()),
+        item && first_time_for(ctx, item->tool_name, CHECK_STALL_IN_OUTPUT) &&
+        report(ctx, CHECK_STALL_IN_OUTPUT,
+               about(item->tool_name, related_to(item->opened_at, whole_stream())),
                "the answer stops in the middle of %s %s, with no event for over %g s; put a "
                "timeout on the model's stream, and send RUN_ERROR when it passes",
                kind_of(item)->noun, show(item->entry.key).text, window_in_seconds(ctx));

@@ -73,7 +73,8 @@ void predictions_add(struct predictions *predictions, struct jvalue declared,
 static bool report_overwritten(struct context *ctx, const struct prediction *prediction,
                                const struct place *place) {
     return report(ctx, CHECK_STATE_LOSES_PREDICTION,
-                  related_to(prediction->call->opened_at, site_at(place, "/snapshot")),
+                  about(prediction->call->tool_name,
+                        related_to(prediction->call->opened_at, site_at(place, "/snapshot"))),
                   "the value predicted for %s disappears: the snapshot puts the old one back while "
                   "tool call %s is pending; put the predicted value in it, or send none until the "
                   "call has its result",

@@ -49,6 +49,7 @@ static void write_check(FILE *out, const char *rule_id, json_t *check) {
         errx(EXIT_FAILURE, "check %s: %s", name, error.text);
     }
     fprintf(out, "    [CHECK_%s] = {\n        .rule = &catalog_rules[RULE_%s],\n", name, rule_id);
+    write_text(out, "name", check, "name");
     write_text(out, "trigger", check, "trigger");
     write_constant(out, "        .severity = {AGUI_SEVERITY_", old);
     write_constant(out, ", AGUI_SEVERITY_", undeclared);

@@ -34,14 +34,14 @@ function sarifOf(target, input, ...flags) {
 
 test('results point at true lines, and rules come in order of first firing', () => {
   const run = sarifOf('run.sse', `: hello\n\n${sse(started, strayEnd('a'), strayEnd('b'))}`);
-  const lineOf = (result) => result.locations[0]?.physicalLocation.region.startLine;
+  const lineOf = (result) => result.locations[0].physicalLocation.region.startLine;
   assert.deepEqual(
     run.results.map((result) => [result.ruleId, result.level, lineOf(result)]),
     [
       ['AGUI102', 'error', 5],
       ['AGUI102', 'error', 7],
-      ['AGUI003', 'error', undefined],
-      ['AGUI902', 'note', undefined],
+      ['AGUI003', 'error', 1],
+      ['AGUI902', 'note', 1],
     ],
   );
   assert.deepEqual(
@@ -64,8 +64,22 @@ test('hostile ids and file names stay text', () => {
   assert.doesNotMatch(result.message.text, /[\p{Cc}\p{Cf}\p{Cs}]/u);
 });
 
-test('standard input has no locations', () => {
-  assert.deepEqual(sarifOf('-', sse(started, strayEnd('a'))).results[0].locations, []);
+test('every result of standard input has a location', () => {
+  const { results } = sarifOf('-', sse(started, strayEnd('a')));
+  const uris = results.map((result) => result.locations[0].physicalLocation.artifactLocation.uri);
+  assert.deepEqual(uris, ['stdin', 'stdin', 'stdin']);
+});
+
+test('a fingerprint outlasts ids and a baseline, which marks what it knows', () => {
+  const [first] = sarifOf('a.sse', sse(started, strayEnd('a')), '--write-baseline=known').results;
+  // Alerts in code scanning are tracked by this value, so a release must not change it.
+  assert.equal(first.partialFingerprints.primaryLocationLineHash, 'caca41bac0ea5f36');
+  const later = sse(started, { type: 'STEP_FINISHED', stepName: 's' }, strayEnd('b'));
+  const [fresh, known] = sarifOf('a.sse', later, '--baseline=known').results;
+  assert.deepEqual(known.partialFingerprints, first.partialFingerprints);
+  assert.deepEqual([known.baselineState, known.suppressions[0].kind], ['unchanged', 'external']);
+  assert.deepEqual([fresh.baselineState, fresh.suppressions], ['new', []]);
+  assert.deepEqual(sarifOf('a.sse', later).results[1].partialFingerprints, first.partialFingerprints);
 });
 
 test('a limit that was reached is a notification', () => {

@@ -95,6 +95,69 @@ START_TEST(scenarios_are_a_table_that_has_no_say_in_the_verdict)
 }
 END_TEST
 
+struct judged {
+    agui_report *report;
+    agui_validator *validator;
+};
+
+static void collect_current(void *user, const agui_finding *finding) {
+    const struct judged *judged = user;
+    agui_report_add_current(judged->report, judged->validator, finding, NULL);
+}
+
+START_TEST(a_report_with_a_baseline_and_files_is_rebuilt_from_its_json)
+{
+    static const agui_callbacks callbacks = {.on_finding = collect_current};
+    static const char known[] =
+        "{\"format\":\"agui-proxy-baseline\",\"version\":1}\n"
+        "{\"rule\":\"AGUI003\",\"check\":\"RUN_NOT_TERMINATED\",\"step\":\"a\"}\n"
+        "{\"rule\":\"AGUI003\",\"check\":\"STREAM_EMPTY\"}";
+    static const char stream[] = "{\"type\":\"RUN_STARTED\",\"threadId\":\"t\",\"runId\":\"r\"}\n"
+                                 "{\"type\":\"STEP_STARTED\",\"stepName\":\"a\"}\n";
+    agui_config *config = agui_config_new();
+    agui_baseline *baseline = agui_baseline_new((unsigned char[16]){0});
+    ck_assert_ptr_null(agui_baseline_read(baseline, known, strlen(known), &(int64_t){0}));
+    struct judged judged = {.report = agui_report_new("runs", 10)};
+    judged.validator = agui_validator_new(config, AGUI_SOURCE_RECORDING, &callbacks, &judged);
+    agui_report_use_baseline(judged.report, baseline);
+    agui_report_begin_file(judged.report, "runs/a");
+    agui_validator_use_baseline(judged.validator, baseline);
+    agui_validator_feed(judged.validator, stream, strlen(stream), 0);
+    agui_validator_finish(judged.validator, AGUI_ENDING_COMPLETE, 0);
+    agui_report_add_validator(judged.report, judged.validator, NULL);
+
+    char *json = agui_report_render(judged.report, AGUI_FORMAT_JSON, false);
+    agui_report *rebuilt = agui_report_from_json(json, strlen(json), NULL);
+    ck_assert(agui_report_passes(rebuilt, AGUI_SEVERITY_ERROR, 0));
+    assert_holds(rebuilt, AGUI_FORMAT_TEXT, "in 1 file: 1 known, 1 new\n1 entry of the baseline");
+    for (agui_format format = AGUI_FORMAT_TEXT; format <= AGUI_FORMAT_JUNIT; format++) {
+        char *text = agui_report_render(judged.report, format, false);
+        assert_holds(rebuilt, format, text);
+        agui_string_free(text);
+    }
+    agui_string_free(json);
+    agui_report_free(rebuilt);
+    agui_report_free(judged.report);
+    agui_validator_free(judged.validator);
+    agui_baseline_free(baseline);
+    agui_config_free(config);
+}
+END_TEST
+
+START_TEST(no_two_junit_cases_have_one_name)
+{
+    agui_report *report = agui_report_new(NULL, 10);
+    agui_finding finding = finding_of("AGUI003", AGUI_SEVERITY_ERROR, -1);
+    agui_report_add_finding(report, &finding, "a #2");
+    agui_report_add_finding(report, &finding, "a");
+    agui_report_add_finding(report, &finding, "a");
+    agui_report_add_finding(report, &finding, "a");
+    assert_holds(report, AGUI_FORMAT_JUNIT, "in a #2 #2\"");
+    assert_holds(report, AGUI_FORMAT_JUNIT, "in a #3\"");
+    agui_report_free(report);
+}
+END_TEST
+
 static void collect(void *report, const agui_finding *finding) {
     agui_report_add_finding(report, finding, "entry 0");
 }
@@ -246,6 +309,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_flood_of_one_finding_hides_no_other_and_totals_stay_exact);
     tcase_add_test(tests, the_verdict_follows_fail_on_and_max_warnings);
     tcase_add_test(tests, scenarios_are_a_table_that_has_no_say_in_the_verdict);
+    tcase_add_test(tests, a_report_with_a_baseline_and_files_is_rebuilt_from_its_json);
+    tcase_add_test(tests, no_two_junit_cases_have_one_name);
     tcase_add_test(tests, findings_that_the_validator_only_counted_are_in_the_totals);
     tcase_add_loop_test(tests, a_report_rebuilt_from_its_json_renders_the_same, 0, FORMAT_COUNT);
     tcase_add_loop_test(tests, other_json_is_refused_with_the_cause, 0,

@@ -68,6 +68,7 @@ typedef struct agui_check {
     agui_blame blames;
     bool breaks_client; /* the official client fails the run on it */
     const char *spec_url;
+    const char *name; /* such as "CALL_LEFT_OPEN"; baselines hold it, so it never changes */
 } agui_check;
 
 typedef struct agui_rule {
@@ -206,10 +207,10 @@ typedef struct agui_finding {
 } agui_finding;
 
 /* Any callback may be NULL. Arguments die on return. Of the validator's functions, a callback may
- * call only agui_validator_summary() and agui_validator_payload(), and `on_event` also
- * agui_validator_conversation(). None is called before the exchange is known to be AG-UI, except
- * for findings about a run request, its silences and the head of its response, findings about a
- * preflight, and `on_skip`. */
+ * call only agui_validator_summary(), agui_validator_payload(), and those that are said to be for
+ * it. `on_event` may also call agui_validator_conversation(). None is called before the exchange is
+ * known to be AG-UI, except for findings about a run request, its silences and the head of its
+ * response, findings about a preflight, and `on_skip`. */
 typedef struct agui_callbacks {
     void (*on_finding)(void *user, const agui_finding *finding);
     /* Once per payload, readable or not, before its findings. `time` is that of its last piece. */
@@ -221,6 +222,30 @@ typedef struct agui_callbacks {
 /* Is told of `count` findings that are in the summary but, at a limit, never reach `on_finding`. */
 typedef void (*agui_unreported_callback)(void *user, const agui_rule *rule, agui_severity severity,
                                          uint64_t count);
+
+/* ---- Baselines ------------------------------------------------------------------------------ */
+
+/* The findings that a team knows of, and those that validators have had since. A finding is known
+ * by its rule, check, route, event type, pointer, and tool or step. It has its own lock, so
+ * validators on any thread may share it. It must outlive them, and any report that uses it. */
+typedef struct agui_baseline agui_baseline;
+
+/* It knows nothing yet. `key` is as for agui_config_set_hash_key(). NULL when out of memory. */
+agui_baseline *agui_baseline_new(const unsigned char key[16]);
+/* Accepts NULL. */
+void agui_baseline_free(agui_baseline *baseline);
+
+/* Adds the entries of a baseline's file, before any validator uses it. Returns NULL, or a sentence
+ * on what is wrong at `*line`. */
+const char *agui_baseline_read(agui_baseline *baseline, const void *text, size_t size,
+                               int64_t *line);
+/* The file for the findings so far, for agui_string_free(). NULL if they come to more than 10,000
+ * entries, and when out of memory. */
+char *agui_baseline_render(const agui_baseline *baseline);
+/* Calls `visit` with the line of each entry that was read and has not occurred, in sorted order.
+ * False when out of memory. */
+bool agui_baseline_gone(const agui_baseline *baseline, void (*visit)(void *user, const char *entry),
+                        void *user);
 
 /* ---- The validator -------------------------------------------------------------------------- */
 
@@ -254,6 +279,16 @@ void agui_validator_name_agent(agui_validator *validator, const char *agent);
 /* Call it once, before any input and after agui_validator_use_threads(). What the budget has no
  * room for is skipped. False if that is the validator itself, which then judges nothing. */
 bool agui_validator_use_budget(agui_validator *validator, agui_budget *budget);
+
+/* Has every finding looked up and noted in the baseline, even past max-findings. Known findings
+ * and new ones then have that limit each, and what is reported once in a run is reported once for
+ * each tool or step, so that none hides behind a known one. Call it before any input. */
+void agui_validator_use_baseline(agui_validator *validator, agui_baseline *baseline);
+/* Gives the route a name, in place of the request's path. The name is borrowed until the validator
+ * is freed, or NULL. A baseline's entries for the path still apply. */
+void agui_validator_name_route(agui_validator *validator, const char *name);
+/* For `on_finding`: whether the baseline lists the finding. */
+bool agui_validator_knows_finding(const agui_validator *validator);
 
 /* What the two functions below make of a header. */
 typedef enum agui_header_use {
@@ -361,6 +396,7 @@ typedef struct agui_summary {
     const char *run_id;
     uint64_t symptoms; /* each is also counted under its severity */
     bool asks_for_run; /* the request has the form of a run's input, or most of it */
+    uint64_t known;    /* findings that the baseline lists; each is also under its severity */
 } agui_summary;
 
 /* The state so far. The pointer is valid until the validator is freed; what it points to changes
@@ -387,9 +423,9 @@ void agui_validator_skipped(const agui_validator *validator,
  * does not hold up those that add to it. Every string is copied, and escaped for each format. */
 typedef struct agui_report agui_report;
 
-/* `target` is a URL, a path, "stdin" or NULL; SARIF locates findings only in a path. The report
- * lists the first `max_listed` findings of each severity, as many symptoms, and the first of every
- * rule. Its totals count them all. NULL when out of memory. */
+/* `target` is a URL, a path, "stdin" or NULL. The report lists the first `max_listed` findings of
+ * each severity, as many symptoms, as many of both that are known, and the first of every rule.
+ * Its totals count them all. NULL when out of memory. */
 agui_report *agui_report_new(const char *target, size_t max_listed);
 /* Reads what AGUI_FORMAT_JSON wrote. On failure it returns NULL and, unless `cause` is NULL, sets
  * `*cause` to a sentence. */
@@ -399,6 +435,14 @@ void agui_report_free(agui_report *report);
 
 /* `origin` tells the exchanges of one report apart, such as "entry 3 (POST /agent)", or is NULL. */
 void agui_report_add_finding(agui_report *report, const agui_finding *finding, const char *origin);
+/* The same for `on_finding`, where the validator adds the check, the route, the tool or step, and
+ * whether the finding is known. */
+void agui_report_add_current(agui_report *report, const agui_validator *validator,
+                             const agui_finding *finding, const char *origin);
+/* Has the report tell known findings from new ones, and name the entries that are gone. */
+void agui_report_use_baseline(agui_report *report, const agui_baseline *baseline);
+/* For a report on several files: what is added from now on belongs to this one. */
+void agui_report_begin_file(agui_report *report, const char *path);
 /* Adds its event count, features and skipped rules, and notes each limit that it reached. */
 void agui_report_add_validator(agui_report *report, const agui_validator *validator,
                                const char *origin);
@@ -424,7 +468,7 @@ void agui_report_add_scenario(agui_report *report, const char *name, agui_scenar
                               const char *detail);
 
 /* False for a finding of severity `fail_on` or worse, or for more warnings than `max_warnings`,
- * where -1 is no limit. With AGUI_SEVERITY_OFF every report passes. */
+ * where -1 is no limit. With AGUI_SEVERITY_OFF every report passes. Known findings do not count. */
 bool agui_report_passes(const agui_report *report, agui_severity fail_on, int64_t max_warnings);
 
 typedef enum agui_format {
@@ -442,6 +486,11 @@ char *agui_report_render(const agui_report *report, agui_format format, bool col
 /* AGUI_FORMAT_TEXT, or AGUI_FORMAT_JSON for one of the report's `diagnostics` on one line. */
 char *agui_finding_render(const agui_finding *finding, const char *origin, agui_format format,
                           bool color);
+/* The same for `on_finding`, with what agui_report_add_current() adds but for the route, of which
+ * a log has its own. `file` may be NULL. */
+char *agui_validator_render_finding(const agui_validator *validator, const agui_finding *finding,
+                                    const char *file, const char *origin, agui_format format,
+                                    bool color);
 /* Accepts NULL. */
 void agui_string_free(char *string);
 

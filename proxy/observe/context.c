@@ -27,6 +27,7 @@ bool observer_context_init(struct observer_context *context, const struct settin
         .records = &context->records,
         .labels = &context->router.labels,
         .budget = context->budget,
+        .baseline = context->baseline,
         .sinks = &context->sinks,
         .thread_slots = THREAD_SLOTS_PER_WORKER * settings->workers,
     };
@@ -35,6 +36,7 @@ bool observer_context_init(struct observer_context *context, const struct settin
 
 void observer_context_fini(struct observer_context *context) {
     sinks_stop(&context->sinks);
+    agui_baseline_free(context->baseline);
     agui_budget_free(context->budget);
     if (context->thread_memory) {
         agui_threads_free(context->thread_memory);

@@ -12,10 +12,12 @@ struct observer_context {
     struct records records;
     agui_threads *thread_memory; /* or NULL */
     agui_budget *budget;
+    agui_baseline *baseline; /* owned, or NULL */
     struct router router;
 };
 
-/* `context` is zeroed, and borrows the rest. Call observer_context_fini() whatever the result. */
+/* `context` is zeroed but for its baseline, and borrows the rest. Call observer_context_fini()
+ * whatever the result. */
 bool observer_context_init(struct observer_context *context, const struct settings *settings,
                            const struct sink *const sink_table[]);
 /* Follows sinks_flush(). Accepts a context that is still zeroed. */

@@ -43,6 +43,7 @@ struct sink_setup {
     struct records *records;
     const struct labels *labels;
     const agui_budget *budget;
+    const agui_baseline *baseline; /* or NULL */
     const struct sinks *sinks;
     size_t thread_slots; /* how many OS threads may have records */
 };

@@ -17,9 +17,9 @@ static void find_label(struct validation *validation) {
     /* Only a validated exchange may add a label for its path, so that a scan cannot use them up. */
     bool may_add = summary_of(validation)->validated;
     size_t label =
-        route->is_named ? route->label : label_for_path(labels, validation->record->path, may_add);
+        route->name ? route->label : label_for_path(labels, validation->record->path, may_add);
     record_set_route(validation->record, labels->names[label], label);
-    validation->label_is_final = route->is_named || may_add;
+    validation->label_is_final = route->name || may_add;
 }
 
 /* The sinks, once the record has the label that they are to see. */
@@ -101,7 +101,7 @@ void validation_begin(struct validation *validation, const char *method, const c
     record_begin(record, method, target, request_id, now);
     acquire_route(validation, slice_of(target));
     record->settings = validation->route->description;
-    if (validation->route->is_named) {
+    if (validation->route->name) {
         find_label(validation);
     }
     FOR_SINKS_WITH(open, &validation->context->sinks) {
@@ -134,6 +134,8 @@ static void start_validator(struct validation *validation) {
     }
     agui_validator_use_threads(validator, context->thread_memory, clock_unix_ms());
     agui_validator_name_agent(validator, route->agent.name);
+    agui_validator_name_route(validator, route->name);
+    agui_validator_use_baseline(validator, context->baseline);
     if (!agui_validator_use_budget(validator, context->budget)) {
         validation->unvalidated.reason = agui_validator_summary(validator)->reason;
         agui_validator_free(validator);

@@ -51,7 +51,7 @@ static struct route_set *set_new(const struct router *router, const struct setti
         const struct settings *overrides = named ? &named->overrides : NULL;
         set->routes[i] = (struct route){
             .set = set,
-            .is_named = named != NULL,
+            .name = named ? named->name : NULL,
             .is_off = named && named->is_off,
             .config = overrides_new_validation(settings, overrides),
             .description = describe(settings, overrides),

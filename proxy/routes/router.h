@@ -12,7 +12,7 @@
 /* A named route, or the one for all other paths. It never changes. */
 struct route {
     struct route_set *set;
-    bool is_named;
+    const char *name; /* NULL for the other paths; borrowed from the settings */
     bool is_off;
     size_t label; /* of a named route; 0 if none was left */
     struct agent agent;

@@ -17,6 +17,9 @@ static struct exchange_name name_of(const struct record *record) {
 static bool start(void *sink, const struct sink_setup *setup) {
     struct report_state *state = sink;
     state->report = agui_report_new(setup->settings->upstream, setup->settings->report_findings);
+    if (state->report && setup->settings->baseline_file) {
+        agui_report_use_baseline(state->report, setup->baseline);
+    }
     return state->report != NULL;
 }
 
@@ -26,7 +29,8 @@ static void stop(void *sink) {
 
 static void on_finding(const struct sink_call *call, const agui_finding *finding) {
     const struct report_state *state = call->sink;
-    agui_report_add_finding(state->report, finding, name_of(call->record).text);
+    agui_report_add_current(state->report, call->record->validator, finding,
+                            name_of(call->record).text);
 }
 
 /* The report learns of other skips from the validator, at the end. */

@@ -224,7 +224,7 @@ class Proxy:
 
     def __init__(self, test, *flags, env=None, read_log=True, binary=BINARY, **popen):
         self.test, self.lines, self.log_changed = test, [], threading.Condition()
-        self.expected_status = 0
+        self.expected_status, self.expected_errors = 0, ""
         self.errors = test.enterContext(tempfile.TemporaryFile())
         self.process = subprocess.Popen(
             [binary, "serve", "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", *flags],
@@ -287,7 +287,7 @@ class Proxy:
         self.errors.seek(0)
         # The loader remarks that another build of libcurl lacks Debian's symbol versions.
         errors = re.sub(r".*: no version information .*\n", "", self.errors.read().decode())
-        expected = (self.expected_status, "")
+        expected = (self.expected_status, self.expected_errors)
         assert (status, errors) == expected, f"the proxy exited with {status}:\n{errors}"
 
     def stop(self):

@@ -117,7 +117,7 @@ class FormTest(CheckTest):
 
     def test_what_cannot_be_read_is_refused_with_the_cause(self):
         self.assert_refused("absent", cause="No such file")
-        self.assert_refused(".", cause="Is a directory")
+        self.assert_refused(".", cause="this folder has no recording")
         self.assert_refused("localhost:8000/agent", cause="http://")
         for content, cause in [
             (gzip.compress(jsonl(HEALTHY)), "gzip"),

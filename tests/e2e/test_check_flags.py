@@ -43,7 +43,7 @@ class ExitCodeTest(CheckTest):
         name = self.save(jsonl(HEALTHY))
         self.assert_refused(cause="a target is required")
         for flags, cause in [
-            ("other", "unexpected argument"),
+            ("other", "other: cannot read"),
             ("--nonsense", "unknown flag"),
             ("--json --junit", "choose one"),
             ("--group --sarif", "--group is for text"),

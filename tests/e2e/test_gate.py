@@ -32,7 +32,9 @@ class GateTest(ProxyTest):
                          (STRAY_RULE, "r1", f"request {request_id} (POST /agent)"))
         self.assertEqual(json.loads(self.proxy.admin("/report?format=json")[1]), self.report())
         [result] = json.loads(self.proxy.admin("/report?format=sarif")[1])["runs"][0]["results"]
-        self.assertEqual((result["ruleId"], result["locations"]), (STRAY_RULE, []))
+        self.assertEqual((result["ruleId"], result["locations"]), (STRAY_RULE, [
+            {"physicalLocation": {"artifactLocation": {"uri": "endpoint/agent"},
+                                  "region": {"startLine": 1}}}]))
         [case] = ElementTree.fromstring(self.proxy.admin("/report?format=junit")[1])[0]
         self.assertEqual(case.get("name"), f"{STRAY_RULE} (event 1) in {found['origin']}")
         self.assertEqual(self.proxy.admin("/report?format=pdf")[0], 400)

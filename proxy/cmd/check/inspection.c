@@ -1,6 +1,9 @@
 #include "proxy/cmd/check/inspection.h"
 
+#include "config/overrides.h"
+#include "config/routes.h"
 #include "proxy/cmd/common/command.h"
+#include "proxy/record/labels.h"
 #include "proxy/system/clock.h"
 
 #include <stdarg.h>
@@ -11,6 +14,7 @@ enum { MESSAGE_BYTES = 1200 };
 void inspection_fini(struct inspection *inspection) {
     agui_validator_free(inspection->validator);
     agui_report_free(inspection->report);
+    agui_baseline_free(inspection->baseline);
     agui_config_free(inspection->config);
     buffer_fini(&inspection->request);
     json_decref(inspection->scenarios);
@@ -54,8 +58,9 @@ static const char *explain(const struct inspection *inspection, const agui_findi
 }
 
 static void print_finding(struct inspection *inspection, const agui_finding *finding) {
-    char *text = agui_finding_render(finding, inspection->presentation.origin, AGUI_FORMAT_TEXT,
-                                     inspection->color);
+    char *text = agui_validator_render_finding(inspection->validator, finding, inspection->file,
+                                               inspection->presentation.origin, AGUI_FORMAT_TEXT,
+                                               inspection->color);
     progress_hide(&inspection->progress);
     fputs(text ? text : "(no memory to print a finding)\n", stdout);
     inspection->has_printed = true;
@@ -73,9 +78,11 @@ static void on_finding(void *user, const agui_finding *found) {
     } else if (finding.line) {
         finding.line += presentation->lines_before;
     }
-    agui_report_add_finding(inspection->report, &finding, presentation->origin);
+    agui_report_add_current(inspection->report, inspection->validator, &finding,
+                            presentation->origin);
     if (inspection->watcher.on_finding) {
-        inspection->watcher.on_finding(inspection->watcher.user, &finding, false);
+        inspection->watcher.on_finding(inspection->watcher.user, &finding,
+                                       agui_validator_knows_finding(inspection->validator));
     }
     if (inspection->format == AGUI_FORMAT_TEXT && !inspection->viewer) {
         print_finding(inspection, &finding);
@@ -100,7 +107,9 @@ static void warn_unchecked(struct inspection *inspection, const char *reason) {
     } else if (inspection->format != AGUI_FORMAT_TEXT &&
                inspection->format != AGUI_FORMAT_GROUPED) {
         progress_hide(&inspection->progress);
-        command_warn("not fully checked: %s%s%s", origin ? origin : "", origin ? ": " : "", reason);
+        const char *file = inspection->file;
+        command_warn("not fully checked: %s%s%s%s%s", file ? file : "", file ? ": " : "",
+                     origin ? origin : "", origin ? ": " : "", reason);
     }
 }
 
@@ -116,6 +125,33 @@ void inspection_note_unchecked(struct inspection *inspection, const char *reason
     warn_unchecked(inspection, reason);
 }
 
+bool inspection_begin_file(struct inspection *inspection, const char *path) {
+    agui_validator_free(inspection->validator);
+    agui_config_free(inspection->config);
+    inspection->validator = NULL;
+    inspection->config = overrides_new_validation(inspection->settings, NULL);
+    inspection->presentation = (struct presentation){0};
+    inspection->failure[0] = inspection->last_skip[0] = '\0';
+    inspection->file = path;
+    agui_report_begin_file(inspection->report, path);
+    return inspection->config || inspection_fail(inspection, "out of memory");
+}
+
+/* A capture has the route's label, which may also be a path, or the one for all the rest. */
+static bool is_route_name(const char *label) {
+    return label && label[0] != '/' && strcmp(label, OTHER_ROUTE) != 0 && strcmp(label, "-") != 0;
+}
+
+static void name_route(const struct inspection *inspection, const char *target) {
+    const struct settings *routing = inspection->routing;
+    char *path = routing && target ? strndup(target, strcspn(target, "?")) : NULL;
+    size_t index = path ? routes_match(routing, *path ? path : "/") : SIZE_MAX;
+    if (path && index < routing->route_count) {
+        agui_validator_name_route(inspection->validator, routing->routes[index].name);
+    }
+    free(path);
+}
+
 bool inspection_begin(struct inspection *inspection, agui_source source,
                       struct presentation presentation) {
     static const agui_callbacks callbacks = {on_finding, on_event, on_skip};
@@ -123,6 +159,10 @@ bool inspection_begin(struct inspection *inspection, agui_source source,
     inspection->validator = agui_validator_new(inspection->config, source, &callbacks, inspection);
     if (!inspection->validator) {
         return inspection_fail(inspection, "out of memory");
+    }
+    agui_validator_use_baseline(inspection->validator, inspection->baseline);
+    if (is_route_name(presentation.route)) {
+        agui_validator_name_route(inspection->validator, presentation.route);
     }
     const struct viewer *viewer = inspection->viewer;
     /* The entries of a HAR export that are no runs, such as preflights, come as mere traffic. */
@@ -149,6 +189,9 @@ bool inspection_begin_recording(struct inspection *inspection, struct presentati
 void inspection_take(struct inspection *inspection, const struct step *step) {
     if (inspection->watcher.on_step) {
         inspection->watcher.on_step(inspection->watcher.user, step);
+    }
+    if (step->kind == STEP_REQUEST_HEAD) {
+        name_route(inspection, step->target);
     }
     step_judge(step, inspection->validator);
 }

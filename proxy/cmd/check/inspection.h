@@ -49,9 +49,12 @@ struct inspection {
     const struct settings *settings;
     agui_config *config;
     agui_report *report;
-    struct buffer request;       /* from --request; empty without it */
-    json_t *scenarios;           /* from selection_load(), or NULL */
-    const struct viewer *viewer; /* borrowed, or NULL */
+    agui_baseline *baseline;        /* or NULL */
+    const struct settings *routing; /* borrowed, for the names of its routes; or NULL */
+    const char *file;               /* which of several is being read; borrowed, or NULL */
+    struct buffer request;          /* from --request; empty without it */
+    json_t *scenarios;              /* from selection_load(), or NULL */
+    const struct viewer *viewer;    /* borrowed, or NULL */
     struct watcher watcher;
     bool takes_any_status; /* an error status is no failure */
     agui_format format;
@@ -66,7 +69,7 @@ struct inspection {
     char failure[FAILURE_BYTES];
 };
 
-/* Frees the config, report, request, scenarios and validator. */
+/* Frees the config, report, baseline, request, scenarios and validator. */
 void inspection_fini(struct inspection *inspection);
 
 /* A thread memory for exchanges that belong together, for the caller to free; or NULL. */
@@ -76,6 +79,10 @@ agui_threads *inspection_new_threads(const struct inspection *inspection);
  * this command that returns false for a failure has called it. */
 __attribute__((format(printf, 2, 3))) bool inspection_fail(struct inspection *inspection,
                                                            const char *format, ...);
+
+/* Turns to the next of several files, and forgets what the last one left: its settings, its
+ * failure, and any exchange that it did not end. `path` is borrowed until the next call. */
+bool inspection_begin_file(struct inspection *inspection, const char *path);
 
 bool inspection_begin(struct inspection *inspection, agui_source source,
                       struct presentation presentation);

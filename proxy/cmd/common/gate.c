@@ -1,26 +1,36 @@
 #include "proxy/cmd/common/gate.h"
 
-#include "core/base/slice.h"
+#include "config/read_file.h"
 #include "proxy/cmd/common/command.h"
+#include "proxy/cmd/common/replace_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const struct report_file {
+enum { MAX_BASELINE_BYTES = 64 * 1024 * 1024 };
+
+static const struct output {
     const char *flag;
     size_t offset;
-    agui_format format;
-} files[] = {
-    {"--json-file", offsetof(struct settings, json_file), AGUI_FORMAT_JSON},
-    {"--sarif-file", offsetof(struct settings, sarif_file), AGUI_FORMAT_SARIF},
-    {"--junit-file", offsetof(struct settings, junit_file), AGUI_FORMAT_JUNIT},
+    agui_format format; /* of a report */
+    bool is_baseline;
+} outputs[] = {
+    {"--json-file", offsetof(struct settings, json_file), .format = AGUI_FORMAT_JSON},
+    {"--sarif-file", offsetof(struct settings, sarif_file), .format = AGUI_FORMAT_SARIF},
+    {"--junit-file", offsetof(struct settings, junit_file), .format = AGUI_FORMAT_JUNIT},
+    {"--write-baseline", offsetof(struct settings, new_baseline_file), .is_baseline = true},
 };
 
-static const char *path_of(const struct settings *settings, const struct report_file *file) {
-    return *(const char *const *)((const char *)settings + file->offset);
+struct inputs {
+    char *const *paths;
+    size_t count;
+};
+
+static const char *path_of(const struct settings *settings, const struct output *output) {
+    return *(const char *const *)((const char *)settings + output->offset);
 }
 
 bool gate_has_files(const struct settings *settings) {
@@ -33,13 +43,28 @@ static bool is_same_file(const struct stat *status, const char *path) {
            other.st_dev == status->st_dev && other.st_ino == status->st_ino;
 }
 
-static const char *find_clash(const struct settings *settings, const struct report_file *file,
-                              const struct stat *status, const char *input_path) {
-    if (is_same_file(status, input_path) || is_same_file(status, settings->request_file) ||
-        is_same_file(status, settings->config_file)) {
+/* Whether the run is for accepting the findings, and not for holding them to another baseline. */
+static bool accepts_findings(const struct settings *settings) {
+    const char *old = settings->baseline_file;
+    const char *new = settings->new_baseline_file;
+    struct stat status;
+    return new && (!old || strcmp(old, new) == 0 ||
+                   (stat(old, &status) == 0 && is_same_file(&status, new)));
+}
+
+static const char *find_clash(const struct settings *settings, const struct output *output,
+                              const struct stat *status, struct inputs inputs) {
+    bool is_input = is_same_file(status, settings->request_file) ||
+                    is_same_file(status, settings->config_file) ||
+                    (!output->is_baseline && is_same_file(status, settings->baseline_file));
+    for (size_t i = 0; !is_input && i < inputs.count; i++) {
+        const char *path = inputs.paths[i];
+        is_input = is_same_file(status, strcmp(path, "-") == 0 ? "/dev/stdin" : path);
+    }
+    if (is_input) {
         return "it is also an input, which would be lost";
     }
-    for (const struct report_file *earlier = files; earlier < file; earlier++) {
+    for (const struct output *earlier = outputs; earlier < output; earlier++) {
         if (is_same_file(status, path_of(settings, earlier))) {
             return "another report goes there";
         }
@@ -48,18 +73,19 @@ static const char *find_clash(const struct settings *settings, const struct repo
 }
 
 /* A missing file is made for the trial, which also shows what other paths lead to it. */
-static const char *find_write_fault(const struct settings *settings, const struct report_file *file,
-                                    const char *input_path) {
-    const char *path = path_of(settings, file);
+static const char *find_write_fault(const struct settings *settings, const struct output *output,
+                                    struct inputs inputs) {
+    const char *path = path_of(settings, output);
     int made = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     struct stat status;
     const char *fault = NULL;
-    if ((made < 0 && errno != EEXIST) || stat(path, &status) != 0 || access(path, W_OK) != 0) {
+    if ((made < 0 && errno != EEXIST) || stat(path, &status) != 0 || access(path, W_OK) != 0 ||
+        (output->is_baseline && !can_replace_file(path))) {
         fault = strerror(errno);
     } else if (S_ISDIR(status.st_mode)) {
         fault = strerror(EISDIR);
     } else {
-        fault = find_clash(settings, file, &status, input_path);
+        fault = find_clash(settings, output, &status, inputs);
     }
     if (made >= 0) {
         close(made);
@@ -68,28 +94,69 @@ static const char *find_write_fault(const struct settings *settings, const struc
     return fault;
 }
 
-int gate_probe_files(const struct settings *settings, const char *input_path) {
-    for (size_t i = 0; i < COUNT_OF(files); i++) {
-        const char *path = path_of(settings, &files[i]);
-        const char *fault = path ? find_write_fault(settings, &files[i], input_path) : NULL;
-        if (fault) {
-            return command_fail("%s: cannot write %s: %s", files[i].flag, path, fault);
-        }
+static int read_baseline(const struct settings *settings, agui_baseline *baseline) {
+    const char *path = settings->baseline_file;
+    struct buffer text = buffer_with_limit(MAX_BASELINE_BYTES);
+    int error = read_file(path, &text);
+    int64_t line = 0;
+    const char *fault = error ? NULL : agui_baseline_read(baseline, text.data, text.size, &line);
+    buffer_fini(&text);
+    if (error && !(error == ENOENT && accepts_findings(settings))) {
+        return command_fail("--baseline: cannot read %s: %s%s", path, strerror(error),
+                            error == ENOENT ? "; --write-baseline makes one" : "");
     }
-    return 0;
+    return fault ? command_fail("--baseline: %s: line %" PRId64 ": %s", path, line, fault) : 0;
 }
 
-static bool write_file(const agui_report *report, agui_format format, const char *path) {
+int gate_open(const struct settings *settings, char *const inputs[], size_t input_count,
+              agui_baseline **baseline) {
+    for (const struct output *output = outputs; output < outputs + COUNT_OF(outputs); output++) {
+        const char *path = path_of(settings, output);
+        const char *fault =
+            path ? find_write_fault(settings, output, (struct inputs){inputs, input_count}) : NULL;
+        if (fault) {
+            return command_fail("%s: cannot write %s: %s", output->flag, path, fault);
+        }
+    }
+    if (!settings->baseline_file && !settings->new_baseline_file) {
+        return 0;
+    }
+    unsigned char key[16];
+    arc4random_buf(key, sizeof key);
+    *baseline = agui_baseline_new(key);
+    if (!*baseline) {
+        return command_fail("cannot start: %s", strerror(errno));
+    }
+    return settings->baseline_file ? read_baseline(settings, *baseline) : 0;
+}
+
+/* These two return why they failed, or NULL. */
+
+static const char *write_report(const agui_report *report, agui_format format, const char *path) {
     char *text = agui_report_render(report, format, false);
     FILE *file = text ? fopen(path, "we") : NULL;
     bool is_written = file && fputs(text, file) >= 0;
     agui_string_free(text);
-    return file && fclose(file) == 0 && is_written;
+    return file && fclose(file) == 0 && is_written ? NULL : strerror(errno);
+}
+
+static const char *write_baseline(const agui_baseline *baseline, const char *path) {
+    char *text = agui_baseline_render(baseline);
+    const char *fault = !text ? "the findings come to more than 10,000 entries, or memory ran out; "
+                                "turn off the rule that floods it, or name routes"
+                        : replace_file(path, text) ? NULL
+                                                   : strerror(errno);
+    agui_string_free(text);
+    return fault;
 }
 
 static agui_severity failing_severity(const struct settings *settings) {
+    if (accepts_findings(settings)) {
+        return AGUI_SEVERITY_OFF;
+    }
     if (!settings->fail_on) {
-        bool is_gate = settings->command == COMMAND_CHECK || settings->max_warnings != SIZE_MAX;
+        bool is_gate = settings->command == COMMAND_CHECK || settings->max_warnings != SIZE_MAX ||
+                       settings->baseline_file;
         return is_gate ? AGUI_SEVERITY_ERROR : AGUI_SEVERITY_OFF;
     }
     return strcmp(settings->fail_on, "error") == 0     ? AGUI_SEVERITY_ERROR
@@ -98,19 +165,25 @@ static agui_severity failing_severity(const struct settings *settings) {
 }
 
 bool gate_is_asked_for(const struct settings *settings) {
-    return gate_has_files(settings) || failing_severity(settings) != AGUI_SEVERITY_OFF;
+    return gate_has_files(settings) || settings->new_baseline_file ||
+           failing_severity(settings) != AGUI_SEVERITY_OFF;
 }
 
-int gate_close(const struct settings *settings, const agui_report *report) {
+int gate_close(const struct settings *settings, const agui_report *report,
+               const agui_baseline *baseline, const char *gap) {
     int64_t max_warnings =
         settings->max_warnings == SIZE_MAX ? -1 : (int64_t)settings->max_warnings;
     int status = agui_report_passes(report, failing_severity(settings), max_warnings)
                      ? EXIT_SUCCESS
                      : EXIT_FINDINGS;
-    for (size_t i = 0; i < COUNT_OF(files); i++) {
-        const char *path = path_of(settings, &files[i]);
-        if (path && !write_file(report, files[i].format, path)) {
-            status = command_fail("%s: cannot write %s: %s", files[i].flag, path, strerror(errno));
+    for (const struct output *output = outputs; output < outputs + COUNT_OF(outputs); output++) {
+        const char *path = path_of(settings, output);
+        const char *fault = !path                  ? NULL
+                            : !output->is_baseline ? write_report(report, output->format, path)
+                            : gap                  ? gap
+                                                   : write_baseline(baseline, path);
+        if (fault) {
+            status = command_fail("%s: cannot write %s: %s", output->flag, path, fault);
         }
     }
     return status;

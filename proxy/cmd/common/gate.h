@@ -1,5 +1,5 @@
-/* What `check` and `serve` do alike for CI: report files, and an exit status for the findings.
- * A function that returns EXIT_TROUBLE has said why on standard error. */
+/* What `check` and `serve` do alike for CI: the baseline, report files, and an exit status for the
+ * findings. A function that returns EXIT_TROUBLE has said why on standard error. */
 #pragma once
 
 #include "config/settings.h"
@@ -12,9 +12,13 @@ bool gate_has_files(const struct settings *settings);
 /* Whether there are files to write, or findings could fail the command. */
 bool gate_is_asked_for(const struct settings *settings);
 
-/* Fails now for a file that could not be written at the end, or that is the file `input_path`,
- * which may be NULL. It leaves every file as it was. */
-int gate_probe_files(const struct settings *settings, const char *input_path);
+/* Fails now for a file that could not be written at the end, or that is among the `inputs`, where
+ * "-" is standard input. It leaves every file as it was. Then it reads --baseline. `*baseline` is
+ * for the caller to free whatever the result, and stays NULL without either flag for one. */
+int gate_open(const struct settings *settings, char *const inputs[], size_t input_count,
+              agui_baseline **baseline);
 
-/* Writes the files, and returns the exit status. */
-int gate_close(const struct settings *settings, const agui_report *report);
+/* Writes the files, and returns the exit status. `gap` is NULL, or says why the findings may be
+ * fewer than they should be, in which case no baseline is written. */
+int gate_close(const struct settings *settings, const agui_report *report,
+               const agui_baseline *baseline, const char *gap);

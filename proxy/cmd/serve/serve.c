@@ -133,7 +133,7 @@ static bool start_threads(struct server *server) {
 static int start(struct server *server) {
     const struct settings *settings = server->settings;
     int status = check_upstreams(settings);
-    status = status ? status : gate_probe_files(settings, NULL);
+    status = status ? status : gate_open(settings, NULL, 0, &server->relay.observers.baseline);
     status = status ? status : check_capture_folder(settings);
     status = status ? status : check_collector(settings);
     status = status ? status : check_history(settings);
@@ -195,15 +195,29 @@ static void drain(struct server *server) {
     }
 }
 
+static void announce_gone(void *sinks, const char *entry) {
+    sinks_notice(sinks, AGUI_SEVERITY_INFO, "baseline_gone",
+                 "This entry of the baseline is gone: %s", entry);
+}
+
 /* Every exchange has ended by now. Returns the exit status. */
 static int pass_verdict(struct server *server) {
     const struct report_state *state = sinks_find(server->sinks, &report_sink);
-    if (!state->has_validated && gate_is_asked_for(server->settings)) {
-        agui_report_add_unchecked(state->report, "no AG-UI exchange was validated", NULL);
+    const char *gap = state->has_validated ? NULL : "no AG-UI exchange was validated";
+    if (gap && gate_is_asked_for(server->settings)) {
+        agui_report_add_unchecked(state->report, gap, NULL);
         sinks_notice(server->sinks, AGUI_SEVERITY_WARNING, "nothing_validated",
                      "No AG-UI exchange was validated, so the verdict rests on nothing.");
     }
-    int status = gate_close(server->settings, state->report);
+    const agui_baseline *baseline = server->relay.observers.baseline;
+    if (baseline && !gap) {
+        agui_baseline_gone(baseline, announce_gone, server->sinks);
+    }
+    int status = gate_close(server->settings, state->report, baseline, gap);
+    if (status != EXIT_TROUBLE && server->settings->new_baseline_file) {
+        sinks_notice(server->sinks, AGUI_SEVERITY_INFO, "baseline_written",
+                     "Wrote the baseline to %s.", server->settings->new_baseline_file);
+    }
     if (status == EXIT_FINDINGS) {
         char *summary = agui_report_render(state->report, AGUI_FORMAT_SUMMARY, false);
         const char *totals = summary ? summary : "";

@@ -31,7 +31,8 @@ struct entry {
     const char *thread_id;
     const char *run_id;
 
-    const agui_finding *finding;
+    const agui_finding *finding; /* that the record's validator is reporting */
+    bool is_known;
     const struct log_tally *tally; /* of an exchange */
     const struct log_startup *startup;
     const char *word; /* a skip's reason, or a notice's event */

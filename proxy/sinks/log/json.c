@@ -6,10 +6,12 @@
 #include "proxy/system/timestamp.h"
 
 /* The members of the report's object for it. The entry has the ids already. */
-static void put_finding(const struct members *line, agui_finding finding) {
+static void put_finding(const struct members *line, const struct entry *entry) {
+    agui_finding finding = *entry->finding;
     finding.thread_id = finding.run_id = NULL;
     finding.line = 0;
-    char *object = agui_finding_render(&finding, NULL, AGUI_FORMAT_JSON, false);
+    char *object = agui_validator_render_finding(entry->record->validator, &finding, NULL, NULL,
+                                                 AGUI_FORMAT_JSON, false);
     if (object) {
         object[0] = ',';
         buffer_append(line->out, (struct slice){object, strlen(object) - strlen("}\n")});
@@ -35,6 +37,9 @@ static void put_exchange(const struct members *line, const struct entry *entry) 
     members_number(line, "info", (int64_t)summary->info);
     if (summary->symptoms) {
         members_number(line, "symptoms", (int64_t)summary->symptoms);
+    }
+    if (summary->known) {
+        members_number(line, "known", (int64_t)summary->known);
     }
     if (has_problem(summary)) {
         members_truth(line, "problem", true);
@@ -79,7 +84,7 @@ void entry_write_json(const struct entry *entry, struct buffer *out) {
     members_text(&line, entry->kind == ENTRY_SKIP ? "reason" : "event", entry->word);
     members_text(&line, "message", entry->message);
     if (entry->kind == ENTRY_FINDING) {
-        put_finding(&line, *entry->finding);
+        put_finding(&line, entry);
     } else if (entry->kind == ENTRY_EXCHANGE) {
         put_exchange(&line, entry);
     } else if (entry->kind == ENTRY_STARTUP) {

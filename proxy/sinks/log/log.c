@@ -21,7 +21,7 @@ struct log {
 };
 
 struct memo {
-    size_t *findings_by_rule; /* NULL before the first */
+    size_t *findings_by_rule; /* the new ones, then the known; NULL before the first */
     struct log_tally tally;
 };
 
@@ -135,10 +135,11 @@ static void on_finding(const struct sink_call *call, const agui_finding *finding
         return;
     }
     if (!memo->findings_by_rule) {
-        memo->findings_by_rule = calloc(agui_rule_count(), sizeof *memo->findings_by_rule);
+        memo->findings_by_rule = calloc(2 * agui_rule_count(), sizeof *memo->findings_by_rule);
     }
-    if (!memo->findings_by_rule ||
-        memo->findings_by_rule[finding->rule->index]++ >= log->max_repeats) {
+    bool is_known = agui_validator_knows_finding(call->record->validator);
+    size_t cell = is_known * agui_rule_count() + finding->rule->index;
+    if (!memo->findings_by_rule || memo->findings_by_rule[cell]++ >= log->max_repeats) {
         memo->tally.unlogged_findings++;
         return;
     }
@@ -146,7 +147,7 @@ static void on_finding(const struct sink_call *call, const agui_finding *finding
                                                                             : finding->severity;
     add(log, (struct entry){ENTRY_FINDING, level, .record = call->record,
                             .thread_id = finding->thread_id, .run_id = finding->run_id,
-                            .finding = finding});
+                            .finding = finding, .is_known = is_known});
 }
 
 static struct entry entry_about(const struct record *record, enum entry_kind kind,

@@ -9,6 +9,7 @@
 /* Continuation lines start under the text that follows the time and the symbol. */
 #define INDENT "               "
 #define SYMPTOM_SYMBOL "◆"
+#define KNOWN_SYMBOL "○"
 
 static void print_time(FILE *out, const struct palette *palette, int64_t unix_ms) {
     time_t seconds = (time_t)(unix_ms / 1000);
@@ -25,10 +26,13 @@ static void print_id(FILE *out, const char *label, const char *id) {
     }
 }
 
-static void print_rule(FILE *out, const agui_finding *finding) {
+static void print_rule(FILE *out, const agui_finding *finding, bool is_known) {
     const char *symbol = terminal_severity_symbol(finding->severity);
     const char *severity = agui_severity_name(finding->severity);
-    if (!finding->rule->is_symptom) {
+    if (is_known) {
+        fprintf(out, KNOWN_SYMBOL " %s known %s", finding->rule->id,
+                finding->rule->is_symptom ? "symptom" : severity);
+    } else if (!finding->rule->is_symptom) {
         fprintf(out, "%s %s %s", symbol, finding->rule->id, severity);
     } else if (finding->severity == AGUI_SEVERITY_INFO) {
         fprintf(out, SYMPTOM_SYMBOL " %s symptom", finding->rule->id);
@@ -39,8 +43,9 @@ static void print_rule(FILE *out, const agui_finding *finding) {
 
 static void print_finding(FILE *out, const struct palette *palette, const struct entry *entry) {
     const agui_finding *finding = entry->finding;
-    fprintf(out, "%s%s", palette->severity[entry->level], palette->bold);
-    print_rule(out, finding);
+    fprintf(out, "%s%s", entry->is_known ? palette->dim : palette->severity[entry->level],
+            palette->bold);
+    print_rule(out, finding, entry->is_known);
     fprintf(out, "%s  ", palette->reset);
     terminal_print_safe(out, finding->message);
     fprintf(out, "\n" INDENT "%s%s", palette->dim, entry->record->path);
@@ -75,6 +80,7 @@ static void print_tally(FILE *out, const struct palette *palette, const struct e
     print_count(out, colors[AGUI_SEVERITY_WARNING], reset, summary->symptoms, "symptom", "s");
     print_count(out, colors[AGUI_SEVERITY_INFO], reset, summary->info - entry->tally->info_symptoms,
                 "info", "");
+    print_count(out, "", "", summary->known, "known", "");
     print_count(out, "", "", entry->tally->unlogged_findings, "not shown", "");
     if (entry->tally->has_skip) {
         fprintf(out, ", %snot fully checked%s", colors[AGUI_SEVERITY_WARNING], reset);

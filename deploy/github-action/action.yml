@@ -3,13 +3,19 @@ description: Validates an AG-UI endpoint or a recorded stream with agui-proxy ch
 
 inputs:
   target:
-    description: An agent's http or https URL, or the path of a recording
+    description: An agent's http or https URL, or the paths of recordings and folders, one a line
     required: true
   fail-on:
     description: The lowest severity that fails the step, error or warning; or none
     default: error
   max-warnings:
     description: The step fails after more warnings than this
+  baseline:
+    description: A file of known findings, which pass. Only new ones then fail the step
+  write-baseline:
+    description: Where to write the findings as a baseline
+  scenarios:
+    description: The conversations to hold with a URL, all, or names and files separated by commas
   headers:
     description: "Request headers, one 'Name: value' a line"
   rules:
@@ -48,6 +54,12 @@ outputs:
   symptoms:
     description: The number of symptoms, which also count under their severity
     value: ${{ steps.validate.outputs.symptoms }}
+  known:
+    description: The number of findings in the baseline, which also count under their severity
+    value: ${{ steps.validate.outputs.known }}
+  gone:
+    description: The number of the baseline's entries that no longer occur
+    value: ${{ steps.validate.outputs.gone }}
   sarif-path:
     description: The SARIF log's path, if sarif-file was given
     value: ${{ steps.validate.outputs.sarif-path }}
@@ -74,6 +86,9 @@ runs:
         INPUT_TARGET: ${{ inputs.target }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_MAX_WARNINGS: ${{ inputs.max-warnings }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_WRITE_BASELINE: ${{ inputs.write-baseline }}
+        INPUT_SCENARIOS: ${{ inputs.scenarios }}
         INPUT_HEADERS: ${{ inputs.headers }}
         INPUT_RULES: ${{ inputs.rules }}
         INPUT_SYMPTOMS: ${{ inputs.symptoms }}

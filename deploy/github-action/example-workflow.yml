@@ -35,15 +35,16 @@ jobs:
           max-warnings: 0
           timeout: 120
 
-      - name: Validate a recording
+      - name: Validate the recordings
         id: recording
         if: ${{ !cancelled() }}
         uses: ./vendor/agui-proxy/deploy/github-action
         with:
-          target: recordings/run.jsonl
+          target: recordings
+          baseline: agui-baseline.jsonl
           sarif-file: agui.sarif
 
-      - name: Show the recording's findings in code scanning
+      - name: Show the recordings' findings in code scanning
         if: ${{ !cancelled() && steps.recording.outputs.sarif-path != '' }}
         uses: github/codeql-action/upload-sarif@v4
         with:

@@ -1,7 +1,8 @@
 """A JSON report as GitHub's annotations and job summary. Text from the agent stays text."""
+import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 Json = Mapping[str, Any]
@@ -26,7 +27,8 @@ def command(name: str, message: str, **properties: object) -> str:
 
 def _worst_first(report: Json) -> list[Json]:
     return sorted(report["diagnostics"],
-                  key=lambda each: (SEVERITIES.index(each["severity"]), "symptom" not in each))
+                  key=lambda each: ("known" in each, SEVERITIES.index(each["severity"]),
+                                    "symptom" not in each))
 
 
 def _kind(diagnostic: Json) -> str:
@@ -36,23 +38,38 @@ def _kind(diagnostic: Json) -> str:
     return "symptom" if severity == "info" else f"symptom ({severity})"
 
 
+def _known(diagnostic: Json) -> str:
+    return "known " if "known" in diagnostic else ""
+
+
+def gone_entries(report: Json) -> list[str]:
+    """As the baseline's file has them."""
+    return [json.dumps(entry, separators=(",", ":"))
+            for entry in report.get("baseline", {}).get("gone", [])]
+
+
 def _place(diagnostic: Json) -> str:
     index = diagnostic["eventIndex"]
     return f"event {index}" if index >= 0 else "stream"
 
 
 def _message(diagnostic: Json) -> str:
-    return ": ".join(diagnostic[key] for key in ("origin", "message") if key in diagnostic)
+    return ": ".join(diagnostic[key] for key in ("file", "origin", "message") if key in diagnostic)
 
 
-def annotations(report: Json, recording: str | None) -> Iterator[str]:
+def annotations(report: Json, path_of: Callable[[Json], str | None]) -> Iterator[str]:
     for reason in report.get("unchecked", [])[:1]:
         yield command("warning", reason, title="AG-UI: not fully checked")
+    if gone := gone_entries(report):
+        yield command("notice", "\n".join(gone[:MAX_ROWS]),
+                      title=f"AG-UI: {len(gone)} gone from the baseline")
     for each in _worst_first(report)[:MAX_ANNOTATIONS]:
         if _kind(each) != "info":
-            where = {"file": recording, "line": each.get("line", 1)} if recording else {}
-            name = each["rule"] + (" symptom" if "symptom" in each else "")
-            yield command("error" if each["severity"] == "error" else "warning",
+            path = path_of(each)
+            where = {"file": path, "line": each.get("line", 1)} if path else {}
+            name = _known(each) + each["rule"] + (" symptom" if "symptom" in each else "")
+            level = "error" if each["severity"] == "error" else "warning"
+            yield command("notice" if _known(each) else level,
                           f"{_message(each)}\n{each['specUrl']}",
                           title=f"{name} ({_place(each)})", **where)
 
@@ -78,8 +95,15 @@ def _categories(report: Json) -> str:
 
 def _findings(report: Json) -> str:
     return _table(["Rule", "Severity", "Where", "Message"],
-                  ([f"[{each['rule']}]({each['specUrl']})", _kind(each), _place(each),
-                    _code(_message(each))] for each in _worst_first(report)[:MAX_ROWS]))
+                  ([f"[{each['rule']}]({each['specUrl']})", _known(each) + _kind(each),
+                    _place(each), _code(_message(each))]
+                   for each in _worst_first(report)[:MAX_ROWS]))
+
+
+def _scenarios(report: Json) -> str:
+    return _table(["Scenario", "Result", "Detail"],
+                  ([_code(row["name"]), row["result"], _code(row.get("detail", "-"))]
+                   for row in report["scenarios"]))
 
 
 def _sections(report: Json, passed: bool) -> Iterator[str]:
@@ -89,6 +113,14 @@ def _sections(report: Json, passed: bool) -> Iterator[str]:
     yield f"## AG-UI conformance: {'passed' if passed else 'failed'}{remark}"
     yield _table(["Target", "Events", "Errors", "Warnings", "Info"],
                  [[_code(report["target"]), report["eventCount"], *totals]])
+    if "baseline" in report:
+        known = report["summary"].get("known", 0)
+        yield f"**Baseline:** {known} known, {sum(totals) - known} new"
+    if gone := gone_entries(report):
+        yield f"**Gone from the baseline:** {len(gone)}"
+        yield "\n".join(f"- {_code(entry)}" for entry in gone[:MAX_ROWS])
+    if "scenarios" in report:
+        yield _scenarios(report)
     for reason in report.get("unchecked", []):
         yield f"**Not fully checked:** {_code(reason)}"
     if report["diagnostics"]:

@@ -11,8 +11,8 @@ import present
 
 CANNOT_CHECK = 2
 PLAIN_FLAGS = ("fail-on", "max-warnings", "features", "profile", "request", "timeout", "symptoms",
-               "stall-window")
-FILE_FLAGS = ("json-file", "sarif-file", "junit-file")
+               "stall-window", "scenarios")
+FILE_FLAGS = ("json-file", "sarif-file", "junit-file", "write-baseline")
 
 
 def action_input(name: str) -> str:
@@ -28,13 +28,21 @@ def report_files() -> dict[str, str]:
     return files
 
 
+def targets() -> list[str]:
+    text = action_input("target")
+    lines = [line.strip() for line in text.split("\n") if line.strip()]
+    return [text] if os.path.exists(text) else lines
+
+
 def check_command(files: dict[str, str]) -> list[str]:
     flags = [(flag, action_input(flag)) for flag in PLAIN_FLAGS]
     flags += [("header", line.strip()) for line in action_input("headers").split("\n")]
     flags += [("rule", rule) for rule in action_input("rules").replace(",", " ").split()]
     flags += files.items()
+    # Spelt as write-baseline is, so that the two are seen to be one file before that exists.
+    flags += [("baseline", action_input("baseline") and os.path.abspath(action_input("baseline")))]
     return [action_input("program"), "check", *(f"--{flag}={text}" for flag, text in flags if text),
-            "--", action_input("target")]
+            "--", *targets()]
 
 
 def run_as_text(command: list[str]) -> tuple[int, str]:
@@ -67,11 +75,12 @@ def give_up(cause: str) -> int:
     return CANNOT_CHECK
 
 
-def recording_in_workspace() -> str | None:
-    """The path by which GitHub knows the target, if it is a file of the repository's."""
-    target, workspace = action_input("target"), Path(os.environ["GITHUB_WORKSPACE"]).resolve()
-    if os.path.isfile(target) and Path(target).resolve().is_relative_to(workspace):
-        return str(Path(target).resolve().relative_to(workspace))
+def path_in_workspace(diagnostic: present.Json) -> str | None:
+    """The path by which GitHub knows a finding's file, if that is one of the repository's."""
+    file = diagnostic.get("file", targets()[0])
+    workspace = Path(os.environ["GITHUB_WORKSPACE"]).resolve()
+    if os.path.isfile(file) and Path(file).resolve().is_relative_to(workspace):
+        return str(Path(file).resolve().relative_to(workspace))
     return None
 
 
@@ -86,10 +95,11 @@ def main() -> int:
         report = json.loads(Path(files["json-file"]).read_bytes())
     except (OSError, ValueError) as error:
         return give_up(str(error))
-    for annotation in present.annotations(report, recording_in_workspace()):
+    for annotation in present.annotations(report, path_in_workspace):
         print(annotation)
     append("GITHUB_STEP_SUMMARY", present.summary(report, passed=status == 0))
-    set_outputs({"symptoms": 0, **report["summary"], "exit-code": status,
+    set_outputs({"symptoms": 0, "known": 0, **report["summary"],
+                 "gone": len(present.gone_entries(report)), "exit-code": status,
                  "report-path": files["json-file"], "sarif-path": files.get("sarif-file", "")})
     return status
 

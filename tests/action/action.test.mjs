@@ -77,7 +77,7 @@ async function runAction(t, given, files = {}) {
 test('a healthy recording passes', async (t) => {
   const { status, outputs, summary, commands } = await runAction(t, { target: 'healthy.jsonl' });
   const { 'report-path': reportPath, ...rest } = outputs;
-  const counts = { errors: '0', warnings: '0', info: '0', symptoms: '0' };
+  const counts = { errors: '0', warnings: '0', info: '0', symptoms: '0', known: '0', gone: '0' };
   assert.deepEqual(rest, { ...counts, 'sarif-path': '', 'exit-code': '0' });
   assert.equal(JSON.parse(read(reportPath)).eventCount, 5);
   assert.deepEqual([status, commands], [0, []]);
@@ -108,6 +108,36 @@ test('a broken recording fails, with an annotation, a summary and reports', asyn
   assert.equal(run.outputs['report-path'], path.join(run.workspace, 'a.json'));
   assert.equal(JSON.parse(read(run.outputs['sarif-path'])).runs[0].results[0].ruleId, 'AGUI203');
   assert.match(read(run.workspace, 'a.xml'), /failures="1"/);
+});
+
+test('a baseline is written, passes, fails on a new fault, and names a fixed one', async (t) => {
+  const broken = read(STREAMS, 'broken.jsonl');
+  const target = 'run.jsonl\nhealthy.jsonl\n';
+  const baseline = 'known.jsonl';
+  const first = await runAction(
+    t,
+    { target, baseline, 'write-baseline': baseline },
+    { 'run.jsonl': broken },
+  );
+  assert.deepEqual([first.status, first.outputs.errors], [0, '1']);
+  const files = { [baseline]: read(first.workspace, baseline) };
+  const runOn = (recording) =>
+    runAction(t, { target, baseline }, { ...files, 'run.jsonl': recording });
+  const shown = (run) => run.commands.map(({ name, title, file }) => [name, title, file]);
+
+  const same = await runOn(broken.replaceAll('call_7', 'call_8'));
+  assert.deepEqual([same.status, same.outputs.known, same.outputs.gone], [0, '1', '0']);
+  assert.deepEqual(shown(same), [['notice', 'known AGUI203 (event 2)', 'run.jsonl']]);
+  assert.match(same.summary, /passed[^]*1 known, 0 new[^]*\| known error \|/);
+
+  const other = await runOn(broken.replace(/("toolCallName": ?")/, '$1other_'));
+  assert.deepEqual([other.status, other.outputs.known], [1, '0']);
+  assert.deepEqual(shown(other)[1], ['error', 'AGUI203 (event 2)', 'run.jsonl']);
+
+  const fixed = await runOn(read(STREAMS, 'healthy.jsonl'));
+  assert.deepEqual([fixed.status, fixed.outputs.gone], [0, '1']);
+  assert.ok(files[baseline].includes(`\n${fixed.commands[0].message}\n`));
+  assert.match(fixed.summary, /Gone from the baseline[^]*AGUI203/);
 });
 
 test('the inputs decide the verdict', async (t) => {

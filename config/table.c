@@ -213,10 +213,11 @@ static const struct setting rows[] = {
     {"baseline", "Reports", GATING, KIND_TEXT, AT(baseline_file), "FILE",
      .help = "Let the findings in this file pass, as known. Only new ones then fail."},
     {"write-baseline", "Reports", GATING, KIND_TEXT, AT(new_baseline_file), "FILE",
-     .help = "At the end, write the findings to this file, for --baseline."},
+     .help = "At the end, write the findings to this file, for --baseline. They then fail "
+             "nothing, unless --baseline is another file."},
     {"fail-on", "Reports", GATING, KIND_CHOICE, AT(fail_on), "error|warning|none",
      .help = "Exit with 1 after a finding of this severity or worse. The default is error, but "
-             "none for serve without --max-warnings."},
+             "none for serve without --max-warnings or --baseline."},
     {"max-warnings", "Reports", GATING, KIND_NUMBER, AT(max_warnings), "N",
      .help = "Exit with 1 after more warnings than this. No limit by default.",
      .default_number = SIZE_MAX, .highest = INT64_MAX},

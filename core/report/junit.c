@@ -1,4 +1,4 @@
-/* JUnit XML: new errors fail, and everything else that is worth a look is a skipped test. */
+/* JUnit XML: new errors and failed scenarios fail, and all else that is worth a look is skipped. */
 #include "core/report/contents.h"
 
 #include "core/base/table.h"
@@ -50,12 +50,15 @@ static void end_name(struct suite *suite, size_t start, const char *file) {
     put(out, "\"");
 }
 
-static void begin_skip(struct suite *suite) {
-    suite->skipped++;
-    put(&suite->out, ">\n      <skipped message=\"");
+/* Returns the name of the element that it opens. */
+static const char *begin_verdict(struct suite *suite, bool fails) {
+    const char *element = fails ? "failure" : "skipped";
+    ++*(fails ? &suite->failures : &suite->skipped);
+    putf(&suite->out, ">\n      <%s message=\"", element);
+    return element;
 }
 
-static void end_skip(struct suite *suite) {
+static void end_verdict(struct suite *suite) {
     put(&suite->out, "\"/>\n    </testcase>\n");
 }
 
@@ -79,10 +82,9 @@ static void put_finding(struct suite *suite, const struct diagnostic *diagnostic
     struct writer *out = &suite->out;
     const agui_finding *finding = &diagnostic->finding;
     bool fails = finding->severity == AGUI_SEVERITY_ERROR && !diagnostic->is_known;
-    const char *element = fails ? "failure" : "skipped";
-    ++*(fails ? &suite->failures : &suite->skipped);
     name_finding(suite, diagnostic);
-    putf(out, ">\n      <%s message=\"%s", element, diagnostic->is_known ? "known " : "");
+    const char *element = begin_verdict(suite, fails);
+    put(out, diagnostic->is_known ? "known " : "");
     if (finding->rule->is_symptom) {
         put(out, "symptom: ");
     } else if (!fails) {
@@ -100,18 +102,17 @@ static void begin_note(struct suite *suite, const char *name, size_t index) {
     size_t start = begin_case(suite);
     putf(&suite->out, "%s (%zu)", name, index + 1);
     end_name(suite, start, NULL);
-    begin_skip(suite);
+    begin_verdict(suite, false);
 }
 
 static void put_notes(struct suite *suite, const char *name, const struct notes *notes) {
     for (size_t i = 0; i < notes->count; i++) {
         begin_note(suite, name, i);
         put_xml(&suite->out, notes->texts[i]);
-        end_skip(suite);
+        end_verdict(suite);
     }
 }
 
-/* A scenario never fails here, as its findings have cases of their own. */
 static void put_scenario(struct suite *suite, const struct scenario_row *row) {
     struct writer *out = &suite->out;
     size_t start = begin_case(suite);
@@ -122,10 +123,10 @@ static void put_scenario(struct suite *suite, const struct scenario_row *row) {
         put(out, "/>\n");
         return;
     }
-    begin_skip(suite);
+    begin_verdict(suite, row->result == AGUI_SCENARIO_FAILED);
     putf(out, "%s%s", agui_scenario_result_name(row->result), row->detail ? ": " : "");
     put_xml(out, row->detail);
-    end_skip(suite);
+    end_verdict(suite);
 }
 
 static void put_cases(struct suite *suite) {
@@ -139,7 +140,7 @@ static void put_cases(struct suite *suite) {
     for (size_t i = 0; i < json_array_size(contents->gone); i++) {
         begin_note(suite, "gone from the baseline", i);
         put_entry(&suite->out, json_array_get(contents->gone, i), put_xml);
-        end_skip(suite);
+        end_verdict(suite);
     }
     put_notes(suite, "not fully checked", &contents->unchecked);
     put_notes(suite, "internal error", &contents->internal_errors);

@@ -217,6 +217,11 @@ bool agui_report_passes(const agui_report *report, agui_severity fail_on, int64_
     }
     struct contents contents;
     take_snapshot(report, &contents);
+    for (size_t i = 0; i < contents.scenario_count; i++) {
+        if (contents.scenarios[i].result == AGUI_SCENARIO_FAILED) {
+            return false;
+        }
+    }
     for (size_t severity = fail_on; severity < SEVERITY_COUNT; severity++) {
         if (new_count(&contents, severity)) {
             return false;

@@ -60,6 +60,10 @@ def _message(diagnostic: Json) -> str:
 def annotations(report: Json, path_of: Callable[[Json], str | None]) -> Iterator[str]:
     for reason in report.get("unchecked", [])[:1]:
         yield command("warning", reason, title="AG-UI: not fully checked")
+    # A scenario may fail on a status, which is no finding.
+    for row in report.get("scenarios", []):
+        if row["result"] == "failed":
+            yield command("error", row.get("detail", ""), title=f"AG-UI scenario {row['name']}")
     if gone := gone_entries(report):
         yield command("notice", "\n".join(gone[:MAX_ROWS]),
                       title=f"AG-UI: {len(gone)} gone from the baseline")

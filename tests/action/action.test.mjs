@@ -176,6 +176,24 @@ test('an endpoint gets the headers and the request, and secrets are not shown', 
   assert.doesNotMatch(run.log + run.summary + read(run.outputs['report-path']), /hush/);
 });
 
+test('scenarios get a table, and one that fails on a status fails the step', async (t) => {
+  const server = await startServer(async (request, response) => {
+    const { threadId, runId, messages } = await json(request);
+    const events = [
+      { type: 'RUN_STARTED', threadId, runId },
+      { type: 'TEXT_MESSAGE_CHUNK', messageId: runId, delta: 'Hi' },
+      { type: 'RUN_FINISHED', threadId, runId },
+    ];
+    response.writeHead(messages.length > 1 ? 500 : 200, { 'content-type': 'text/event-stream' });
+    response.end(messages.length > 1 ? '' : events.map((event) => sseFrame(event)).join(''));
+  });
+  t.after(server.stop);
+  const run = await runAction(t, { target: server.url, scenarios: 'first-turn,second-turn' });
+  assert.equal(run.status, 1);
+  assert.match(run.summary, /first-turn ` \| passed[^]*second-turn ` \| failed .*status 500/);
+  assert.match(run.commands.find(({ name }) => name === 'error').message, /status 500/);
+});
+
 test('odd ids and file names stay text', async (t) => {
   const id = '``|<b>%0A\n::error ::x ##[error]y';
   const target = '-$(touch ran), a::b%0A\n.jsonl';

@@ -154,6 +154,25 @@ class Forms(MockTest):
         with self.assertRaises(Aborted):
             mock.ask(run_input("Lost"))
 
+    def test_exports_keep_their_pauses_and_a_break_that_chrome_saw(self):
+        har = {"log": {"entries": [{
+            "request": {"method": "POST", "url": "/agent"},
+            "response": {"status": 200, "_error": "net::ERR_INCOMPLETE_CHUNKED_ENCODING",
+                         "content": {"mimeType": "text/event-stream",
+                                     "text": sse(STARTED, said("Hi")).decode()}},
+            "_eventSourceMessages": [{"time": 1000.0}, {"time": 1000.3}]}]}}
+        devtools = [{"kind": "event", "tMs": at, "event": event}
+                    for at, event in [(50, STARTED), (350, said("Hi"))]]
+        for text, breaks in [(json.dumps(har), True), ("\n".join(map(json.dumps, devtools)), False)]:
+            mock = self.serve(text, speed=1)
+            started_at = time.monotonic()
+            client = mock.post(run_input())
+            client.read_head()
+            self.assertEqual([events_in(client.read_chunk()) for _ in range(2)],
+                             [[STARTED], [said("Hi")]])
+            self.assertGreater(time.monotonic() - started_at, 0.29)
+            self.assertEqual("the connection will drop" in mock.next_line(), breaks)
+
     def test_bad_input_is_named(self):
         good, empty, junk, short = self.write(sse(*run_of()), "\n", "junk", capture({})[:-9])
         taken = self.enterContext(socket.create_server(("127.0.0.1", 0))).getsockname()[1]

@@ -1,4 +1,6 @@
 // A conversation with a real framework is captured, and then held again with the mock alone.
+import './no-telemetry.mjs';
+
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
@@ -8,19 +10,17 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { it } from 'node:test';
-import { fileURLToPath } from 'node:url';
 
 import { AGUI_MEDIA_TYPE } from '@ag-ui/encoder';
+import { CopilotKitCore } from '@copilotkit/core';
+import { z } from 'zod';
 
 import { RecordingAgent } from '../support/client.mjs';
-import { startProxy } from '../support/proxy.mjs';
+import { BINARY, startProxy } from '../support/proxy.mjs';
 import { startServer } from '../support/server.mjs';
 import { BASE, clientFor, copilotKitListener, mastraListener } from './agents.mjs';
 import { call, say, scriptedModel, think } from './model.mjs';
 import { SET_THEME } from './scenario.mjs';
-
-const BINARY =
-  process.env.AGUI_TEST_BINARY ?? fileURLToPath(new URL('../../build/agui-proxy', import.meta.url));
 
 /** One user on a new thread, who makes up every id anew, as a frontend does. */
 class User {
@@ -95,7 +95,7 @@ async function recordAndMock(t, listener, converse) {
   mock.kill('SIGTERM');
   assert.deepEqual(await closed, [0, null]);
   assert.deepEqual(
-    lines.map((line) => line.split(': ').at(-1)),
+    lines.filter((line) => / 200 .*json: /.test(line)).map((line) => line.split(': ').at(-1)),
     Array(3 * real.length).fill('the same conversation'),
   );
   return real;
@@ -122,6 +122,27 @@ for (const mode of ['multi-route', 'single-route']) {
       assert.equal(messages.at(-1).content, 'It is green.');
       assert.deepEqual(state, { theme: 'green' });
     }
+  });
+
+  it(`CopilotKit, ${mode}: its own frontend finds the agent and runs its tool`, async (t) => {
+    globalThis.window = {}; // without one it takes itself for a server, and asks nothing
+    t.after(() => delete globalThis.window);
+    const model = scriptedModel([
+      call('call-theme', 'set_theme', { colour: 'green' }),
+      say('Done.'),
+    ]);
+    const ends = await recordAndMock(t, copilotKitListener(model, mode), async (origin) => {
+      const ends = [];
+      const parameters = z.object({ colour: z.string() });
+      const tool = { name: 'set_theme', parameters, handler: async (args) => ends.push(args) };
+      const core = new CopilotKitCore({ runtimeUrl: origin + BASE, tools: [tool] });
+      await new Promise((onAgentsChanged) => core.subscribe({ onAgentsChanged }));
+      const agent = core.getAgent('default');
+      agent.addMessage({ id: randomUUID(), role: 'user', content: 'Make it green' });
+      await core.runAgent({ agent });
+      return [...ends, agent.messages.map(({ role, content }) => [role, content])];
+    });
+    assert.deepEqual([ends[0], ends[1].at(-1)], [{ colour: 'green' }, ['assistant', 'Done.']]);
   });
 }
 

@@ -72,7 +72,7 @@ START_TEST(the_verdict_follows_fail_on_and_max_warnings)
 }
 END_TEST
 
-START_TEST(scenarios_are_a_table_that_has_no_say_in_the_verdict)
+START_TEST(scenarios_are_a_table_in_which_a_failed_one_is_an_error)
 {
     agui_report *first = agui_report_new(NULL, 0);
     agui_report_add_scenario(first, "first-turn", AGUI_SCENARIO_PASSED, NULL);
@@ -86,9 +86,10 @@ START_TEST(scenarios_are_a_table_that_has_no_say_in_the_verdict)
                  "– interrupt   not exercised  none came\n\n");
     assert_holds(report, AGUI_FORMAT_SARIF, "\"result\": \"not exercised\"");
     assert_holds(report, AGUI_FORMAT_JUNIT,
-                 "tests=\"3\" failures=\"0\" errors=\"0\" skipped=\"2\"");
+                 "tests=\"3\" failures=\"1\" errors=\"0\" skipped=\"1\"");
     assert_holds(report, AGUI_FORMAT_JUNIT, "\"failed: AGUI302 &lt;\\x1b&gt;\"");
-    ck_assert(agui_report_passes(report, AGUI_SEVERITY_WARNING, 0));
+    ck_assert(!agui_report_passes(report, AGUI_SEVERITY_ERROR, -1));
+    ck_assert(agui_report_passes(report, AGUI_SEVERITY_OFF, -1));
     agui_string_free(json);
     agui_report_free(report);
     agui_report_free(first);
@@ -308,7 +309,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_finding_is_two_lines);
     tcase_add_test(tests, a_flood_of_one_finding_hides_no_other_and_totals_stay_exact);
     tcase_add_test(tests, the_verdict_follows_fail_on_and_max_warnings);
-    tcase_add_test(tests, scenarios_are_a_table_that_has_no_say_in_the_verdict);
+    tcase_add_test(tests, scenarios_are_a_table_in_which_a_failed_one_is_an_error);
     tcase_add_test(tests, a_report_with_a_baseline_and_files_is_rebuilt_from_its_json);
     tcase_add_test(tests, no_two_junit_cases_have_one_name);
     tcase_add_test(tests, findings_that_the_validator_only_counted_are_in_the_totals);

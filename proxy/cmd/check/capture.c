@@ -1,12 +1,15 @@
 /* A capture from `serve`: its steps are judged again, with the times that they had. */
 #include "config/overrides.h"
 #include "config/table.h"
+#include "core/base/iso8601.h"
 #include "core/base/utf8.h"
 #include "core/json/scan.h"
 #include "core/transcript/replay.h"
 #include "proxy/cmd/check/readers.h"
 #include "proxy/cmd/common/command.h"
 #include "proxy/record/labels.h"
+
+#define CUT "the capture has only the start of the response"
 
 /* What the proxy counted; NaN where the capture does not say. */
 struct counts {
@@ -35,8 +38,7 @@ static bool end_at_cut(struct inspection *inspection, struct counts counted, agu
                                "the log, and raise --capture-max-bytes or --capture-memory-bytes",
                                counted.errors, counted.warnings);
     }
-    inspection_note_unchecked(inspection, "the capture has only the start of the response, so "
-                                          "findings past that point are missing");
+    inspection_note_unchecked(inspection, CUT ", so findings past that point are missing");
     inspection_end(inspection, AGUI_ENDING_ABANDONED, now);
     return true;
 }
@@ -48,9 +50,11 @@ static void end_whole(struct inspection *inspection, struct counts counted,
     if (counted.errors >= 0 && counted.warnings >= 0 && !overrides_has_any(inspection->settings) &&
         (counted.errors != (double)summary->errors ||
          counted.warnings != (double)summary->warnings)) {
-        command_warn("the proxy counted %.0f errors and %.0f warnings here; findings that rest on "
-                     "a thread's earlier exchanges do not replay, and releases may differ",
-                     counted.errors, counted.warnings);
+        const char *file = inspection->file;
+        command_warn(
+            "%s%sthe proxy counted %.0f errors and %.0f warnings here; findings that rest on "
+            "a thread's earlier exchanges do not replay, and releases may differ",
+            file ? file : "", file ? ": " : "", counted.errors, counted.warnings);
     }
     bool has_faults = summary->errors || summary->warnings || summary->symptoms;
     if (!inspection_end(inspection, end->ending, end->time) && !has_faults) {
@@ -78,9 +82,12 @@ static bool move_to(void *user, const struct step *step) {
 static bool judge(struct inspection *inspection, const struct capture *capture) {
     char route[MAX_LABEL_BYTES + 1];
     copy_as_utf8(route, sizeof route, JVALUE_PREFIX(jvalue_get(exchange_of(capture), "route")));
-    if (!inspection_begin(
-            inspection, AGUI_SOURCE_TRAFFIC,
-            (struct presentation){.route = *route ? route : NULL, .has_fixed_line = true})) {
+    struct presentation presentation = {.route = *route ? route : NULL,
+                                        .cut = capture->response_is_cut ? CUT : NULL,
+                                        .has_fixed_line = true};
+    iso8601_read(JVALUE_PREFIX(jvalue_get(exchange_of(capture), "time")),
+                 &presentation.started_unix_us);
+    if (!inspection_begin(inspection, AGUI_SOURCE_TRAFFIC, presentation)) {
         return false;
     }
     struct position last = {.inspection = inspection};

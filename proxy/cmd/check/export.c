@@ -99,22 +99,29 @@ static bool may_be_ag_ui(const struct export_entry *entry) {
            slice_is(buffer_slice(&entry->method), "POST") && type && strcasestr(type, EVENT_STREAM);
 }
 
+/* Why the export has no whole response, or NULL. The body of an error matters little. */
+static const char *find_cut(const struct export_entry *entry) {
+    return entry->status == 0                 ? "the browser got no response"
+           : status_is_success(entry->status) ? entry->body_fault
+                                              : NULL;
+}
+
 static void note_entry_gap(struct export *export, const struct export_entry *entry) {
-    if (entry->status == 0) {
-        note_gap(export, "the browser got no response");
+    if (find_cut(entry)) {
+        note_gap(export, find_cut(entry));
     } else if (!status_is_success(entry->status)) {
         char reason[FAILURE_BYTES];
         status_explain(entry->status, reason);
         note_gap(export, reason);
-    } else if (entry->body_fault) {
-        note_gap(export, entry->body_fault);
     }
 }
 
 static bool begin_entry(struct export *export, const struct export_entry *entry,
                         agui_source source) {
+    bool is_run = source == AGUI_SOURCE_RECORDING;
     return inspection_begin(export->inspection, source,
                             (struct presentation){.origin = export->origin,
+                                                  .cut = is_run ? find_cut(entry) : NULL,
                                                   .lines_before = entry->line,
                                                   .has_fixed_line = true});
 }
@@ -127,8 +134,7 @@ static bool judge_entry(struct export *export, const struct export_entry *entry)
     agui_validator *validator = inspection->validator;
     agui_validator_use_threads(validator, export->threads, entry->started_unix_ms);
     agui_time now = take_entry(inspection, entry);
-    agui_ending ending =
-        entry->status && !entry->body_fault ? entry->ending : AGUI_ENDING_ABANDONED;
+    agui_ending ending = find_cut(entry) ? AGUI_ENDING_ABANDONED : entry->ending;
     agui_validator_finish(validator, ending, now);
     if (!entry->body_fault &&
         agui_validator_summary(validator)->outcome == AGUI_OUTCOME_CLIENT_ABORT) {

@@ -4,6 +4,7 @@
 #include "config/routes.h"
 #include "proxy/cmd/common/command.h"
 #include "proxy/record/labels.h"
+#include "proxy/record/verdict.h"
 #include "proxy/system/clock.h"
 
 #include <stdarg.h>
@@ -70,6 +71,12 @@ static void print_finding(struct inspection *inspection, const agui_finding *fin
 static void on_finding(void *user, const agui_finding *found) {
     struct inspection *inspection = user;
     const struct presentation *presentation = &inspection->presentation;
+    if (inspection->is_noted && is_note_on_agent(found)) {
+        if (inspection->is_noted[found->rule->index]) {
+            return;
+        }
+        inspection->is_noted[found->rule->index] = true;
+    }
     char message[MESSAGE_BYTES];
     agui_finding finding = *found;
     finding.message = explain(inspection, found, message);
@@ -102,9 +109,9 @@ static void on_event(void *user, size_t type, agui_time time) {
 /* Nobody reads a machine's format while the job passes, so say it beside that too. */
 static void warn_unchecked(struct inspection *inspection, const char *reason) {
     const char *origin = inspection->presentation.origin;
-    if (inspection->viewer) {
+    if (inspection->viewer && inspection->viewer->on_gap) {
         inspection->viewer->on_gap(inspection->viewer->user, origin, reason);
-    } else if (inspection->format != AGUI_FORMAT_TEXT &&
+    } else if (!inspection->viewer && inspection->format != AGUI_FORMAT_TEXT &&
                inspection->format != AGUI_FORMAT_GROUPED) {
         progress_hide(&inspection->progress);
         const char *file = inspection->file;
@@ -167,7 +174,8 @@ bool inspection_begin(struct inspection *inspection, agui_source source,
     const struct viewer *viewer = inspection->viewer;
     /* The entries of a HAR export that are no runs, such as preflights, come as mere traffic. */
     bool is_run = !presentation.origin || source != AGUI_SOURCE_TRAFFIC;
-    if (viewer && is_run && viewer->on_begin(viewer->user, presentation.origin)) {
+    if (viewer && viewer->on_begin && is_run &&
+        viewer->on_begin(viewer->user, presentation.origin)) {
         agui_validator_keep_conversation(inspection->validator);
     }
     return true;
@@ -196,10 +204,9 @@ void inspection_take(struct inspection *inspection, const struct step *step) {
     step_judge(step, inspection->validator);
 }
 
-void inspection_take_event(struct inspection *inspection, struct slice json, int64_t line,
-                           agui_time time) {
-    if (inspection->watcher.on_event) {
-        inspection->watcher.on_event(inspection->watcher.user, json, time);
+void inspection_take_event(struct inspection *inspection, struct slice json, int64_t line) {
+    if (inspection->watcher.on_unframed) {
+        inspection->watcher.on_unframed(inspection->watcher.user, json);
     }
     agui_validator_feed_event(inspection->validator, json.data, json.size, line);
 }

@@ -13,15 +13,18 @@ enum { FAILURE_BYTES = 512 };
 
 /* How the findings of one exchange are presented. Strings are borrowed. */
 struct presentation {
-    const char *origin;   /* which of several exchanges, or NULL */
-    const char *route;    /* as a capture names it, or NULL */
-    int64_t lines_before; /* of the file, before the body */
-    bool has_fixed_line;  /* the body's lines are not the file's, so `lines_before` stands alone */
-    bool may_be_edited;   /* the line endings may be an editor's */
+    const char *origin;      /* which of several exchanges, or NULL */
+    const char *route;       /* as a capture names it, or NULL */
+    const char *cut;         /* why the file has only the start of the response, or NULL */
+    int64_t started_unix_us; /* of a capture; 0 if unknown */
+    int64_t lines_before;    /* of the file, before the body */
+    bool has_fixed_line; /* the body's lines are not the file's, so `lines_before` stands alone */
+    bool may_be_edited;  /* the line endings may be an editor's */
     bool has_timed_out;
 };
 
-/* Takes the place of the printing, for `show`. `origin` is as in struct presentation. */
+/* Takes the place of the printing, for `show` and `mock`. `origin` is as in struct presentation.
+ * Only `on_end` is required. */
 struct viewer {
     void *user;
     /* Returns whether to keep the conversation of the exchange that begins. */
@@ -38,7 +41,7 @@ struct watcher {
     /* A recording may lack either head and the request. The last step is always STEP_END. */
     void (*on_step)(void *user, const struct step *step);
     /* In place of the steps of a body, for events that were saved without their framing. */
-    void (*on_event)(void *user, struct slice json, agui_time time);
+    void (*on_unframed)(void *user, struct slice json);
     /* Each event as it is judged, however it came, before its findings. */
     void (*on_payload)(void *user, const char *type, struct slice json);
     /* `is_known` if the baseline has it. */
@@ -56,6 +59,7 @@ struct inspection {
     json_t *scenarios;              /* from selection_load(), or NULL */
     const struct viewer *viewer;    /* borrowed, or NULL */
     struct watcher watcher;
+    bool *is_noted; /* by rule, if each habit of the agent is to be noted once; borrowed, or NULL */
     bool takes_any_status; /* an error status is no failure */
     agui_format format;
     bool color;
@@ -92,8 +96,7 @@ bool inspection_begin_recording(struct inspection *inspection, struct presentati
 /* Judges a step of the exchange that has begun. Its end is for the functions below. */
 void inspection_take(struct inspection *inspection, const struct step *step);
 /* The same for one event that has no framing. */
-void inspection_take_event(struct inspection *inspection, struct slice json, int64_t line,
-                           agui_time time);
+void inspection_take_event(struct inspection *inspection, struct slice json, int64_t line);
 
 /* Finishes the validator and adds it to the report. Returns whether its body was judged. */
 bool inspection_end(struct inspection *inspection, agui_ending ending, agui_time now);

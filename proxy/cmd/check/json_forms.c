@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 static bool feed_value(struct json_reader *reader, void *inspection) {
-    inspection_take_event(inspection, buffer_slice(&reader->value), reader->value_line, 0);
+    inspection_take_event(inspection, buffer_slice(&reader->value), reader->value_line);
     return true;
 }
 

@@ -217,6 +217,7 @@ bool scenarios_play(struct inspection *inspection, const char *url) {
         return inspection_fail(inspection, "--request: line %d: %s", syntax.line, syntax.text);
     }
     stage.threads = inspection_new_threads(inspection);
+    inspection->is_noted = calloc(agui_rule_count(), sizeof(bool));
     announce(selection);
     const char *name;
     json_t *json;
@@ -225,6 +226,8 @@ bool scenarios_play(struct inspection *inspection, const char *url) {
             play_scenario(&stage, json);
         }
     }
+    free(inspection->is_noted);
+    inspection->is_noted = NULL;
     agui_threads_free(stage.threads);
     json_decref(stage.example);
     return !inspection->failure[0];

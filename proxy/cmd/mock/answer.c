@@ -1,6 +1,7 @@
 #include "proxy/cmd/mock/answer.h"
 
 #include "proxy/cmd/mock/live_ids.h"
+#include "proxy/cmd/mock/runtime_info.h"
 #include "proxy/system/terminal.h"
 
 #include <microhttpd.h>
@@ -58,6 +59,8 @@ static void answer_question(struct answerer *answerer, const struct question *li
         snprintf(call->note, sizeof call->note, "%.600s: %s", match.recorded->name,
                  reasons[match.fit]);
         script_with_live_ids(call->script, match.recorded, live, &earlier);
+    } else if (runtime_info_answer(&answerer->collection, live, call->script)) {
+        snprintf(call->note, sizeof call->note, "CopilotKit's list of agents, made from the runs");
     } else {
         answer_not_found(&answerer->collection, live, match.fit, call);
     }

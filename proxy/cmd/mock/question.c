@@ -127,13 +127,15 @@ struct question question_read(const char *method, const char *path, struct slice
     } else {
         memcpy(input, outer, sizeof input);
     }
+    struct jvalue agent_id = jvalue_if(jvalue_get(outer[PARAMS], "agentId"), J_STRING);
     struct question question = {
         .method = method,
         .path = path,
         .thread_id = jvalue_if(input[THREAD], J_STRING),
         .run_id = jvalue_if(input[RUN], J_STRING),
+        .agent_id = agent_id,
         .messages = jvalue_if(input[MESSAGES], J_ARRAY),
-        .agent = hash_after(hash_string(jvalue_get(outer[PARAMS], "agentId")), slice_of(path)),
+        .agent = hash_after(hash_string(agent_id), slice_of(path)),
         .thread = hash_string(input[THREAD]),
         .run = hash_string(input[RUN]),
     };

@@ -15,6 +15,7 @@ struct question {
     char action[SHOWN_BYTES];
     struct jvalue thread_id; /* a string, or absent */
     struct jvalue run_id;
+    struct jvalue agent_id; /* of CopilotKit's envelope */
     struct jvalue messages; /* an array, or absent */
     size_t message_count;
     struct jvalue last_message;

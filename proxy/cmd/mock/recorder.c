@@ -27,8 +27,8 @@ static struct script *stream_of(struct recorder *recorder) {
     return script;
 }
 
-void recorder_take_event(struct recorder *recorder, struct slice json, agui_time time) {
-    script_add_event(stream_of(recorder), advance(recorder, time), json, "\n\n");
+void recorder_take_event(struct recorder *recorder, struct slice json) {
+    script_add_event(stream_of(recorder), 0, json, "\n\n");
 }
 
 /* With no head to say what the body is, its first byte does, as for the validator. */
@@ -88,7 +88,7 @@ static void frame_json_lines(struct recorder *recorder) {
     for (struct slice rest = buffer_slice(&recorder->json_lines); rest.size;) {
         struct slice line = slice_trim(slice_split(&rest, '\n'));
         if (line.size) {
-            recorder_take_event(recorder, line, 0);
+            recorder_take_event(recorder, line);
         }
     }
     recorder->exchange.script.has_failed |= recorder->json_lines.status != BUFFER_OK;

@@ -17,7 +17,7 @@ struct recorder recorder_new(void);
 void recorder_fini(struct recorder *recorder);
 
 void recorder_take_step(struct recorder *recorder, const struct step *step);
-void recorder_take_event(struct recorder *recorder, struct slice json, agui_time time);
+void recorder_take_event(struct recorder *recorder, struct slice json);
 
 /* Hands over the exchange, which has no name yet, and starts afresh. `summary` is the validator's,
  * after the end. `is_cut` if the rest of the response was not saved. */

@@ -34,29 +34,22 @@ void script_end(struct script *script, agui_time time, agui_ending ending) {
     script_add(script, (struct step){STEP_END, time, .ending = ending});
 }
 
-void script_with_text(struct script *script, int status, struct slice text) {
+void script_with_body(struct script *script, int status, struct slice fields, struct slice body) {
     script_fini(script);
-    script_add(script, (struct step){STEP_RESPONSE_HEAD,
-                                     .bytes = SLICE("Content-Type\0text/plain; charset=utf-8\0"),
-                                     .status = status, .has_content_length = true});
-    script_add(script, (struct step){STEP_RESPONSE_BODY, .bytes = text});
+    script_add(script, (struct step){STEP_RESPONSE_HEAD, .bytes = fields, .status = status,
+                                     .has_content_length = true});
+    script_add(script, (struct step){STEP_RESPONSE_BODY, .bytes = body});
     script_end(script, 0, AGUI_ENDING_COMPLETE);
+}
+
+void script_with_text(struct script *script, int status, struct slice text) {
+    script_with_body(script, status, SLICE("Content-Type\0text/plain; charset=utf-8\0"), text);
 }
 
 static struct step step_at(const struct kept_step *kept) {
     struct step_walk walk = {.next = kept};
     step_walk_next(&walk);
     return walk.step;
-}
-
-void script_break_off(struct script *script) {
-    struct script broken = {.keeps_cors = script->keeps_cors};
-    for (struct step_walk walk = {.next = script->steps.first}; step_walk_next(&walk);) {
-        walk.step.ending = AGUI_ENDING_BROKEN;
-        script_add(&broken, walk.step);
-    }
-    script_fini(script);
-    *script = broken;
 }
 
 int script_status(const struct script *script) {

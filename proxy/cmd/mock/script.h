@@ -22,10 +22,9 @@ void script_add_event(struct script *script, agui_time time, struct slice json,
                       const char *frame_end);
 void script_end(struct script *script, agui_time time, agui_ending ending);
 
-/* Has a script that has ended drop the connection at that moment. */
-void script_break_off(struct script *script);
-
-/* A whole response of plain text, in place of all that the script had. */
+/* A whole response, in place of all that the script had. `fields` are as in a head's step. */
+void script_with_body(struct script *script, int status, struct slice fields, struct slice body);
+/* The same for plain text. */
 void script_with_text(struct script *script, int status, struct slice text);
 
 /* The head's status, or 0 if there is no head. */

@@ -187,8 +187,8 @@ static const struct setting rows[] = {
      .help = "Hold these conversations with a URL, as a frontend would: all that are built in, "
              "some by name, or those in a file of your own. Repeatable."},
     {"entry", "Input", COMMAND_SHOW, KIND_NUMBER, AT(har_entry), "N",
-     .help = "The entry of a HAR export to show, counted from 0 as check does. The default is the "
-             "last that is AG-UI.",
+     .help = "The entry of a HAR or DevTools export to show, counted from 0 as check does. The "
+             "default is the last that is AG-UI.",
      .default_number = SIZE_MAX, .highest = INT64_MAX, .flag_only = true},
     {"header", "Input", COMMAND_CHECK, KIND_REPEATS, AT(headers), "\"NAME: VALUE\"",
      .help = "A header to send to a URL. Repeatable."},

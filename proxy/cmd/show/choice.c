@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-/* The HAR reader names each exchange "entry N (METHOD PATH)". */
+/* The name of an export's exchange begins "entry N". */
 static size_t entry_of(const char *origin) {
     return (size_t)strtoull(origin + strlen("entry "), NULL, 10);
 }

@@ -28,9 +28,20 @@ static void echo(json_t *event, json_t *input, const char *key) {
     json_object_set(event, key, json_object_get(input, key));
 }
 
+/* On a later turn, an id that the client holds already would add to an old message. */
+static void number_id(json_t *event, const char *key, size_t messages) {
+    const char *id = json_string_value(json_object_get(event, key));
+    if (id && messages > 1) {
+        json_object_set_new(event, key, json_sprintf("%s-%zu", id, messages));
+    }
+}
+
 /* The caller frees the text. */
 static char *render_event(const struct demo_event *event, json_t *input, agui_time made_at) {
     json_t *json = parse_event(event);
+    size_t messages = json_array_size(json_object_get(input, "messages"));
+    number_id(json, "messageId", messages);
+    number_id(json, "toolCallId", messages);
     bool starts = strcmp(event->type, "RUN_STARTED") == 0;
     if (starts || strcmp(event->type, "RUN_FINISHED") == 0) {
         echo(json, input, "threadId");

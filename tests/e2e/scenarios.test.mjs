@@ -27,6 +27,7 @@ const call = (toolCallName, toolCallId = randomUUID()) => [
   { type: 'TOOL_CALL_END', toolCallId },
 ];
 
+const CORS = { 'access-control-allow-origin': '*', 'access-control-allow-headers': '*' };
 const STRAY_END = [{ type: 'TEXT_MESSAGE_END', messageId: 'never-started' }];
 
 /** What is special about a request, in the words of the scenario that is to show it. */
@@ -40,9 +41,9 @@ function featureOf({ messages, tools, state, resume }, { wasLeft, origin }) {
     'mixed-tools': tools.length === 1 && messages.filter(({ role }) => role === 'tool').length > 1,
     'agent-tool': !tools.length && messages.some(({ role }) => role === 'tool'),
     'frontend-tool': tools.length === 1 && last.role === 'tool',
-    'parallel-tools': messages.slice(-2).every(({ role }) => role === 'tool'),
+    'parallel-tools': tools.length === 2 && messages.length > 1,
     'second-turn': messages.length > 1,
-    state: Object.keys(state).length,
+    state: state?.trip,
     attachment: Array.isArray(last.content),
     'other-scripts': /\p{Script=Cyrillic}/u.test(last.content),
     'first-turn': /^Hello!/.test(last.content),
@@ -84,16 +85,15 @@ async function startAgent(t, change = () => {}) {
       : 'options';
     const answer = { ...(input && healthyAnswer(input)), ...change(feature, input) };
     const { events, outcome, isSlow, status = 200 } = answer;
-    const cors = { 'access-control-allow-origin': '*', 'access-control-allow-headers': '*' };
     if (!input || status !== 200) {
-      return response.writeHead(status, cors).end();
+      return response.writeHead(status, CORS).end();
     }
     const ids = { threadId: input.threadId, runId: input.runId };
     const started = { type: 'RUN_STARTED', ...ids, protocolVersion: '1.0' };
     const finished = events.at(-1)?.type === 'RUN_ERROR' ? [] : [{ type: 'RUN_FINISHED', ...ids }];
     const all = [started, ...events, ...finished.map((event) => ({ ...event, outcome }))];
     const frames = all.map((event) => sseFrame(event));
-    response.writeHead(200, { 'content-type': 'text/event-stream', ...cors });
+    response.writeHead(200, { 'content-type': 'text/event-stream', ...CORS });
     if (isSlow) {
       response.on('close', () => leftThreads.add(input.threadId));
       return response.write(frames.slice(0, 3).join(''));
@@ -159,7 +159,11 @@ describe('the built-in scenarios', { concurrency: true }, () => {
     ['second-turn', 'second-turn', EMPTY, [], 'symptom', 0],
     ['second-turn', 'second-turn', EMPTY, ['--symptoms=error'], 'failed', 1],
     ['second-turn', 'second-turn', EMPTY, ['--symptoms=warning'], 'warning', 0],
-    ['second-turn', 'second-turn', RUN_ERROR, [], 'not exercised', 0],
+    ['second-turn', 'second-turn', RUN_ERROR, [], 'warning', 0],
+    ['second-turn', 'second-turn', RUN_ERROR, ['--fail-on=warning'], 'warning', 1],
+    ['client-leaves', 'client-leaves', RUN_ERROR, [], 'not exercised', 0],
+    ['other-scripts', 'other-scripts', { events: text('GrÃ¼ÃŸe') }, [], 'failed', 1],
+    ['state', 'state', { status: 500 }, [], 'failed', 1],
     ['second-turn', 'second-turn', { status: 500 }, [], 'failed', 1],
     ['second-turn', 'second-turn', { status: 422 }, ['--fail-on=none'], 'failed', 0],
     ['second-turn', 'second-turn', { status: 429 }, [], 'not exercised', 0],
@@ -171,10 +175,12 @@ describe('the built-in scenarios', { concurrency: true }, () => {
     ['preflight', 'nothing', {}, ['--header=Authorization: secret'], 'symptom', 0],
   ]) {
     it(`call ${name} "${result}" for ${JSON.stringify(answer)} ${flags}`, async (t) => {
-      const scenarios = `--scenarios=first-turn,${name}`;
+      const scenarios = `--scenarios=${name},first-turn`;
       const { report, ...checked } = await check(t, only(feature, answer), scenarios, ...flags);
       assert.deepEqual([checked.status, marked(report)], [status, [[name, result]]]);
-      assert.equal(Boolean(report.unchecked), answer === RUN_ERROR);
+      const mayBeRefused = ['attachment', 'client-leaves'].includes(name) && result !== 'failed';
+      const isUnanswered = (answer === RUN_ERROR || 'status' in answer) && name !== 'preflight';
+      assert.equal(Boolean(report.unchecked), isUnanswered && !mayBeRefused);
       const preflights = checked.requests.filter(({ method }) => method === 'OPTIONS');
       assert.ok(preflights.every(({ headers }) => !headers.authorization));
     });
@@ -189,8 +195,18 @@ describe('the built-in scenarios', { concurrency: true }, () => {
 
   it('keep to their bound when the agent calls tools for ever', async (t) => {
     const endless = (_, { tools }) => ({ events: call(tools[0].name) });
-    const { requests } = await check(t, endless, '--scenarios=frontend-tool');
-    assert.equal(requests.length, 3);
+    const { requests, report } = await check(t, endless, '--scenarios=frontend-tool');
+    assert.equal(requests.length, 4);
+    assert.equal(report.scenarios[0].detail, 'AGUI2016; turn 1 needs more follow-ups than 3');
+  });
+
+  it('put each result right after its call', async (t) => {
+    const events = [...call('set_page_title'), ...call('set_font_size'), ...text('Wait.')];
+    const { requests } = await check(t, only(undefined, { events }), '--scenarios=parallel-tools');
+    assert.deepEqual(
+      requests[1].input.messages.map(({ role }) => role),
+      ['user', 'assistant', 'tool', 'assistant', 'tool', 'assistant'],
+    );
   });
 
   it('approve nothing, and cancel what they cannot refuse', async (t) => {
@@ -232,7 +248,11 @@ describe('a file of turns', { concurrency: true }, () => {
           ...call('pick'),
         ],
         '{"picked":1}': text('Good.'),
-        Two: [{ type: 'MESSAGES_SNAPSHOT', messages: messages.slice(-1) }, ...text('Fresh.')],
+        Two: [
+          { type: 'STATE_SNAPSHOT', snapshot: null },
+          { type: 'MESSAGES_SNAPSHOT', messages: messages.slice(-1) },
+          ...text('Fresh.'),
+        ],
         Three: text('Done.'),
       }[messages.at(-1).content],
     });
@@ -292,7 +312,7 @@ describe('a file of turns', { concurrency: true }, () => {
       threadId: 'old',
       messages: [{ id: 'm', role: 'user', content: 'Old' }],
       resume: [{ interruptId: 'old', status: 'cancelled' }],
-      tools: [TOOL],
+      tools: [TOOL, { ...TOOL, name: 'set_page_colour' }],
       state: { mine: 1 },
       forwardedProps: { user: 'u1' },
     };
@@ -369,6 +389,34 @@ describe('--capture', () => {
     isFixed = true;
     assert.equal((await runCheck(url, '--request', capture, ...flags)).status, 0);
     assert.deepEqual(await readdir(folder), names);
+  });
+
+  it("sends a browser's request again as a browser's", async (t) => {
+    const server = await startServer(async (request, response) => {
+      if (request.method === 'OPTIONS') {
+        return response.writeHead(204, CORS).end();
+      }
+      const { threadId, runId } = JSON.parse(await readText(request));
+      response.writeHead(200, { 'content-type': 'text/event-stream' });
+      response.end(
+        sseFrame({ type: 'RUN_STARTED', threadId, runId }) +
+          sseFrame({ type: 'RUN_ERROR', message: 'no' }),
+      );
+    });
+    t.after(server.stop);
+    const folder = dirname(await scratchFile(t, ''));
+    const { errors } = await runCheck(server.url, '--scenarios=preflight', '--capture', folder);
+    const again = await runCheck(server.url, '--request', errors.match(/^saved: (.*)$/m)[1]);
+    assert.ok(again.report.diagnostics.some(({ rule }) => rule === 'AGUI2020'));
+    assert.match(again.errors, /^warning: the run ended in RUN_ERROR/m);
+  });
+
+  it('does not take a HAR export for a request', async (t) => {
+    const { url, requests } = await startAgent(t);
+    const har = await scratchFile(t, '{"log": {"entries": []}}');
+    const { status, errors } = await runProgram('check', url, '--request', har);
+    assert.deepEqual([status, requests], [2, []]);
+    assert.match(errors, /is a HAR export/);
   });
 
   it('saves a refusal, and a silence with its times', async (t) => {

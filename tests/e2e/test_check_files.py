@@ -308,6 +308,17 @@ class DevToolsTest(CheckTest):
         bare = [{"kind": "event", "event": event} for event in BROKEN]
         self.assertEqual(findings(self.report(self.save(jsonl(bare)))), BROKEN_FINDINGS)
 
+    def test_a_request_without_events_is_no_fault_of_the_agent(self):
+        records = [{"kind": "note"}, asked("a"), asked("b"), *seen("b", HEALTHY)]
+        [note] = self.report(self.save(jsonl(records)), status=0)["unchecked"]
+        self.assertRegex(note, "entry 0 .*no event")
+
+    def test_exports_may_be_joined(self):
+        other = [event | {"runId": "r2"} if "runId" in event else event for event in HEALTHY]
+        records = [HEADER, asked("a"), *seen("a", HEALTHY),
+                   HEADER, asked("a", run_input=RUN_INPUT | {"runId": "r2"}), *seen("a", other)]
+        self.assertIn("✔", self.check(self.save(jsonl(records)), status=0))
+
     def test_a_payload_that_was_no_json_is_a_finding(self):
         records = [HEADER, asked("a"), *seen("a", run_of('{"type": "TEXT_'))]
         self.assertIn(("AGUI502", 1), findings(self.report(self.save(jsonl(records)))))

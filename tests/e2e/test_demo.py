@@ -122,6 +122,14 @@ class DemoTest(unittest.TestCase):
                 self.assertEqual(self.live("exchanges")["record"], record)
                 self.assertEqual("--admin-token-file" in self.stop(), flags == public)
 
+    def test_its_healthy_chat_stays_so_on_a_second_turn(self):
+        self.start()
+        check = subprocess.run([BINARY, "check", f"http://{self.startup['listen']}/chat",
+                                "--scenarios=second-turn"], capture_output=True, text=True,
+                               timeout=PATIENCE, env=environment())
+        self.assertRegex(check.stdout, "✔ second-turn +passed")
+        self.stop()
+
     def test_the_agent_refuses_what_is_no_run(self):
         self.start()
         for target, body, status in [("/chat", b"{", 400), ("/chat", b'{"threadId":1}', 400),

@@ -305,6 +305,13 @@ class Choosing(MockTest):
             self.assertEqual(self.answer(mock, run_input(*said_so_far, thread=answer)), answer)
             self.assertIn(reason, mock.next_line())
 
+    def test_equal_results_are_told_apart_by_their_calls(self):
+        def follow_up(question, call):
+            return run_input(question, {"role": "tool", "toolCallId": call, "content": "done"})
+        mock = self.serve(answering("painted", follow_up("Paint", "c1")),
+                          answering("sent", follow_up("Send", "c2")))
+        self.assertEqual(self.answer(mock, follow_up("Please send", "c2")), "sent")
+
     def test_the_answer_to_an_interrupt_counts_and_its_id_does_not(self):
         def resuming(interrupt, **payload):
             return run_input("Book", resume=[

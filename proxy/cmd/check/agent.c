@@ -2,6 +2,7 @@
 
 #include "proxy/cmd/check/endpoint.h"
 #include "proxy/cmd/check/scenarios.h"
+#include "proxy/cmd/common/command.h"
 #include "proxy/cmd/common/uuid.h"
 
 #include <stdio.h>
@@ -19,6 +20,12 @@ bool agent_inspect(struct inspection *inspection, const char *url) {
     struct slice given = buffer_slice(&inspection->request);
     struct call call = {.url = url, .body = given.size ? given : slice_of(made_up)};
     struct reply reply;
-    return endpoint_call(inspection, &call, &reply) &&
-           (!reply.fault[0] || inspection_fail(inspection, "%s", reply.fault));
+    if (!endpoint_call(inspection, &call, &reply) || reply.fault[0]) {
+        return inspection_fail(inspection, "%s", reply.fault);
+    }
+    if (reply.outcome == AGUI_OUTCOME_RUN_ERROR) {
+        progress_hide(&inspection->progress);
+        command_warn("the run ended in RUN_ERROR, which breaks no rule");
+    }
+    return true;
 }

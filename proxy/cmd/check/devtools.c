@@ -36,19 +36,22 @@ static double time_of(struct jvalue record) {
     return jvalue_number(jvalue_get(record, "tMs"));
 }
 
-/* Adds it if it is new. NULL if there is no room. */
+/* Adds it if it is new, or the record is a second request. NULL if there is no room. */
 static struct connection *find_connection(struct devtools *devtools, struct jvalue record,
                                           int64_t line) {
     struct slice id = jvalue_source(jvalue_get(record, "connId"));
     id = id.data ? id : SLICE("");
     json_t *known = json_object_getn(devtools->positions, id.data, id.size);
-    if (known) {
-        return connection_at(devtools, (size_t)json_integer_value(known));
+    struct connection *found =
+        known ? connection_at(devtools, (size_t)json_integer_value(known)) : NULL;
+    if (found && !(found->entry.method.size && jvalue_is(jvalue_get(record, "kind"), "request"))) {
+        return found;
     }
     size_t position = connection_count(devtools);
     struct connection added = {export_entry_new(line), time_of(record)};
     added.entry.status = HTTP_OK;
     added.entry.lacks_response_head = true;
+    added.entry.body_fault = "the export has no event of it, and does not say why";
     bool is_added =
         json_object_setn_new_nocheck(devtools->positions, id.data, id.size,
                                      json_integer((json_int_t)position)) == 0 &&
@@ -59,7 +62,7 @@ static struct connection *find_connection(struct devtools *devtools, struct jval
 /* The export has no headers, so the request gets those that the official client sends. */
 static void read_request(struct export_entry *entry, struct jvalue record) {
     struct jvalue input = jvalue_if(jvalue_get(record, "input"), J_OBJECT);
-    if (entry->method.size == 0 && jvalue_exists(input)) {
+    if (jvalue_exists(input)) {
         export_entry_set_target(entry, jvalue_get(record, "method"), jvalue_get(record, "url"));
         fields_add(&entry->request_headers, SLICE("Content-Type"), SLICE("application/json"));
         fields_add(&entry->request_headers, SLICE("Accept"), SLICE(EVENT_STREAM));
@@ -77,6 +80,7 @@ static void read_frame(struct connection *connection, struct jvalue record, bool
     export_entry_add_frame(entry, is_event ? "data: " : ": ",
                            content.kind == J_STRING ? jvalue_text(content, &scratch)
                                                     : jvalue_source(content));
+    entry->body_fault = is_event ? NULL : entry->body_fault;
     agui_time at = export_duration(time_of(record) - connection->started_ms);
     export_entry_add_piece(entry, (struct body_piece){entry->body.size - size_before, at, line});
     buffer_fini(&scratch);

@@ -73,12 +73,6 @@ static bool is_event_or_a2ui(struct jvalue object) {
     return false;
 }
 
-static bool is_devtools_record(struct jvalue object) {
-    struct jvalue kind = jvalue_get(object, "kind");
-    return jvalue_is(kind, "header") || jvalue_is(kind, "request") || jvalue_is(kind, "event") ||
-           jvalue_is(kind, "keepalive");
-}
-
 /* The reader for an object that holds a whole recording under `key`, or NULL. */
 static form_reader *find_wrapper(struct jvalue key) {
     return jvalue_is(key, "log")        ? read_har
@@ -103,7 +97,7 @@ static form_reader *recognise_object(struct input *input, size_t start, struct j
     if (is_event_or_a2ui(object)) {
         return is_indented ? read_json_sequence : read_stream;
     }
-    if (is_devtools_record(object)) {
+    if (jvalue_get(object, "kind").kind == J_STRING && !jvalue_exists(jvalue_get(object, "type"))) {
         return read_devtools;
     }
     if (jvalue_exists(jvalue_get(object, "threadId")) &&

@@ -20,6 +20,10 @@ static int check_json(const char *path, struct slice text) {
     if (scan.invalid_utf8) {
         return command_fail("--request: %s: it is not UTF-8; save it as UTF-8", path);
     }
+    /* It may hold the cookies of other sites, so it must not be posted. */
+    if (jvalue_exists(jvalue_get(jvalue_get(scan.value, "log"), "entries"))) {
+        return command_fail("--request: %s is a HAR export; give one request, or a capture", path);
+    }
     return scan.value.kind == J_OBJECT
                ? 0
                : command_fail("--request: %s must hold one JSON object", path);
@@ -29,14 +33,20 @@ static bool is_capture(struct slice text) {
     return jvalue_is(jvalue_get(scan_json(text, SCAN_MAX_DEPTH).value, "format"), CAPTURE_FORMAT);
 }
 
-/* The agent may answer in another format if it is asked for another. */
-static bool keep_accept(struct settings *settings, const char *accept) {
-    if (!accept || strpbrk(accept, "\r\n") ||
-        probe_given_header(&settings->headers, "Accept").data) {
-        return true;
+/* The format of the answer, and what a browser may do with it, depend on these. */
+static bool keep_headers(struct settings *settings, const struct fields *head) {
+    for (struct field field = {0}; fields_next(head, &field);) {
+        if (http_list_has("accept,content-type,origin,sec-fetch-mode,sec-fetch-site,user-agent",
+                          field.name) &&
+            !strpbrk(field.value, "\r\n") &&
+            !probe_given_header(&settings->headers, field.name).data) {
+            const char *header = settings_new_text(settings, "%s: %s", field.name, field.value);
+            if (!header || !settings_append(settings, &settings->headers, header)) {
+                return false;
+            }
+        }
     }
-    const char *header = settings_new_text(settings, "Accept: %s", accept);
-    return header && settings_append(settings, &settings->headers, header);
+    return true;
 }
 
 /* Returns what is wrong, or NULL. The body stays as it was, since it may be the fault. */
@@ -56,7 +66,7 @@ static const char *take_request(struct settings *settings, const struct capture 
     char *plain = agui_body_decompress(fields_get(&head, "Content-Encoding"), body.data, &body.size,
                                        request->limit, &is_whole);
     is_whole = is_whole && buffer_append(request, (struct slice){plain, body.size}) &&
-               keep_accept(settings, fields_get(&head, "Accept"));
+               (settings->scenarios.count || keep_headers(settings, &head));
     agui_string_free(plain);
     return is_whole ? NULL : "its request does not decode, or outgrows --max-request-bytes";
 }

@@ -1,5 +1,6 @@
 #include "proxy/cmd/check/scenarios.h"
 
+#include "core/base/show.h"
 #include "proxy/cmd/check/endpoint.h"
 #include "proxy/cmd/check/head.h"
 #include "proxy/cmd/check/probe.h"
@@ -10,7 +11,7 @@
 
 #include <poll.h>
 
-enum { HTTP_TOO_MANY_REQUESTS = 429, NAME_BYTES = 320 };
+enum { NAME_BYTES = 320 };
 
 /* What all scenarios share. */
 struct stage {
@@ -42,6 +43,12 @@ static void on_payload(void *user, const char *type, struct slice json) {
     frontend_see_event(&((struct play *)user)->frontend, type, json);
 }
 
+/* A wrong URL or a missing token would fail every scenario alike. */
+static bool is_out_of_reach(const struct reply *reply) {
+    int status = reply->status;
+    return reply->fault[0] && (status < 400 || status == 401 || (status >= 403 && status <= 405));
+}
+
 /* Each function from here on returns whether the scenario can go on. */
 
 static bool send_call(struct play *play, struct call call, struct reply *reply) {
@@ -52,9 +59,8 @@ static bool send_call(struct play *play, struct call call, struct reply *reply) 
     call.page_origin = play->scenario.page_origin;
     struct inspection *inspection = play->stage->inspection;
     bool is_sent = endpoint_call(inspection, &call, reply);
-    /* A wrong URL or a missing token would fail every scenario alike. */
-    bool is_out_of_reach = is_sent && reply->fault[0] && !play->stage->has_answer;
-    return is_sent && (!is_out_of_reach || inspection_fail(inspection, "%s", reply->fault));
+    bool is_hopeless = is_sent && !play->stage->has_answer && is_out_of_reach(reply);
+    return is_sent && (!is_hopeless || inspection_fail(inspection, "%s", reply->fault));
 }
 
 static bool is_same_origin(const struct play *play) {
@@ -75,7 +81,7 @@ static bool ask_for_permission(struct play *play) {
         return false;
     }
     if (reply.fault[0]) {
-        return scenario_row_stop(&play->row, AGUI_SCENARIO_NOT_EXERCISED, "the preflight got %s",
+        return scenario_row_stop(&play->row, AGUI_SCENARIO_SYMPTOM, "the preflight got %s",
                                  reply.fault);
     }
     /* With its symptom switched off, a refusal has not marked the row. */
@@ -85,26 +91,30 @@ static bool ask_for_permission(struct play *play) {
                               "the preflight got status %d", reply.status));
 }
 
-static bool judge_failure(struct play *play, const struct turn *turn, const struct reply *reply) {
-    bool is_excused = reply->status == HTTP_TOO_MANY_REQUESTS || status_is_success(reply->status) ||
-                      (reply->status / 100 == 4 && turn->may_be_refused);
-    return scenario_row_stop(&play->row,
-                             is_excused ? AGUI_SCENARIO_NOT_EXERCISED : AGUI_SCENARIO_FAILED,
-                             "request %zu: %s", play->requests, reply->fault);
+/* No rule objects to a refusal or to RUN_ERROR, but the user gets no answer. */
+static bool stop_unanswered(struct play *play, const struct turn *turn, const struct reply *reply) {
+    struct inspection *inspection = play->stage->inspection;
+    bool is_run_error = !reply->fault[0];
+    bool is_expected = turn->may_be_refused && (is_run_error || reply->status / 100 == 4);
+    bool is_excused =
+        is_expected || reply->status == 429 || (!is_run_error && status_is_success(reply->status));
+    agui_scenario_result result = is_excused     ? AGUI_SCENARIO_NOT_EXERCISED
+                                  : is_run_error ? AGUI_SCENARIO_WARNING
+                                                 : AGUI_SCENARIO_FAILED;
+    if (!is_expected) {
+        inspection_note_unchecked(inspection, "the rest of the scenario");
+    }
+    return scenario_row_stop(&play->row, result, "request %zu: %s", play->requests,
+                             is_run_error ? "the run ended in RUN_ERROR" : reply->fault);
 }
 
 static bool take_reply(struct play *play, const struct turn *turn, const struct reply *reply) {
     play->outcome = reply->outcome;
-    if (reply->fault[0]) {
-        return judge_failure(play, turn, reply);
-    }
-    play->stage->has_answer = true;
-    if (reply->outcome == AGUI_OUTCOME_RUN_ERROR) {
-        /* It is legal, but a model without its key must not earn the agent a clean report. */
-        inspection_note_unchecked(play->stage->inspection, "whatever RUN_ERROR kept from coming");
+    play->stage->has_answer |= !reply->fault[0];
+    if (reply->fault[0] || (reply->outcome == AGUI_OUTCOME_RUN_ERROR && !play->client_has_failed)) {
+        return stop_unanswered(play, turn, reply);
     }
     const char *cause = play->client_has_failed                    ? "failed in the client"
-                        : reply->outcome == AGUI_OUTCOME_RUN_ERROR ? "ended in RUN_ERROR"
                         : reply->outcome == AGUI_OUTCOME_TRUNCATED ? "was cut short"
                         : !reply->conversation                     ? "outgrew a limit of validation"
                                                                    : NULL;
@@ -133,11 +143,14 @@ static bool run(struct play *play, const struct turn *turn) {
     return goes_on;
 }
 
+static bool answer_has(const struct play *play, const char *text) {
+    struct slice answer = buffer_slice(&play->frontend.answer);
+    return memmem(answer.data, answer.size, text, strlen(text));
+}
+
 /* Why the turn has not shown what it is for, or NULL. */
 static const char *find_unmet_need(const struct play *play, const struct turn *turn) {
     const struct deeds *deeds = &play->frontend.deeds;
-    struct slice answer = buffer_slice(&play->frontend.answer);
-    const char *text = turn->needed_text;
     if (deeds->frontend_calls < turn->needs.frontend_calls) {
         return deeds->frontend_calls ? "the agent called too few frontend tools at once"
                                      : "the agent called no frontend tool";
@@ -149,7 +162,7 @@ static const char *find_unmet_need(const struct play *play, const struct turn *t
     if (deeds->interrupts < turn->needs.interrupts) {
         return deeds->interrupts ? "too few interrupts came" : "no interrupt came";
     }
-    if (text && !memmem(answer.data, answer.size, text, strlen(text))) {
+    if (turn->needed_text && !answer_has(play, turn->needed_text)) {
         return "the answer lacks the text that was asked for";
     }
     return turn->leaves_at && play->outcome != AGUI_OUTCOME_CLIENT_ABORT
@@ -157,25 +170,34 @@ static const char *find_unmet_need(const struct play *play, const struct turn *t
                : NULL;
 }
 
+static bool judge_turn(struct play *play, const struct turn *turn) {
+    for (size_t i = 0; i < json_array_size(turn->forbidden_texts); i++) {
+        const char *text = json_string_value(json_array_get(turn->forbidden_texts, i));
+        if (answer_has(play, text)) {
+            return scenario_row_stop(&play->row, AGUI_SCENARIO_FAILED, "the answer has %s",
+                                     show(slice_of(text)).text);
+        }
+    }
+    const char *unmet = find_unmet_need(play, turn);
+    return !unmet || scenario_row_stop(&play->row, AGUI_SCENARIO_NOT_EXERCISED, "%s", unmet);
+}
+
 static bool take_turn(struct play *play, size_t index) {
     struct turn turn = scenario_turn(&play->scenario, index);
-    if (play->frontend.owes_follow_up && play->outcome != AGUI_OUTCOME_CLIENT_ABORT) {
-        return scenario_row_stop(&play->row, AGUI_SCENARIO_NOT_EXERCISED,
-                                 "turn %zu needs more follow-ups than %zu", index,
-                                 play->scenario.follow_ups);
-    }
     inspection_pause(play->stage->inspection);
     poll(NULL, 0, (int)(turn.pause_seconds * SECOND / MILLISECOND));
     frontend_begin_turn(&play->frontend, &turn);
-    size_t runs = 0;
-    do {
-        if (!run(play, &turn)) {
-            return false;
+    for (size_t follow_ups = 0; run(play, &turn); follow_ups++) {
+        if (!play->frontend.owes_follow_up || play->outcome == AGUI_OUTCOME_CLIENT_ABORT) {
+            return judge_turn(play, &turn);
         }
-    } while (play->frontend.owes_follow_up && play->outcome != AGUI_OUTCOME_CLIENT_ABORT &&
-             runs++ < play->scenario.follow_ups);
-    const char *unmet = find_unmet_need(play, &turn);
-    return !unmet || scenario_row_stop(&play->row, AGUI_SCENARIO_NOT_EXERCISED, "%s", unmet);
+        if (follow_ups == play->scenario.follow_ups) {
+            return scenario_row_stop(&play->row, AGUI_SCENARIO_NOT_EXERCISED,
+                                     "turn %zu needs more follow-ups than %zu", index + 1,
+                                     follow_ups);
+        }
+    }
+    return false;
 }
 
 static void play_scenario(struct stage *stage, json_t *json) {

@@ -1,7 +1,7 @@
 #include "proxy/cmd/mock/match.h"
 
 /* Of two exchanges the better one has the greater member, at the first where they differ. */
-enum { BY_FIT, BY_REQUEST, BY_IDS, BY_THREAD, BY_ORDER, RANKS };
+enum { BY_FIT, BY_REQUEST, BY_CALL, BY_IDS, BY_THREAD, BY_ORDER, RANKS };
 
 static bool asks_the_same(const struct saved_exchange *recorded, const struct question *live) {
     return !recorded->question.method || strcmp(recorded->question.action, live->action) == 0 ||
@@ -50,6 +50,9 @@ static void rank(const struct collection *collection, const struct saved_exchang
     const struct saved_exchange *previous = played.on_thread;
     ranks[BY_FIT] = fit_of(recorded, live, previous);
     ranks[BY_REQUEST] = !question_is_run(live) && question->method;
+    /* Many tools give the same result, but the id of a call is the recorded agent's. */
+    ranks[BY_CALL] =
+        ranks[BY_FIT] == FIT_LAST_MESSAGE && question->answered_call == live->answered_call;
     if (previous) {
         /* Recorded threads may be interleaved, and a live one keeps to its own. */
         ranks[BY_THREAD] = recorded > previous && question->thread == previous->question.thread;

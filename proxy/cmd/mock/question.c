@@ -88,6 +88,7 @@ static void read_conversation(struct question *question, struct jvalue resume) {
         question->last_words = hash_message(message.value);
         question->conversation = join(question->conversation, question->last_words);
     }
+    question->answered_call = hash_string(jvalue_get(question->last_message, "toolCallId"));
     question->resumes = jvalue_has_items(resume);
     question->conversation = hash_members(question->conversation, resume, "status", "payload");
     question->last_words = hash_members(question->last_words, resume, "status", "payload");

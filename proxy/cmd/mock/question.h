@@ -24,6 +24,7 @@ struct question {
     fingerprint agent; /* the path, and the agent that CopilotKit's envelope names */
     fingerprint thread;
     fingerprint run;
+    fingerprint answered_call; /* by the last message, or 0 */
     /* What was said, whatever its ids. Both include the answers to interrupts. */
     fingerprint conversation;
     fingerprint last_words;

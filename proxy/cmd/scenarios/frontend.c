@@ -36,13 +36,25 @@ static json_t *merge_input(json_t *example, json_t *own) {
     return object_with(input, "threadId", is_whole ? json_string(uuid_random().text) : NULL);
 }
 
-static json_t *names_of(json_t *tools) {
-    json_t *names = json_object();
+/* By name. Of two with one name, the later counts. */
+static json_t *index_tools(json_t *tools) {
+    json_t *index = json_object();
     for (size_t i = 0; i < json_array_size(tools); i++) {
-        const char *name = json_string_value(json_object_get(json_array_get(tools, i), "name"));
-        names = name ? object_with(names, name, json_true()) : names;
+        json_t *tool = json_array_get(tools, i);
+        const char *name = json_string_value(json_object_get(tool, "name"));
+        index = object_with(index, name ? name : "", json_incref(tool));
     }
-    return names;
+    return index;
+}
+
+static json_t *list_tools(json_t *index) {
+    json_t *list = json_array();
+    const char *name;
+    json_t *tool;
+    json_object_foreach(index, name, tool) {
+        list = array_with(list, json_incref(tool));
+    }
+    return list;
 }
 
 /* Moves a member of the input to where it can change. */
@@ -69,7 +81,8 @@ void frontend_init(struct frontend *frontend, const struct scenario *scenario, j
         frontend->envelope = json_incref(copy);
     }
     json_decref(copy);
-    frontend->tool_names = names_of(json_object_get(frontend->input, "tools"));
+    frontend->tools = index_tools(json_object_get(frontend->input, "tools"));
+    frontend->input = object_with(frontend->input, "tools", list_tools(frontend->tools));
     take_out(frontend->input, "messages", &frontend->messages, CONTENTS);
     take_out(frontend->input, "state", &frontend->state, WHOLE);
 }
@@ -77,7 +90,7 @@ void frontend_init(struct frontend *frontend, const struct scenario *scenario, j
 void frontend_fini(struct frontend *frontend) {
     json_decref(frontend->envelope);
     json_decref(frontend->input);
-    json_decref(frontend->tool_names);
+    json_decref(frontend->tools);
     buffer_fini(&frontend->messages);
     buffer_fini(&frontend->resume);
     buffer_fini(&frontend->state);
@@ -113,7 +126,9 @@ bool frontend_write_request(struct frontend *frontend, struct buffer *out) {
     append_json(out,
                 object_with(json_incref(frontend->input), "runId", json_string(uuid_random().text)),
                 CONTENTS);
-    write_part(out, ",\"state\":", &frontend->state, "");
+    if (!slice_is(buffer_slice(&frontend->state), "null")) {
+        write_part(out, ",\"state\":", &frontend->state, "");
+    }
     write_part(out, ",\"messages\":[", &frontend->messages, "]");
     if (frontend->resume.size || frontend->resume.status) {
         write_part(out, ",\"resume\":[", &frontend->resume, "]");
@@ -121,7 +136,7 @@ bool frontend_write_request(struct frontend *frontend, struct buffer *out) {
     buffer_append(out, frontend->envelope ? SLICE("}}") : SLICE("}"));
     buffer_clear(&frontend->resume);
     frontend->should_leave = false;
-    return frontend->tool_names && out->status == BUFFER_OK;
+    return frontend->tools && out->status == BUFFER_OK;
 }
 
 /* ---- The response --------------------------------------------------------------------------- */
@@ -223,7 +238,7 @@ static void read_call(struct reading *reading, struct jvalue call) {
     struct jvalue id = jvalue_get(call, "id");
     struct slice name =
         jvalue_text(jvalue_get(jvalue_get(call, "function"), "name"), &reading->scratch);
-    if (!json_object_getn(frontend->tool_names, name.data, name.size)) {
+    if (!json_object_getn(frontend->tools, name.data, name.size)) {
         reading->agent_calls++;
         return;
     }
@@ -234,9 +249,13 @@ static void read_call(struct reading *reading, struct jvalue call) {
     }
 }
 
+/* A result goes right after its call, as in CopilotKit. Models refuse it anywhere else. */
 static void read_message(struct reading *reading, struct jvalue message) {
     struct jvalue role = jvalue_get(message, "role");
     struct jvalue content = jvalue_get(message, "content");
+    if (!jvalue_is(role, "activity")) {
+        buffer_append(next_item(&reading->frontend->messages), jvalue_source(message));
+    }
     if (jvalue_is(role, "user")) {
         reading->agent_calls = 0;
         buffer_clear(&reading->frontend->answer);
@@ -257,9 +276,6 @@ void frontend_take_conversation(struct frontend *frontend, const char *json) {
     buffer_clear(&frontend->messages);
     for (struct jwalk message = jwalk_items(messages); jwalk_next(&message);) {
         mark_answered(&reading, jvalue_get(message.value, "toolCallId"));
-        if (!jvalue_is(jvalue_get(message.value, "role"), "activity")) {
-            buffer_append(next_item(&frontend->messages), jvalue_source(message.value));
-        }
     }
     for (struct jwalk message = jwalk_items(messages); jwalk_next(&message);) {
         read_message(&reading, message.value);

@@ -9,7 +9,7 @@ struct frontend {
     const struct scenario *scenario; /* borrowed */
     json_t *envelope;                /* CopilotKit's, without its body; or NULL */
     json_t *input;                   /* the members that are the same in each request */
-    json_t *tool_names;              /* as keys */
+    json_t *tools;                   /* by name */
     struct buffer messages;          /* the items of the list, like `resume` */
     struct buffer resume;
     struct buffer state;

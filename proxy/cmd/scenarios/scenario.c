@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#define TEXTS "a list of strings"
 #define LEAVE_CHOICES "\"text\" or \"arguments\""
 
 enum { DEFAULT_FOLLOW_UPS = 2, MAX_TURNS = 100 };
@@ -43,6 +44,7 @@ static const struct member scenario_members[] = {
 static const struct member turn_members[] = {
     {"say", STRING | ARRAY, "a string, or a list of content parts", 0},
     {"needs", OBJECT, "an object", 0},
+    {"failsOn", ARRAY, TEXTS, 0},
     {"pause", NUMBER, "from 0 to 600 seconds", 600},
     {"leave", STRING, LEAVE_CHOICES, 0},
     {"mayBeRefused", BOOLEAN, "true or false", 0},
@@ -114,6 +116,12 @@ static bool check_turn(json_t *turn, char *fault) {
     if (json_is_string(turn)) {
         return true;
     }
+    json_t *texts = json_object_get(turn, "failsOn");
+    for (size_t i = 0; i < json_array_size(texts); i++) {
+        if (!json_string_length(json_array_get(texts, i))) {
+            return complain(fault, "\"failsOn\" must be " TEXTS);
+        }
+    }
     return check_members(turn_members, turn, fault) &&
            check_members(need_members, json_object_get(turn, "needs"), fault) &&
            (!json_object_get(turn, "leave") || leaves_at(turn) ||
@@ -170,6 +178,7 @@ struct turn scenario_turn(const struct scenario *scenario, size_t index) {
         .needs = {count_in(needs, "frontendCalls", 0), count_in(needs, "agentCalls", 0),
                   count_in(needs, "interrupts", 0)},
         .needed_text = json_string_value(json_object_get(needs, "text")),
+        .forbidden_texts = json_object_get(json, "failsOn"),
         .pause_seconds = json_number_value(json_object_get(json, "pause")),
         .leaves_at = leaves_at(json),
         .may_be_refused = json_is_true(json_object_get(json, "mayBeRefused")),

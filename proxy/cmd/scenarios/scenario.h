@@ -21,6 +21,7 @@ struct turn {
     json_t *content; /* of the user's message */
     struct deeds needs;
     const char *needed_text; /* or NULL */
+    json_t *forbidden_texts; /* strings, or NULL */
     double pause_seconds;    /* before it */
     enum streamed leaves_at;
     bool may_be_refused;

@@ -46,6 +46,7 @@ void groups_reset(struct groups *groups) {
 
 void groups_forget_ids(struct groups *groups) {
     activities_clear(&groups->activities);
+    SLIST_INIT(&groups->history.last_turn_calls);
     ids_clear(&groups->ids, entity_release);
 }
 

@@ -1,25 +1,33 @@
 /* The subject of a finding whose rule has named none. This runs only for findings. */
 #include "core/dispatch/dispatch.h"
 
-/* A tool runs between its call and its result, so that is where one crashes or hangs. */
+/* A tool runs between its call and its result, so that is where one crashes or hangs. A frontend's
+ * tool runs only after the stream. */
+static bool is_under_way(const struct context *ctx, const struct item *call) {
+    return call->run.open ||
+           (!call->run.answered && !call->has_answer && !call_is_frontend(ctx, call));
+}
+
 static fingerprint find_work_under_way(const struct groups *groups) {
-    const struct item *open = NULL;
-    const struct item *waiting = NULL;
+    struct context *ctx = groups->ctx;
+    struct tool_set tools = {0};
     for (const struct item *call = STAILQ_FIRST(&groups->calls.in_run); call;
          call = STAILQ_NEXT(call, call_link)) {
-        open = call->run.open ? call : open;
-        waiting = call->run.answered || call->has_answer ? waiting : call;
+        tool_set_add(ctx, &tools, is_under_way(ctx, call) ? call->tool_name : 0);
     }
-    const struct item *text = TAILQ_FIRST(&groups->items.open[SPACE_TEXT]);
-    if (open || (waiting && (!text || text->opened_at < waiting->opened_at))) {
-        return (open ? open : waiting)->tool_name;
+    for (const struct item *call = SLIST_FIRST(&groups->history.last_turn_calls); call;
+         call = SLIST_NEXT(call, turn_link)) {
+        tool_set_add(ctx, &tools, is_under_way(ctx, call) ? call->tool_name : 0);
+    }
+    if (tools.count) {
+        return subject_keep_tools(ctx, &tools);
     }
     struct slice innermost = NO_SLICE;
     for (const struct step *step = TAILQ_FIRST(&groups->steps.open); step;
          step = TAILQ_NEXT(step, open_link)) {
         innermost = step->entry.key;
     }
-    return subject_keep_step(groups->ctx, innermost);
+    return subject_keep_step(ctx, innermost);
 }
 
 static fingerprint find_in_event(struct groups *groups, const struct event *event) {

@@ -92,6 +92,7 @@ struct findings {
     struct route_names route;
     struct table subjects;
     size_t subject_bytes;
+    uint64_t tool_sets; /* begun so far */
     /* Gives the subject of a finding at this place, if its rule has named none. */
     fingerprint (*find_subject)(void *finder, enum check check, const struct place *place);
     void *finder;

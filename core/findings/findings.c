@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 enum { MESSAGE_CAPACITY = 1024, MAX_HELD = 1024, MAX_SEEN_KEYS = 4096 };
+/* Types for first_in_run_for(), beyond those that rules use. */
+enum { SEEN_ONCE = 1 << 16, SEEN_WARNING };
 
 struct held_finding {
     STAILQ_ENTRY(held_finding) link;
@@ -71,18 +73,14 @@ struct identity identity_of(const struct context *ctx, const agui_finding *findi
 }
 
 static struct finding_extras extras_of(struct context *ctx, const agui_finding *finding,
-                                       enum check check, const struct site *site) {
+                                       enum check check, fingerprint subject) {
     struct findings *findings = &ctx->findings;
     struct route_names *route = &findings->route;
     if (!route->is_settled) {
         route->path = route_of_path(route->path.text, ctx->summary.thread_id, ctx->summary.run_id);
         route->is_settled = true;
     }
-    struct finding_extras extras = {check, site->subject, NULL};
-    if (!site->has_subject) {
-        extras.subject = findings->find_subject(findings->finder, check,
-                                                site->place ? site->place : &ctx->place);
-    }
+    struct finding_extras extras = {check, subject, NULL};
     if (findings->baseline) {
         struct identity identity = identity_of(ctx, finding, &extras);
         extras.entry = baseline_get(findings->baseline, &identity);
@@ -179,10 +177,13 @@ void findings_release(struct context *ctx, struct held_findings *held) {
     drop_held(ctx, held);
 }
 
-/* Where a warning or an error has named the cause, a symptom adds nothing. */
-static bool is_explained(const struct context *ctx, size_t symptom) {
+/* Where a warning or an error has named the cause, a symptom adds nothing. With a baseline, that
+ * holds only for the same subject, as the cause may be known and the symptom new. */
+static bool is_explained(const struct context *ctx, size_t symptom, fingerprint subject) {
     const int *cause = catalog_inputs[symptom].explained_by;
-    while (*cause >= 0 && !has_warned(ctx, *cause)) {
+    while (*cause >= 0 &&
+           !(ctx->findings.baseline ? was_seen_in_run(ctx, subject, *cause, SEEN_WARNING)
+                                    : has_warned(ctx, *cause))) {
         cause++;
     }
     return *cause >= 0;
@@ -193,7 +194,7 @@ static agui_severity severity_of(const struct context *ctx, const agui_check *ch
     size_t rule = check->rule->index;
     /* A profile is a version of AG-UI, and says nothing of a stream that has none. */
     bool applies = ctx->stage == STAGE_A2UI || config_has_rule(ctx->config, check->rule);
-    if (!applies || rule_is_stopped(ctx, rule) || is_explained(ctx, rule)) {
+    if (!applies || rule_is_stopped(ctx, rule)) {
         return AGUI_SEVERITY_OFF;
     }
     if (ctx->config->overrides[rule].set) {
@@ -221,8 +222,36 @@ static void note_what_client_does(struct context *ctx, enum check check, const s
     }
 }
 
+static const struct place *place_of(const struct context *ctx, const struct site *site) {
+    return site->place ? site->place : &ctx->place;
+}
+
+static fingerprint subject_of(struct context *ctx, enum check check, const struct site *site) {
+    return site->has_subject
+               ? site->subject
+               : ctx->findings.find_subject(ctx->findings.finder, check, place_of(ctx, site));
+}
+
+static bool is_repeat(struct context *ctx, enum check check, const struct site *site) {
+    if (!site->may_vary || !ctx->findings.baseline) {
+        return was_raised(ctx, check);
+    }
+    struct pointer key = {0};
+    pointer_append(&key, slice_of(place_of(ctx, site)->type));
+    pointer_append(&key, slice_of(site->pointer));
+    return !first_in_run_for(ctx, subject_of(ctx, check, site), catalog_checks[check].rule->index,
+                             SEEN_ONCE, slice_of(key.text));
+}
+
+static void note_warning(struct context *ctx, size_t rule, fingerprint subject) {
+    ctx->findings.warned[rule / 8] |= 1U << rule % 8;
+    if (ctx->findings.baseline) {
+        first_in_run_for(ctx, subject, rule, SEEN_WARNING, NO_SLICE);
+    }
+}
+
 bool report(struct context *ctx, enum check check, struct site site, const char *format, ...) {
-    if (site.is_once && was_raised(ctx, check)) {
+    if (site.is_once && is_repeat(ctx, check, &site)) {
         return false;
     }
     ctx->findings.raised[check / 8] |= 1U << check % 8;
@@ -237,7 +266,13 @@ bool report(struct context *ctx, enum check check, struct site site, const char 
     if (severity == AGUI_SEVERITY_OFF) {
         return false;
     }
-    ctx->findings.warned[rule / 8] |= (severity >= AGUI_SEVERITY_WARNING) << rule % 8;
+    fingerprint subject = subject_of(ctx, check, &site);
+    if (is_explained(ctx, rule, subject)) {
+        return false;
+    }
+    if (severity >= AGUI_SEVERITY_WARNING) {
+        note_warning(ctx, rule, subject);
+    }
     char formatted[2 * MESSAGE_CAPACITY];
     va_list arguments;
     va_start(arguments, format);
@@ -246,7 +281,7 @@ bool report(struct context *ctx, enum check check, struct site site, const char 
     char message[MESSAGE_CAPACITY];
     copy_as_utf8(message, sizeof message, slice_of(formatted));
 
-    const struct place *place = site.place ? site.place : &ctx->place;
+    const struct place *place = place_of(ctx, &site);
     struct pointer pointer;
     if (site.is_in_request) {
         pointer = pointer_format("%s%s", ctx->request_prefix, site.pointer);
@@ -265,7 +300,7 @@ bool report(struct context *ctx, enum check check, struct site site, const char 
         .column = profile,
         .line = place->line,
     };
-    struct finding_extras extras = extras_of(ctx, &finding, check, &site);
+    struct finding_extras extras = extras_of(ctx, &finding, check, subject);
     if (blames_client && ctx->stage != STAGE_EVENTS) {
         hold(ctx, &ctx->findings.about_request, &finding, &extras);
     } else if (site.rests_on_request && ctx->run_may_be_history) {
@@ -276,11 +311,22 @@ bool report(struct context *ctx, enum check check, struct site site, const char 
     return true;
 }
 
+static struct entry probe_seen(const struct context *ctx, fingerprint subject, enum rule rule,
+                               unsigned type, struct slice key) {
+    uint64_t space = ((uint64_t)rule << 32 | type) ^ (ctx->findings.baseline ? subject : 0);
+    return table_probe(&ctx->hash_key, space, key);
+}
+
+bool was_seen_in_run(const struct context *ctx, fingerprint subject, enum rule rule,
+                     unsigned type) {
+    struct entry probe = probe_seen(ctx, subject, rule, type, NO_SLICE);
+    return table_find(&ctx->findings.seen_in_run, &probe);
+}
+
 bool first_in_run_for(struct context *ctx, fingerprint subject, enum rule rule, unsigned type,
                       struct slice key) {
     struct table *seen = &ctx->findings.seen_in_run;
-    uint64_t space = ((uint64_t)rule << 32 | type) ^ (ctx->findings.baseline ? subject : 0);
-    struct entry probe = table_probe(&ctx->hash_key, space, key);
+    struct entry probe = probe_seen(ctx, subject, rule, type, key);
     if (table_find(seen, &probe)) {
         return false;
     }

@@ -15,6 +15,7 @@ struct site {
     bool omits_type;
     bool is_in_request;
     bool is_once;
+    bool may_vary; /* see once_per_identity() */
     bool info_at_most;
     bool client_ignores;   /* the official client drops this part before it could fail on it */
     bool rests_on_request; /* void, should the run turn out to be replayed history */
@@ -65,6 +66,13 @@ static inline struct site once(struct site site) {
     return site;
 }
 
+/* The same, if its subject, event type or pointer may vary. With a baseline, each of those is
+ * reported once in a run, or a known finding would hide a new one. */
+static inline struct site once_per_identity(struct site site) {
+    site.may_vary = true;
+    return once(site);
+}
+
 static inline struct site resting_on_request(struct site site) {
     site.rests_on_request = true;
     return site;
@@ -104,6 +112,14 @@ bool first_in_run_for(struct context *ctx, fingerprint subject, enum rule rule, 
 static inline bool first_in_run(struct context *ctx, enum rule rule, unsigned type,
                                 struct slice key) {
     return first_in_run_for(ctx, 0, rule, type, key);
+}
+
+/* Whether first_in_run_for() has had these, with no key. */
+bool was_seen_in_run(const struct context *ctx, fingerprint subject, enum rule rule, unsigned type);
+
+/* For a key that tells findings apart only for a baseline, which knows each by itself. */
+static inline struct slice with_baseline(const struct context *ctx, struct slice key) {
+    return ctx->findings.baseline ? key : NO_SLICE;
 }
 
 /* The subject that a finding of this check would have, at the event being judged. */

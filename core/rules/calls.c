@@ -169,8 +169,8 @@ static bool is_unanswered(const struct item *call) {
     return !call->run.answered && !call->run.excused && !call->has_answer;
 }
 
-/* Marks the calls on the list, and returns an entry that should not be there. */
-static struct jvalue mark_pending(struct ids *ids, struct jvalue pending) {
+/* Marks the calls on the list, and returns the first entry that should not be there. */
+static struct jvalue mark_pending(struct ids *ids, struct jvalue pending, struct tool_set *wrong) {
     struct jvalue stray = NO_JVALUE;
     for (struct jwalk walk = jwalk_items(pending); jwalk_next(&walk);) {
         struct item *call = item_find(ids, SPACE_CALL, walk.value);
@@ -179,6 +179,9 @@ static struct jvalue mark_pending(struct ids *ids, struct jvalue pending) {
         }
         bool belongs = call && (call->run.excused ||
                                 (call->run.call != CALL_NOT_OPENED && !call->run.answered));
+        if (!belongs && call) {
+            tool_set_add(ids->ctx, wrong, call->tool_name);
+        }
         if (!belongs && !jvalue_exists(stray)) {
             stray = jvalue_if(walk.value, J_STRING);
         }
@@ -187,24 +190,30 @@ static struct jvalue mark_pending(struct ids *ids, struct jvalue pending) {
 }
 
 static void judge_pending_list(struct calls *calls, struct jvalue pending) {
-    struct jvalue stray = mark_pending(calls->ids, pending);
-    const struct item *omitted = STAILQ_FIRST(&calls->in_run);
-    while (omitted && (omitted->run.pending || !is_unanswered(omitted))) {
-        omitted = STAILQ_NEXT(omitted, call_link);
+    struct tool_set wrong = {0};
+    struct jvalue stray = mark_pending(calls->ids, pending, &wrong);
+    const struct item *omitted = NULL;
+    for (const struct item *call = STAILQ_FIRST(&calls->in_run); call;
+         call = STAILQ_NEXT(call, call_link)) {
+        if (!call->run.pending && is_unanswered(call)) {
+            omitted = omitted ? omitted : call;
+            tool_set_add(calls->ctx, &wrong, call->tool_name);
+        }
     }
-    struct site site = here("/outcome/pendingToolCallIds");
+    fingerprint tools = subject_keep_tools(calls->ctx, &wrong);
+    struct site site = about(tools, here("/outcome/pendingToolCallIds"));
     if (jvalue_exists(stray)) {
-        report(calls->ctx, CHECK_PENDING_LIST_WRONG, about(tool_of_call(calls->ids, stray), site),
+        report(calls->ctx, CHECK_PENDING_LIST_WRONG, site,
                "pendingToolCallIds lists %s, which this run did not leave unanswered; list exactly "
                "the calls that it started and gave no result",
                jvalue_show(stray).text);
     } else if (omitted && jvalue_has_items(pending)) {
-        report(calls->ctx, CHECK_PENDING_LIST_WRONG, about(omitted->tool_name, site),
+        report(calls->ctx, CHECK_PENDING_LIST_WRONG, site,
                "pendingToolCallIds omits the unanswered call %s; list every call that the run "
                "started and gave no result",
                show(omitted->entry.key).text);
     } else if (omitted) {
-        report(calls->ctx, CHECK_PENDING_LIST_ABSENT, about(omitted->tool_name, here("/outcome")),
+        report(calls->ctx, CHECK_PENDING_LIST_ABSENT, about(tools, here("/outcome")),
                "the run leaves call %s unanswered; name it in the outcome's pendingToolCallIds",
                show(omitted->entry.key).text);
     }

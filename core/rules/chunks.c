@@ -64,7 +64,8 @@ static struct chunk_stream *only_stream(struct chunks *chunks, enum id_space kin
     if (kind == SPACE_CALL) {
         chunks->items->content->call_chunks_lost_at = (int64_t)chunks->ctx->summary.events;
     }
-    if (first_in_run(chunks->ctx, RULE_AGUI1106, 0, NO_SLICE)) {
+    if (first_in_run(chunks->ctx, RULE_AGUI1106, 0,
+                     with_baseline(chunks->ctx, slice_of(item_kinds[kind].noun)))) {
         report(chunks->ctx, CHECK_CHUNK_AMBIGUOUS, here(NULL),
                "the chunk names neither a %s nor a subagent, and several subagents have one open; "
                "add %s or subagentRunId",

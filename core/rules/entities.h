@@ -122,6 +122,7 @@ struct item {
     struct item_in_run run;
     TAILQ_ENTRY(item) open_link;
     STAILQ_ENTRY(item) call_link;
+    SLIST_ENTRY(item) turn_link;
     struct message *message; /* NULL for a call */
     struct claim *claim;
     struct chunk_stream *chunk_stream; /* while one holds it */

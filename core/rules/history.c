@@ -84,6 +84,9 @@ static void read_call(const struct reader *reader, const struct jwalk *listed) {
     if (reader->origin != HISTORY_REQUEST) {
         return;
     }
+    if (!call->was_closed) {
+        SLIST_INSERT_HEAD(&reader->history->last_turn_calls, call, turn_link);
+    }
     call->was_closed = true;
     call->tool = ids_find(reader->history->ids, SPACE_TOOL, function[TOOL_NAME]);
     call->traits =
@@ -128,6 +131,9 @@ static void read_request_text(const struct reader *reader, struct message *messa
                                        fingerprint_of(reader->ctx, reader->members[NAME])}};
     message->history = history_text_of(reader->ctx, reader->members[CONTENT]);
     reader->history->has_assistant_message |= jvalue_is(reader->members[ROLE], "assistant");
+    if (jvalue_is(reader->members[ROLE], "user")) {
+        SLIST_INIT(&reader->history->last_turn_calls);
+    }
 }
 
 /* A call that had no result in the request, in the stream or in an earlier snapshot. */

@@ -13,6 +13,7 @@ struct history {
     const struct thread_rules *thread;
     uint64_t lists_read;
     /* What the request's list holds. */
+    SLIST_HEAD(, item) last_turn_calls; /* which a resumed run may have to answer */
     bool has_frontend_call;
     bool has_assistant_message;
     bool shows_earlier_turns;

@@ -50,17 +50,19 @@ void judge_usage(struct context *ctx, const struct event *event) {
 
 static void judge_frontend_interrupts(struct calls *calls, struct jvalue interrupts) {
     const struct item *call = NULL;
+    struct tool_set tools = {0};
     for (struct jwalk walk = jwalk_items(interrupts); jwalk_next(&walk);) {
         call = item_find(calls->ids, SPACE_CALL, jvalue_get(walk.value, "toolCallId"));
         if (!call || !call_is_frontend(calls->ctx, call) || call->run.answered ||
             call->has_answer) {
             return;
         }
+        tool_set_add(calls->ctx, &tools, call->tool_name);
     }
     if (call) {
         report(
             calls->ctx, CHECK_FRONTEND_CALL_AS_INTERRUPT,
-            about(call->tool_name, resting_on_request(here("/outcome"))),
+            about(subject_keep_tools(calls->ctx, &tools), resting_on_request(here("/outcome"))),
             "the run is interrupted only for frontend calls such as %s, so the client refuses to "
             "send their results; end it as success",
             show(call->entry.key).text);

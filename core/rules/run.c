@@ -76,7 +76,7 @@ static void judge_echo(struct runs *runs, const struct event *event) {
     runs->ctx->run_may_be_history =
         request_informs(runs->ctx) && differ(sent.run, runs->requested.run);
     if (differ(sent.thread, runs->requested.thread)) {
-        report(runs->ctx, CHECK_IDS_NOT_ECHOED, once(here("/threadId")),
+        report(runs->ctx, CHECK_IDS_NOT_ECHOED, once_per_identity(here("/threadId")),
                "threadId %s is not the request's; echo the request's threadId and runId",
                jvalue_show(event_field(event, FIELD_THREAD_ID)).text);
     }
@@ -143,7 +143,8 @@ void judge_closing_id(struct runs *runs, const struct event *event, enum field f
 void judge_requested_run(struct runs *runs) {
     findings_release(runs->ctx, &runs->ctx->findings.doubted);
     if (runs->ctx->run_may_be_history && !runs->requested_run_seen) {
-        report(runs->ctx, CHECK_IDS_NOT_ECHOED, once(site_at(&runs->last_start, "/runId")),
+        report(runs->ctx, CHECK_IDS_NOT_ECHOED,
+               once_per_identity(site_at(&runs->last_start, "/runId")),
                "no run has the request's runId (the last is %s); echo it in RUN_STARTED",
                show(slice_of(runs->ctx->summary.run_id)).text);
     }

@@ -115,7 +115,7 @@ static void report_misfit(void *checked_event, const struct misfit *found) {
     struct pointer pattern = pointer_pattern(misfit.pointer);
     fingerprint subject = misfit_subject(&checked->subjects, &misfit);
     subject = subject ? subject : subject_here(ctx, check);
-    if (check == CHECK_RETIRED_SHAPE
+    if (check == CHECK_RETIRED_SHAPE && !ctx->findings.baseline
             ? !first_in_run_for(ctx, subject, rule, 0, NO_SLICE)
             : !first_in_run_for(ctx, subject, rule, event->type, slice_of(pattern.text))) {
         return;
@@ -164,9 +164,10 @@ static void report_request_misfit(void *misfit_subjects, const struct misfit *mi
     struct site site = info_if(may_be_newer(misfit, ctx->request_version), whole_stream());
     site = about(misfit_subject(subjects, misfit), site);
     site.pointer = misfit->pointer->text;
+    struct slice key = slice_of(pattern.text);
     bool is_once = check == CHECK_REQUEST_MALFORMED || check == CHECK_REQUEST_RETIRED_SHAPE;
     if (first_in_run_for(ctx, site.subject, catalog_checks[check].rule->index, REQUEST_AS_TYPE,
-                         is_once ? NO_SLICE : slice_of(pattern.text))) {
+                         is_once ? with_baseline(ctx, key) : key)) {
         report(ctx, check, site, "in the request, %s", misfit_explain(misfit).text);
     }
 }

@@ -108,7 +108,7 @@ void timing_judge_silence(struct timing *timing) {
         judge_stale_timestamps(timing);
     }
     if (agent_time_since(timing->ctx, timing->last_byte) > window && awaits_events(timing)) {
-        report(timing->ctx, CHECK_SILENCE_TOO_LONG, once(whole_stream()),
+        report(timing->ctx, CHECK_SILENCE_TOO_LONG, once_per_identity(whole_stream()),
                "the agent has been silent for over %g s, so a proxy may cut the stream; send a "
                "comment line as a keepalive, and put a timeout on the wait, as keepalives hide a "
                "hang",

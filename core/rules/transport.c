@@ -154,7 +154,7 @@ void judge_non_object(struct context *ctx, const struct event *event, struct sli
 }
 
 void judge_invalid_utf8(struct context *ctx) {
-    report(ctx, CHECK_INVALID_UTF8, once(here(NULL)),
+    report(ctx, CHECK_INVALID_UTF8, once_per_identity(here(NULL)),
            "the payload is not valid UTF-8, so its text arrives garbled; encode it as UTF-8, "
            "and cut text only between characters");
 }

@@ -50,7 +50,7 @@ static bool judge_tool_copies(const struct chat *chat, const struct listed *list
     }
     const struct chat_id *call = message->answers;
     return call && call->result != message && !call->has_several_calls && listed->is_new &&
-           !was_raised(chat->ctx, CHECK_SECOND_RESULT) &&
+           !was_raised_for(chat->ctx, tool_of(call), CHECK_SECOND_RESULT) &&
            report_copy(chat->ctx, listed, "the result of tool call", call, tool_of(call));
 }
 

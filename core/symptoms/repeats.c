@@ -58,7 +58,7 @@ void repeat_watch_on_call(struct repeat_watch *watch, const struct chat_id *id, 
 void repeat_watch_on_second_result(const struct repeat_watch *watch, const struct chat_id *call) {
     struct context *ctx = watch->chat->ctx;
     if (!watch->misplaced.id && !call->has_several_calls &&
-        !was_raised(ctx, CHECK_CALL_AGAIN_AFTER_ANSWER) &&
+        !was_raised_for(ctx, tool_of(call), CHECK_CALL_AGAIN_AFTER_ANSWER) &&
         first_time_for(ctx, tool_of(call), CHECK_SECOND_RESULT)) {
         report(
             ctx, CHECK_SECOND_RESULT, in_chat(event_of(call->result_arrival), here("/toolCallId")),

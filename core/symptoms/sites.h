@@ -16,6 +16,13 @@ static inline bool first_time(struct context *ctx, enum check check) {
     return first_time_for(ctx, 0, check);
 }
 
+/* For a check that yields to another. With a baseline, it yields only for the same tool. */
+static inline bool was_raised_for(const struct context *ctx, fingerprint tool, enum check check) {
+    return ctx->findings.baseline
+               ? was_seen_in_run(ctx, tool, catalog_checks[check].rule->index, check)
+               : was_raised(ctx, check);
+}
+
 /* The subject of a finding about the call with this id. */
 static inline fingerprint tool_of(const struct chat_id *id) {
     return id->call ? id->call->tool : 0;

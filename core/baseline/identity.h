@@ -18,7 +18,7 @@ enum identity_part {
 /* Their keys in JSON. */
 extern const char *const identity_keys[IDENTITY_PARTS];
 
-/* Each part is borrowed, or NULL. The pointer may still have its indexes. */
+/* Each part is borrowed, or NULL. The pointer and the step may still have their ids. */
 struct identity {
     const char *parts[IDENTITY_PARTS];
 };

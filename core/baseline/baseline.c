@@ -1,6 +1,9 @@
 #include "core/baseline/baseline.h"
 
+#include "core/catalog/config.h"
+
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 struct agui_baseline {
@@ -9,6 +12,7 @@ struct agui_baseline {
     struct table entries; /* by line */
     size_t listed;
     bool lacks_entries;
+    atomic_bool is_off[RULE_COUNT];
 };
 
 agui_baseline *agui_baseline_new(const unsigned char key[16]) {
@@ -65,6 +69,7 @@ bool baseline_list(agui_baseline *baseline, const struct identity *identity) {
     if (entry) {
         baseline->listed += !entry->is_listed;
         entry->is_listed = true;
+        entry->rule = agui_rule_find(identity->parts[IDENTITY_RULE]);
     }
     return entry;
 }
@@ -75,11 +80,41 @@ void baseline_note_occurrence(agui_baseline *baseline, struct baseline_entry *en
     pthread_mutex_unlock(&baseline->lock);
 }
 
+void baseline_note_rules_off(agui_baseline *baseline, const agui_config *config) {
+    for (enum rule rule = 0; rule < RULE_COUNT; rule++) {
+        bool is_off_as_symptom = config->symptoms == AGUI_SEVERITY_OFF &&
+                                 catalog_rules[rule].is_symptom && !config->overrides[rule].set;
+        if ((is_off_as_symptom || !config_has_rule_on(config, rule)) && !baseline->is_off[rule]) {
+            baseline->is_off[rule] = true;
+        }
+    }
+}
+
+static bool is_off(const agui_baseline *baseline, const agui_rule *rule) {
+    return rule && baseline->is_off[rule->index];
+}
+
+bool baseline_keep(agui_baseline *baseline, const struct identity *identity, bool is_partial) {
+    if (!is_partial && !is_off(baseline, agui_rule_find(identity->parts[IDENTITY_RULE]))) {
+        return false;
+    }
+    struct baseline_entry *entry = baseline_get(baseline, identity);
+    pthread_mutex_lock(&baseline->lock);
+    bool is_added = entry && !entry->has_occurred && !entry->is_kept;
+    *(entry ? &entry->is_kept : &baseline->lacks_entries) = true;
+    pthread_mutex_unlock(&baseline->lock);
+    return is_added;
+}
+
+static bool is_gone(const agui_baseline *baseline, const struct baseline_entry *entry) {
+    return entry->is_listed && !entry->has_occurred && !is_off(baseline, entry->rule);
+}
+
 static int compare_lines(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* Either the entries that have occurred, or the listed ones that have not. */
+/* Either the entries to write, or those that are gone. */
 static bool visit_sorted(const agui_baseline *baseline, bool wants_gone, line_visitor *visit,
                          void *user) {
     pthread_mutex_t *lock = (pthread_mutex_t *)&baseline->lock;
@@ -88,7 +123,8 @@ static bool visit_sorted(const agui_baseline *baseline, bool wants_gone, line_vi
     size_t count = 0;
     for (size_t i = 0; lines && i < baseline->entries.capacity; i++) {
         const struct baseline_entry *entry = (struct baseline_entry *)baseline->entries.slots[i];
-        if (entry && entry->has_occurred != wants_gone && (entry->is_listed || !wants_gone)) {
+        if (entry &&
+            (wants_gone ? is_gone(baseline, entry) : entry->has_occurred || entry->is_kept)) {
             lines[count++] = entry->line;
         }
     }

@@ -41,8 +41,8 @@ static const char *read_headers(struct slice rest, int64_t *line_number) {
     return has_header ? NULL : "this is no baseline, as it lacks the line " HEADER;
 }
 
-static const char *read_entry(agui_baseline *baseline, json_t *object) {
-    struct identity identity = {0};
+/* `identity` borrows from the object. */
+static const char *read_identity(json_t *object, struct identity *identity) {
     const char *key;
     json_t *value;
     json_object_foreach(object, key, value) {
@@ -51,14 +51,20 @@ static const char *read_entry(agui_baseline *baseline, json_t *object) {
             return "an entry may have only rule, check, route, eventType, pointer, tool and step, "
                    "and each is a string";
         }
-        identity.parts[part] = json_string_value(value);
+        identity->parts[part] = json_string_value(value);
     }
-    if (!slice_of(identity.parts[IDENTITY_RULE]).size ||
-        !slice_of(identity.parts[IDENTITY_CHECK]).size) {
+    if (!slice_of(identity->parts[IDENTITY_RULE]).size ||
+        !slice_of(identity->parts[IDENTITY_CHECK]).size) {
         return "an entry needs a \"rule\" and a \"check\"";
     }
-    return baseline_list(baseline, &identity)
-               ? NULL
+    return NULL;
+}
+
+static const char *read_entry(agui_baseline *baseline, json_t *object) {
+    struct identity identity = {0};
+    const char *cause = read_identity(object, &identity);
+    return cause || baseline_list(baseline, &identity)
+               ? cause
                : "a baseline may have 10,000 entries, if there is memory for them";
 }
 
@@ -90,6 +96,17 @@ const char *agui_baseline_read(agui_baseline *baseline, const void *text, size_t
         *line_number += !cause;
     }
     return cause;
+}
+
+size_t agui_baseline_keep(agui_baseline *baseline, const void *text, size_t size, bool is_partial) {
+    size_t kept = 0;
+    for (struct slice rest = {size ? text : "", size}; rest.data;) {
+        json_t *object = parse(utf8_without_bom(slice_split(&rest, '\n')));
+        struct identity identity = {0};
+        kept += !read_identity(object, &identity) && baseline_keep(baseline, &identity, is_partial);
+        json_decref(object);
+    }
+    return kept;
 }
 
 static void append_line(void *text, const char *line) {

@@ -82,6 +82,9 @@ bool agui_validator_use_budget(agui_validator *validator, agui_budget *budget) {
 
 void agui_validator_use_baseline(agui_validator *validator, agui_baseline *baseline) {
     validator->ctx.findings.baseline = baseline;
+    if (baseline) {
+        baseline_note_rules_off(baseline, validator->ctx.config);
+    }
 }
 
 void agui_validator_name_route(agui_validator *validator, const char *name) {

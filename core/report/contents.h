@@ -56,6 +56,7 @@ struct scenario_row {
  * last diagnostic. So a copy, made under the lock, can be rendered without the lock. */
 struct contents {
     char *target; /* as given, so not always UTF-8; or NULL */
+    char *root;   /* see agui_report_set_root(); or NULL */
     struct diagnostic *first;
     struct diagnostic *last;
     uint64_t listed[SEVERITY_COUNT];
@@ -110,6 +111,16 @@ static inline uint64_t symptom_count(const struct contents *contents) {
                                                                  : contents->symptoms_counted;
 }
 
+/* See agui_report_is_partial(). A scenario that fails with no error has stopped short. */
+static inline bool is_partial(const struct contents *contents) {
+    bool has_failed = false;
+    for (size_t i = 0; i < contents->scenario_count; i++) {
+        has_failed |= contents->scenarios[i].result == AGUI_SCENARIO_FAILED;
+    }
+    return !contents->events || contents->unchecked.count || contents->unchecked.omitted ||
+           (has_failed && !contents->totals[AGUI_SEVERITY_ERROR]);
+}
+
 /* These three expect the caller to hold the lock, or to be alone with the report. */
 void report_add(agui_report *report, const struct diagnostic *diagnostic);
 void report_skip_rule(agui_report *report, const agui_rule *rule, const char *reason);
@@ -127,12 +138,12 @@ void write_junit(struct writer *out, const struct contents *contents);
 
 /* Writes one item of a report's list of findings, as put_json() would. */
 typedef void diagnostic_writer(struct writer *out, const struct contents *contents,
-                               const struct diagnostic *diagnostic);
+                               const struct diagnostic *diagnostic, void *state);
 
 /* Steals `document` and writes it, with the listed findings in the empty array that `opening`
  * begins. They are written one by one, as a tree takes several times the room of its text. */
 void put_json_with_findings(struct writer *out, json_t *document, const char *opening,
-                            const struct contents *contents, diagnostic_writer *write);
+                            const struct contents *contents, diagnostic_writer *write, void *state);
 
 /* The report's `summary`, as a new reference. */
 json_t *totals_to_json(const struct contents *contents);

@@ -58,8 +58,9 @@ void write_finding_json(struct writer *out, const struct diagnostic *diagnostic)
 }
 
 static void put_diagnostic(struct writer *out, const struct contents *contents,
-                           const struct diagnostic *diagnostic) {
+                           const struct diagnostic *diagnostic, void *state) {
     (void)contents;
+    (void)state;
     put_finding(out, diagnostic, true);
 }
 
@@ -74,7 +75,8 @@ static void put_item(struct writer *out, struct writer alone, struct slice line_
 }
 
 void put_json_with_findings(struct writer *out, json_t *document, const char *opening,
-                            const struct contents *contents, diagnostic_writer *write) {
+                            const struct contents *contents, diagnostic_writer *write,
+                            void *state) {
     struct writer frame = writer_new(false);
     put_json(&frame, document);
     struct slice text = buffer_slice(&frame.text);
@@ -89,7 +91,7 @@ void put_json_with_findings(struct writer *out, json_t *document, const char *op
              at = diagnostic_after(contents, at)) {
             put(out, at == contents->first ? "" : ",");
             struct writer alone = writer_new(false);
-            write(&alone, contents, at);
+            write(&alone, contents, at, state);
             put_item(out, alone, line_start);
         }
         buffer_append(&out->text, line_start);
@@ -131,9 +133,9 @@ static json_t *skipped_to_json(const struct contents *contents) {
 
 json_t *with_baseline_and_scenarios(json_t *object, const struct contents *contents) {
     if (contents->gone) {
-        object = object_with(
-            object, "baseline",
-            json_pack("{so sO}", "known", counts_to_json(contents->known), "gone", contents->gone));
+        object = object_with(object, "baseline",
+                             json_pack("{so sO sb}", "known", counts_to_json(contents->known),
+                                       "gone", contents->gone, "partial", is_partial(contents)));
     }
     if (!contents->scenario_count) {
         return object;
@@ -172,5 +174,5 @@ void write_json(struct writer *out, const struct contents *contents) {
     }
     report = with_number(report, "omittedUnchecked", (int64_t)contents->unchecked.omitted, 1);
     report = with_number(report, "omittedDiagnostics", (int64_t)unlisted_count(contents), 1);
-    put_json_with_findings(out, report, "\"diagnostics\": [", contents, put_diagnostic);
+    put_json_with_findings(out, report, "\"diagnostics\": [", contents, put_diagnostic, NULL);
 }

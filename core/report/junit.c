@@ -138,7 +138,10 @@ static void put_cases(struct suite *suite) {
         put_scenario(suite, &contents->scenarios[i]);
     }
     for (size_t i = 0; i < json_array_size(contents->gone); i++) {
-        begin_note(suite, "gone from the baseline", i);
+        begin_note(suite,
+                   is_partial(contents) ? "in the baseline, not seen in a partial check"
+                                        : "gone from the baseline",
+                   i);
         put_entry(&suite->out, json_array_get(contents->gone, i), put_xml);
         end_verdict(suite);
     }

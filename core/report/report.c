@@ -48,6 +48,7 @@ void agui_report_free(agui_report *report) {
     free_notes(&contents->internal_errors);
     json_decref(contents->gone);
     free(contents->target);
+    free(contents->root);
     free(report->file);
     pthread_mutex_destroy(&report->lock);
     free(report);
@@ -104,6 +105,11 @@ void agui_report_add_current(agui_report *report, const agui_validator *validato
 
 void agui_report_use_baseline(agui_report *report, const agui_baseline *baseline) {
     report->baseline = baseline;
+}
+
+void agui_report_set_root(agui_report *report, const char *folder) {
+    free(report->contents.root);
+    report->contents.root = strdup(folder);
 }
 
 void agui_report_begin_file(agui_report *report, const char *path) {
@@ -229,6 +235,12 @@ bool agui_report_passes(const agui_report *report, agui_severity fail_on, int64_
     }
     return max_warnings < 0 ||
            new_count(&contents, AGUI_SEVERITY_WARNING) <= (uint64_t)max_warnings;
+}
+
+bool agui_report_is_partial(const agui_report *report) {
+    struct contents contents;
+    take_snapshot(report, &contents);
+    return is_partial(&contents);
 }
 
 static void add_gone_entry(void *array, const char *line) {

@@ -1,10 +1,9 @@
 /* SARIF 2.1.0, for code scanning. */
 #include "core/report/contents.h"
 
-#include "core/base/hash.h"
+#include "core/base/table.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #define SCHEMA_URL                                                                                 \
@@ -77,36 +76,62 @@ static json_t *rules_to_json(const struct contents *contents) {
     return rules;
 }
 
-/* GitHub refuses a whole log for one result with no location, or with a scheme such as http. So
- * what came from no file is put in one that need not exist, named after its route. */
-static json_t *locations_to_json(const struct diagnostic *diagnostic, const char *target) {
-    const char *route = diagnostic->identity.parts[IDENTITY_ROUTE];
-    bool is_url = !diagnostic->file && target && strstr(target, "://");
-    struct writer uri = writer_new(false);
-    if (!is_url) {
-        put_uri(&uri, diagnostic->file ? diagnostic->file : target && *target ? target : "stream");
-    } else if (!route || strcmp(route, "/") == 0 || strstr(route, "/..")) {
-        put(&uri, "endpoint");
-    } else {
-        put(&uri, "endpoint/");
-        put_uri(&uri, route + strspn(route, "/"));
+/* Code scanning finds a file only by its plain path from the repository's root. */
+static const char *from_root(const char *path, const char *root) {
+    if (root && slice_starts_with(slice_of(path), slice_of(root)) && path[strlen(root)] == '/') {
+        path += strlen(root);
+        path += strspn(path, "/");
     }
-    int64_t line = is_url || diagnostic->finding.line < 1 ? 1 : diagnostic->finding.line;
-    return json_pack("[{s{s{so} s{sI}}}]", "physicalLocation", "artifactLocation", "uri",
-                     finish_as_json(&uri), "region", "startLine", (json_int_t)line);
+    while (path[0] == '.' && path[1] == '/') {
+        path += 1 + strspn(path + 1, "/");
+    }
+    return path;
 }
 
-/* GitHub reads only the second key. */
-static json_t *fingerprints_to_json(const struct identity *identity) {
+/* GitHub refuses a whole log for one result with no location, or with a scheme such as http. So
+ * what came from no file is put in one that need not exist, named after its route. Returns the
+ * line. */
+static int64_t put_location(struct writer *uri, const struct contents *contents,
+                            const struct diagnostic *diagnostic) {
+    const char *route = diagnostic->identity.parts[IDENTITY_ROUTE];
+    const char *file = diagnostic->file ? diagnostic->file : contents->target;
+    if (diagnostic->file || !file || !strstr(file, "://")) {
+        const char *path = from_root(file ? file : "", contents->root);
+        put_uri(uri, *path ? path : "stream");
+        return diagnostic->finding.line < 1 ? 1 : diagnostic->finding.line;
+    }
+    put(uri, "endpoint");
+    if (route && strcmp(route, "/") != 0 && !strstr(route, "/..")) {
+        put(uri, "/");
+        put_uri(uri, route + strspn(route, "/"));
+    }
+    return 1;
+}
+
+/* How many results so far have one identity in one file. */
+struct repeats {
+    struct entry entry;
+    uint64_t count;
+};
+
+/* GitHub reads only the second key, and takes results that share it for one alert. */
+static json_t *fingerprints_to_json(const struct identity *identity, struct slice uri,
+                                    struct table *seen) {
     static const struct hash_key fixed_key = {0};
     struct buffer line = buffer_with_limit(SIZE_MAX);
     identity_append_line(identity, &line);
-    char hex[2 * sizeof(fingerprint) + 1];
-    snprintf(hex, sizeof hex, "%016" PRIx64, hash_bytes(&fixed_key, 0, buffer_slice(&line)));
+    fingerprint hash = hash_bytes(&fixed_key, 0, buffer_slice(&line));
     bool is_whole = line.status == BUFFER_OK;
     buffer_fini(&line);
-    return is_whole ? json_pack("{ss ss}", "aguiFinding/v1", hex, "primaryLocationLineHash", hex)
-                    : NULL;
+    struct entry probe = table_probe(&fixed_key, hash, uri);
+    struct repeats *repeats = table_find(seen, &probe);
+    repeats = repeats ? repeats : table_add(seen, &probe, sizeof *repeats);
+    if (!is_whole || !repeats) {
+        return NULL;
+    }
+    return json_pack("{so so}", "aguiFinding/v1", json_sprintf("%016" PRIx64, hash),
+                     "primaryLocationLineHash",
+                     json_sprintf("%016" PRIx64 ":%" PRIu64, hash, ++repeats->count));
 }
 
 static json_t *with_baseline_state(json_t *result, bool is_known) {
@@ -118,16 +143,22 @@ static json_t *with_baseline_state(json_t *result, bool is_known) {
 }
 
 static void put_result(struct writer *out, const struct contents *contents,
-                       const struct diagnostic *diagnostic) {
+                       const struct diagnostic *diagnostic, void *seen) {
     const agui_finding *finding = &diagnostic->finding;
     const agui_rule *rule = finding->rule;
     const char *label = diagnostic->is_known ? (rule->is_symptom ? "known symptom: " : "known: ")
                                              : (rule->is_symptom ? "symptom: " : "");
+    struct writer uri = writer_new(false);
+    int64_t line = put_location(&uri, contents, diagnostic);
+    json_t *fingerprints =
+        fingerprints_to_json(&diagnostic->identity, buffer_slice(&uri.text), seen);
+    json_t *locations =
+        json_pack("[{s{s{so} s{sI}}}]", "physicalLocation", "artifactLocation", "uri",
+                  finish_as_json(&uri), "region", "startLine", (json_int_t)line);
     json_t *result = json_pack("{ss ss so so so}", "ruleId", rule->id, "level",
                                level_of(rule, finding->severity), "message",
                                message_to_json(label, diagnostic->origin, finding->message),
-                               "locations", locations_to_json(diagnostic, contents->target),
-                               "partialFingerprints", fingerprints_to_json(&diagnostic->identity));
+                               "locations", locations, "partialFingerprints", fingerprints);
     if (contents->gone) {
         result = with_baseline_state(result, diagnostic->is_known);
     }
@@ -162,5 +193,7 @@ void write_sarif(struct writer *out, const struct contents *contents) {
     json_t *properties = json_pack("{so}", "summary", totals_to_json(contents));
     run = object_with(run, "properties", with_baseline_and_scenarios(properties, contents));
     json_t *log = json_pack("{ss ss s[o]}", "$schema", SCHEMA_URL, "version", "2.1.0", "runs", run);
-    put_json_with_findings(out, log, "\"results\": [", contents, put_result);
+    struct table seen = {0}; /* of struct repeats */
+    put_json_with_findings(out, log, "\"results\": [", contents, put_result, &seen);
+    table_fini(&seen, NULL);
 }

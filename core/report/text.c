@@ -63,6 +63,16 @@ static void put_link(struct writer *out, const agui_finding *finding) {
     putf(out, "%s\n", paint(out, RESET));
 }
 
+/* A message names ids, so a new finding may read just like a known one. */
+static void put_subject(struct writer *out, const struct identity *identity) {
+    enum identity_part part = identity->parts[IDENTITY_TOOL] ? IDENTITY_TOOL : IDENTITY_STEP;
+    if (identity->parts[part]) {
+        putf(out, " [%s: ", identity_keys[part]);
+        put_visible(out, identity->parts[part]);
+        put(out, "]");
+    }
+}
+
 void write_finding_text(struct writer *out, const struct diagnostic *diagnostic) {
     const agui_finding *finding = &diagnostic->finding;
     put_rule(out, finding, diagnostic->is_known);
@@ -78,6 +88,9 @@ void write_finding_text(struct writer *out, const struct diagnostic *diagnostic)
     put_visible(out, diagnostic->origin);
     put(out, diagnostic->origin ? ": " : "");
     put_visible(out, finding->message);
+    if (diagnostic->shows_identity) {
+        put_subject(out, &diagnostic->identity);
+    }
     put_link(out, finding);
 }
 
@@ -135,9 +148,13 @@ static void put_totals(struct writer *out, const struct contents *contents) {
     put(out, "\n");
 }
 
-static void put_gone(struct writer *out, const json_t *gone) {
+static void put_gone(struct writer *out, const struct contents *contents) {
+    const json_t *gone = contents->gone;
     size_t count = json_array_size(gone);
-    if (count) {
+    if (count && is_partial(contents)) {
+        putf(out, "%zu %s of the baseline did not occur, but not everything was checked:\n", count,
+             count == 1 ? "entry" : "entries");
+    } else if (count) {
         putf(out, "%zu %s gone; --write-baseline drops what no longer occurs:\n", count,
              count == 1 ? "entry of the baseline is" : "entries of the baseline are");
     }
@@ -222,7 +239,7 @@ void write_summary(struct writer *out, const struct contents *contents) {
     put_scenarios(out, contents);
     put_totals(out, contents);
     put_symptoms(out, contents);
-    put_gone(out, contents->gone);
+    put_gone(out, contents);
     put_features(out, contents);
     put_skipped(out, contents);
     put_notes(out, "Not fully checked", &contents->unchecked);

@@ -48,6 +48,12 @@ def gone_entries(report: Json) -> list[str]:
             for entry in report.get("baseline", {}).get("gone", [])]
 
 
+def _gone_label(report: Json) -> str:
+    if report["baseline"]["partial"]:
+        return "in the baseline but not seen, as not everything was checked"
+    return "gone from the baseline"
+
+
 def _place(diagnostic: Json) -> str:
     index = diagnostic["eventIndex"]
     return f"event {index}" if index >= 0 else "stream"
@@ -57,23 +63,25 @@ def _message(diagnostic: Json) -> str:
     return ": ".join(diagnostic[key] for key in ("file", "origin", "message") if key in diagnostic)
 
 
-def annotations(report: Json, path_of: Callable[[Json], str | None]) -> Iterator[str]:
+def annotations(report: Json, path_of: Callable[[Json], str | None],
+                are_accepted: bool) -> Iterator[str]:
     for reason in report.get("unchecked", [])[:1]:
         yield command("warning", reason, title="AG-UI: not fully checked")
     # A scenario may fail on a status, which is no finding.
     for row in report.get("scenarios", []):
         if row["result"] == "failed":
-            yield command("error", row.get("detail", ""), title=f"AG-UI scenario {row['name']}")
+            yield command("warning" if are_accepted else "error", row.get("detail", ""),
+                          title=f"AG-UI scenario {row['name']}")
     if gone := gone_entries(report):
         yield command("notice", "\n".join(gone[:MAX_ROWS]),
-                      title=f"AG-UI: {len(gone)} gone from the baseline")
+                      title=f"AG-UI: {len(gone)} {_gone_label(report)}")
     for each in _worst_first(report)[:MAX_ANNOTATIONS]:
         if _kind(each) != "info":
             path = path_of(each)
             where = {"file": path, "line": each.get("line", 1)} if path else {}
             name = _known(each) + each["rule"] + (" symptom" if "symptom" in each else "")
             level = "error" if each["severity"] == "error" else "warning"
-            yield command("notice" if _known(each) else level,
+            yield command("notice" if are_accepted or _known(each) else level,
                           f"{_message(each)}\n{each['specUrl']}",
                           title=f"{name} ({_place(each)})", **where)
 
@@ -121,7 +129,7 @@ def _sections(report: Json, passed: bool) -> Iterator[str]:
         known = report["summary"].get("known", 0)
         yield f"**Baseline:** {known} known, {sum(totals) - known} new"
     if gone := gone_entries(report):
-        yield f"**Gone from the baseline:** {len(gone)}"
+        yield f"**{_gone_label(report).capitalize()}:** {len(gone)}"
         yield "\n".join(f"- {_code(entry)}" for entry in gone[:MAX_ROWS])
     if "scenarios" in report:
         yield _scenarios(report)

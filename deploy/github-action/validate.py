@@ -11,7 +11,7 @@ import present
 
 CANNOT_CHECK = 2
 PLAIN_FLAGS = ("fail-on", "max-warnings", "features", "profile", "request", "timeout", "symptoms",
-               "stall-window", "scenarios")
+               "stall-window", "scenarios", "baseline")
 FILE_FLAGS = ("json-file", "sarif-file", "junit-file", "write-baseline")
 
 
@@ -39,8 +39,6 @@ def check_command(files: dict[str, str]) -> list[str]:
     flags += [("header", line.strip()) for line in action_input("headers").split("\n")]
     flags += [("rule", rule) for rule in action_input("rules").replace(",", " ").split()]
     flags += files.items()
-    # Spelt as write-baseline is, so that the two are seen to be one file before that exists.
-    flags += [("baseline", action_input("baseline") and os.path.abspath(action_input("baseline")))]
     return [action_input("program"), "check", *(f"--{flag}={text}" for flag, text in flags if text),
             "--", *targets()]
 
@@ -84,6 +82,12 @@ def path_in_workspace(diagnostic: present.Json) -> str | None:
     return None
 
 
+def accepts_findings() -> bool:
+    """Whether the step writes a baseline, and holds the findings to no other."""
+    old, new = action_input("baseline"), action_input("write-baseline")
+    return bool(new) and os.path.realpath(old or new) == os.path.realpath(new)
+
+
 def main() -> int:
     if not action_input("target"):
         return give_up("the input 'target' is required")
@@ -95,7 +99,7 @@ def main() -> int:
         report = json.loads(Path(files["json-file"]).read_bytes())
     except (OSError, ValueError) as error:
         return give_up(str(error))
-    for annotation in present.annotations(report, path_in_workspace):
+    for annotation in present.annotations(report, path_in_workspace, accepts_findings()):
         print(annotation)
     append("GITHUB_STEP_SUMMARY", present.summary(report, passed=status == 0))
     set_outputs({"symptoms": 0, "known": 0, **report["summary"],

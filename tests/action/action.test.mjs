@@ -124,6 +124,7 @@ test('a baseline is written, passes, fails on a new fault, and names a fixed one
   const runOn = (recording) =>
     runAction(t, { target, baseline }, { ...files, 'run.jsonl': recording });
   const shown = (run) => run.commands.map(({ name, title, file }) => [name, title, file]);
+  assert.deepEqual(shown(first), [['notice', 'AGUI203 (event 2)', 'run.jsonl']]);
 
   const same = await runOn(broken.replaceAll('call_7', 'call_8'));
   assert.deepEqual([same.status, same.outputs.known, same.outputs.gone], [0, '1', '0']);
@@ -138,6 +139,9 @@ test('a baseline is written, passes, fails on a new fault, and names a fixed one
   assert.deepEqual([fixed.status, fixed.outputs.gone], [0, '1']);
   assert.ok(files[baseline].includes(`\n${fixed.commands[0].message}\n`));
   assert.match(fixed.summary, /Gone from the baseline[^]*AGUI203/);
+
+  const partial = await runAction(t, { target: 'run.jsonl', baseline }, { ...files, 'run.jsonl': '[]' });
+  assert.match(partial.summary, /not seen, as not everything was checked[^]*AGUI203/);
 });
 
 test('the inputs decide the verdict', async (t) => {

@@ -61,7 +61,7 @@ class CheckTest(unittest.TestCase):
         """Returns both outputs. Any other line on standard error, a sanitizer's too, fails."""
         out, errors = (text.decode() for text in process.communicate(stdin, PATIENCE))
         self.assertEqual(process.returncode, status, errors + out)
-        last_line = r"error: .*\n" if status == 2 else ""
+        last_line = r"error: .*\n" if status == 2 else r"(wrote: .*\n)?"
         self.assertRegex(errors, rf"\A(warning: .*\n)*{last_line}\Z")
         return out, errors
 

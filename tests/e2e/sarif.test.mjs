@@ -73,13 +73,21 @@ test('every result of standard input has a location', () => {
 test('a fingerprint outlasts ids and a baseline, which marks what it knows', () => {
   const [first] = sarifOf('a.sse', sse(started, strayEnd('a')), '--write-baseline=known').results;
   // Alerts in code scanning are tracked by this value, so a release must not change it.
-  assert.equal(first.partialFingerprints.primaryLocationLineHash, 'caca41bac0ea5f36');
+  assert.equal(first.partialFingerprints.primaryLocationLineHash, 'caca41bac0ea5f36:1');
   const later = sse(started, { type: 'STEP_FINISHED', stepName: 's' }, strayEnd('b'));
   const [fresh, known] = sarifOf('a.sse', later, '--baseline=known').results;
   assert.deepEqual(known.partialFingerprints, first.partialFingerprints);
   assert.deepEqual([known.baselineState, known.suppressions[0].kind], ['unchanged', 'external']);
   assert.deepEqual([fresh.baselineState, fresh.suppressions], ['new', []]);
   assert.deepEqual(sarifOf('a.sse', later).results[1].partialFingerprints, first.partialFingerprints);
+});
+
+test('repeats in one file are counted, so that each is an alert', () => {
+  const { results } = sarifOf('a.sse', sse(started, strayEnd('a'), strayEnd('b')));
+  assert.deepEqual(results[1].partialFingerprints, {
+    'aguiFinding/v1': 'caca41bac0ea5f36',
+    primaryLocationLineHash: 'caca41bac0ea5f36:2',
+  });
 });
 
 test('a limit that was reached is a notification', () => {

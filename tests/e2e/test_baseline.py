@@ -33,13 +33,22 @@ def step(kind, name):
     return {"type": f"STEP_{kind}", "stepName": name}
 
 
-def listed_call(tool, arguments="{}"):
+def listed_call(tool, arguments="{}", call_id="c1"):
     return {"id": "a1", "role": "assistant", "toolCalls": [
-        {"id": "c1", "type": "function", "function": {"name": tool, "arguments": arguments}}]}
+        {"id": call_id, "type": "function", "function": {"name": tool, "arguments": arguments}}]}
 
 
 def snapshot(*messages):
     return {"type": "MESSAGES_SNAPSHOT", "messages": messages}
+
+
+def frontend_with(*tools, messages=None):
+    return RUN_INPUT | {"messages": messages or [QUESTION], "tools": [
+        {"name": name, "description": "", "parameters": {"required": ["q"]}} for name in tools]}
+
+
+def finished(outcome):
+    return FINISHED | {"outcome": outcome}
 
 
 def entries(path):
@@ -60,6 +69,15 @@ class CheckBaselineTest(CheckTest):
     def gate(self, events, *flags, status):
         return self.check("-", "--baseline=known", *flags, stdin=jsonl(events), status=status)
 
+    def written(self, rule, key, events, request=None):
+        flags = ["--request", self.save(request)] if request else []
+        return [entry.get(key) for entry in self.write(events, "--profile=1.0", *flags)
+                if entry["rule"] == rule]
+
+    def rewrite(self, events, *flags):
+        """Returns both outputs."""
+        return self.finish(self.start("-", "--write-baseline=known", *flags), 0, jsonl(events))
+
     def test_a_team_accepts_a_fault_keeps_new_ones_out_and_fixes_it(self):
         self.assertEqual(self.write(run_of(start("search"))),
                          [{"rule": "AGUI203", "check": "CALL_LEFT_OPEN", "tool": "search"}])
@@ -74,6 +92,7 @@ class CheckBaselineTest(CheckTest):
         cases = ElementTree.parse(self.folder / "junit").getroot()[0]
         self.assertEqual([(case.get("name"), case[0].tag) for case in cases],
                          [("AGUI203 (event 3)", "skipped"), ("AGUI203 (event 3) #2", "failure")])
+        self.assertRegex(self.gate(worse, status=1), r"○.*\[tool: search]\n.*\n✖.*\[tool: book]\n")
         self.assertIn("×2 (1 known)", self.gate(worse, "--group", status=1))
 
         fixed = run_of(*call("search"), result())
@@ -111,6 +130,89 @@ class CheckBaselineTest(CheckTest):
         known = [*call("a"), result(content=5)]
         self.write(run_of(*known))
         self.gate(run_of(*known, *call("b", "c2"), result("c2", content=5)), status=1)
+
+    def test_a_crash_is_known_by_all_tools_under_way(self):
+        resumed = frontend_with(messages=[QUESTION, listed_call("old"), QUESTION | {"id": "u2"},
+                                          listed_call("a", call_id="c2") | {"id": "a2"}])
+        for tools, events, request in [
+            ("a, b", [*call("b"), start("a", "c2"), *call("b", "c3"), *message()[:2]], None),
+            ("a, b", [*call("a"), *call("show", "c2"), *call("b", "c3")], frontend_with("show")),
+            ("show", [start("show")], frontend_with("show")),
+            (None, call("show"), frontend_with("show")),
+            ("a", [], resumed),
+            (None, [result("c2")], resumed),
+        ]:
+            with self.subTest(events=events):
+                self.assertEqual(self.written("AGUI003", "tool", [STARTED, *events], request),
+                                 [tools])
+
+    def test_no_tool_hides_behind_many(self):
+        calls = [start(f"a_tool_with_a_long_name_{number:02}", str(number)) for number in range(30)]
+        [name] = self.written("AGUI003", "tool", [STARTED, *calls])
+        self.assertRegex(name, r"\Aa_tool_with_a_long_name_00, .{,200}, and others \(\w{16}\)\Z")
+        self.gate([STARTED, *calls[::-1]], status=0)
+        self.gate([STARTED, *calls[:-1], start("z")], status=1)
+
+    def test_one_finding_on_several_calls_has_all_their_tools(self):
+        calls = [STARTED, *call("b"), *call("c", "c2"), *call("a", "c3")]
+        interrupts = [{"id": each, "reason": "x", "toolCallId": each} for each in ["c1", "c3"]]
+        for outcome, check in [
+            ({"type": "success", "pendingToolCallIds": ["c2"]}, "PENDING_LIST_WRONG"),
+            ({"type": "interrupt", "interrupts": interrupts}, "FRONTEND_CALL_AS_INTERRUPT"),
+        ]:
+            found = self.write([*calls, finished(outcome)], "--profile=1.0",
+                               "--request", self.save(frontend_with(*"abc")))
+            self.assertEqual([each["tool"] for each in found if each["check"] == check], ["a, b"])
+
+    def test_what_is_otherwise_reported_once_hides_no_other_pointer(self):
+        request = frontend_with(messages=[QUESTION | {"content": 5}]) | {"context": "x"}
+        self.assertEqual(self.written("AGUI1801", "pointer", run_of(), request),
+                         ["/context", "/messages/*/content"])
+        found = self.write(run_of(), "--request", self.save(
+            frontend_with() | {"threadId": "other", "runId": "other"}))
+        self.assertEqual([each["pointer"] for each in found if each["check"] == "IDS_NOT_ECHOED"],
+                         ["/runId", "/threadId"])
+
+    def test_a_fault_explains_only_its_own_tools_symptom(self):
+        events = run_of(*call("a", arguments="{]"), *call("b", "c2"))
+        self.assertEqual(self.written("AGUI2014", "tool", events, frontend_with("a", "b")), ["b"])
+        stray = run_of(result("unknown"), *call("b", "c2"))
+        self.assertEqual(self.written("AGUI2013", "tool", stray, frontend_with()), ["b"])
+        self.assertIn(" 0 new", self.gate(stray, "--profile=1.0", "--request=recording", status=0))
+
+    def test_a_step_has_no_ids(self):
+        steps = {"6f1c2a9e-7b1d-4c3a-9f00-5e2d8a4b6c71": "*", "HRPolicyQAAssistant": None,
+                 "agent:6f1c2a9e-7b1d-4c3a-9f00-5e2d8a4b6c71:é": "agent:*:é", "step 2": None,
+                 "tool:call_8fK2mQ9xZ1": "tool:call_*"}
+        events = run_of(*(step("STARTED", name) for name in steps))
+        self.assertCountEqual(self.written("AGUI007", "step", events),
+                              [masked or name for name, masked in steps.items()])
+
+    def test_a_partial_check_drops_no_entry(self):
+        self.write(run_of(start("a")))
+        partial = [run_of(stray_end(), *message("m1", "x" * 300)), "--max-event-bytes=200"]
+        self.assertRegex(self.gate(*partial, status=1),
+                         r'1 entry .* did not occur, but not everything was checked:\n.*"a"')
+        self.assertIn("with 2 entries; kept 1 that did not occur, as not everything was checked",
+                      self.rewrite(*partial)[1])
+        self.assertEqual(self.rewrite(run_of(stray_end()))[1], "wrote: known, with 1 entry\n")
+
+    def test_an_entry_whose_rule_is_off_is_not_gone(self):
+        known = self.write(run_of(start("a")))
+        out, errors = self.rewrite(run_of(), "--baseline=known", "--off=AGUI203")
+        self.assertNotIn('"tool"', out)
+        self.assertIn("kept 1", errors)
+        self.assertEqual(entries(self.folder / "known"), known)
+
+    def test_only_a_baseline_is_replaced(self):
+        recording = jsonl(SAMPLE_RUN)
+        first, second = self.save(recording, "first"), self.save(recording, "second")
+        self.assert_refused("--write-baseline", first, second, cause="it is no baseline")
+        self.assert_refused(first, "--write-baseline=-", cause="needs a file")
+        self.assertEqual((self.folder / first).read_bytes(), recording)
+        self.save(b"<<<<<<< HEAD\n" + b"\n".join(SAMPLE.splitlines()[::-1]), "known")
+        self.assertEqual(self.write(run_of()), [])
+        self.check(first, "--baseline=new", "--write-baseline=./new", status=0)
 
     def test_findings_past_the_limit_are_judged_too(self):
         flood = [stray_end(str(number)) for number in range(20)]
@@ -178,7 +280,10 @@ class CheckBaselineTest(CheckTest):
     def test_a_route_has_no_ids(self):
         routes = {"/": "/", "/v1/gpt-4o-mini/?key=1": "/v1/gpt-4o-mini", "/agent-2": "/agent-2",
                   "/a/42/run": "/a/*/run", "/b/t1": "/b/*", "/c/thread_8fK2mQ9x": "/c/*",
-                  "/d/6f1c2a9e-7b1d-4c3a-9f00-5e2d8a4b6c71": "/d/*", "/base64Data": "/base64Data"}
+                  "/d/6f1c2a9e-7b1d-4c3a-9f00-5e2d8a4b6c71": "/d/*", "/base64Data": "/base64Data",
+                  "/agent/t1/run": "/agent/t1/run", "/agents/gpt4o2mini/7": "/agents/gpt4o2mini/*",
+                  "/agent/6f1c2a9e-7b1d-4c3a-9f00-5e2d8a4b6c71": "/agent/*",
+                  "/agents/6f1c2a9e7b1d4c3a9f005e2d": "/agents/*"}
         har = {"log": {"entries": [{
             "request": {"method": "POST", "url": f"http://host:1{path}"},
             "response": {"status": 200, "content": {
@@ -238,6 +343,24 @@ class ServeBaselineTest(ProxyTest):
         self.proxy.stop()
         self.assertIn({"rule": "AGUI508", "check": "DROPPED_IN_RUN", "route": "/agent",
                        "tool": "search"}, entries(path))
+
+    def test_a_silence_in_one_tool_hides_none_in_another(self):
+        self.start(f"--write-baseline={self.folder() / 'known'}", "--keepalive-window=0.1")
+        client, agent = self.open_stream()
+        for tool, events in [("a", [STARTED, *call("a")]), ("b", [result(), *call("b", "c2")])]:
+            self.pass_piece(client, agent, sse(*events))
+            self.proxy.wait_for("finding", check="SILENCE_TOO_LONG", tool=tool)
+        agent.close()
+        self.proxy.wait_for("exchange")
+        self.assertEqual(len(self.proxy.logged("finding", check="SILENCE_TOO_LONG", tool="a")), 1)
+
+    def test_a_proxy_that_saw_nothing_calls_no_entry_gone(self):
+        path = self.folder() / "known"
+        path.write_bytes(SAMPLE)
+        self.assertTrue(self.serve([f"--baseline={path}"])["baseline"]["partial"])
+        self.assertEqual(["not everything was checked" in notice["message"]
+                          for notice in self.proxy.logged("notice", event="baseline_gone")],
+                         [True] * len(entries(path)))
 
     def test_a_proxy_that_saw_nothing_leaves_the_old_file(self):
         path = self.folder() / "known"

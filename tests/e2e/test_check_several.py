@@ -39,13 +39,28 @@ class SeveralFilesTest(CheckTest):
     def test_a_folder_gives_each_recording_once_and_nothing_else(self):
         self.check("runs", "--json-file=runs/old.json", "--sarif-file=runs/old.log",
                    "--junit-file=runs/old.xml", "--write-baseline=runs/old.jsonl", status=0)
-        for name in ["README.md", ".hidden", "a/make.py"]:
+        for name in ["README.md", ".hidden", "a/make.py", "package.json", "tsconfig.json"]:
             self.save(b"no recording", f"runs/{name}")
+        lines = (self.folder / "runs/old.jsonl").read_bytes().splitlines()
+        self.save(b"\n".join(lines[::-1]), "runs/sorted.jsonl")
         (self.folder / "runs/a/loop").symlink_to("..")
         (self.folder / "runs/c").symlink_to("b.jsonl")
         os.mkfifo(self.folder / "runs/pipe")
         self.assertEqual(files_of(self.report("./runs/b.jsonl", "runs/", "runs/a", "runs/B.txt")),
                          ["./runs/b.jsonl", "runs/B.txt", "runs/a/z"])
+
+    def test_a_pattern_may_match_the_files_that_flags_name(self):
+        flags = ["--write-baseline=known", "--baseline=known", "--junit-file=runs/junit"]
+        self.check("runs", *flags, status=0)
+        report = self.report("known", "runs/b.jsonl", "runs/junit", *flags, status=0)
+        self.assertEqual((report["fileCount"], files_of(report)), (1, ["runs/b.jsonl"]))
+
+    def test_sarif_names_files_from_the_working_folder(self):
+        log = self.check("./runs/b.jsonl", self.folder.resolve() / "runs/a", "--sarif", status=1)
+        results = json.loads(log)["runs"][0]["results"]
+        self.assertEqual([(each["locations"][0]["physicalLocation"]["artifactLocation"]["uri"],
+                           each["partialFingerprints"]["primaryLocationLineHash"][-2:])
+                          for each in results], [("runs/b.jsonl", ":1"), ("runs/a/z", ":1")])
 
     def test_a_file_that_cannot_be_checked_hides_no_other(self):
         self.save(b"[" + jsonl(HEALTHY[:1]) + b",", "runs/a/cut")
@@ -64,6 +79,7 @@ class SeveralFilesTest(CheckTest):
 
     def test_bad_usage(self):
         (self.folder / "empty").mkdir()
+        self.save(b"Notes", "runs/README.md")
         for arguments, cause in [
             ("runs empty", "empty: this folder has no recording"),
             ("runs -", "must be the only target"),
@@ -71,6 +87,10 @@ class SeveralFilesTest(CheckTest):
             ("runs --scenarios all", "--scenarios needs"),
             ("healthy --capture out", "needs a URL"),
             ("runs healthy --json-file healthy", "also an input"),
+            ("runs --json-file runs/b.jsonl", "also an input"),
+            ("runs --write-baseline runs/b.jsonl", "also an input"),
+            ("runs --sarif-file runs/README.md", "it is no report"),
+            ("healthy healthy --request healthy", "there is no recording"),
         ]:
             with self.subTest(arguments):
                 self.assert_refused(*arguments.split(), cause=cause)

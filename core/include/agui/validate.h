@@ -239,11 +239,14 @@ void agui_baseline_free(agui_baseline *baseline);
  * on what is wrong at `*line`. */
 const char *agui_baseline_read(agui_baseline *baseline, const void *text, size_t size,
                                int64_t *line);
+/* Before the file `text` is replaced, has the new one keep those of its entries whose rule was off,
+ * or all of them if `is_partial`. Returns how many entries that adds. Other lines are ignored. */
+size_t agui_baseline_keep(agui_baseline *baseline, const void *text, size_t size, bool is_partial);
 /* The file for the findings so far, for agui_string_free(). NULL if they come to more than 10,000
  * entries, and when out of memory. */
 char *agui_baseline_render(const agui_baseline *baseline);
 /* Calls `visit` with the line of each entry that was read and has not occurred, in sorted order.
- * False when out of memory. */
+ * It leaves out those whose rule some validator had off. False when out of memory. */
 bool agui_baseline_gone(const agui_baseline *baseline, void (*visit)(void *user, const char *entry),
                         void *user);
 
@@ -443,6 +446,9 @@ void agui_report_add_current(agui_report *report, const agui_validator *validato
 void agui_report_use_baseline(agui_report *report, const agui_baseline *baseline);
 /* For a report on several files: what is added from now on belongs to this one. */
 void agui_report_begin_file(agui_report *report, const char *path);
+/* SARIF gives the files under this absolute path relative to it. Call it before anything is added.
+ */
+void agui_report_set_root(agui_report *report, const char *folder);
 /* Adds its event count, features and skipped rules, and notes each limit that it reached. */
 void agui_report_add_validator(agui_report *report, const agui_validator *validator,
                                const char *origin);
@@ -470,6 +476,9 @@ void agui_report_add_scenario(agui_report *report, const char *name, agui_scenar
 /* False for a finding of severity `fail_on` or worse, or for more warnings than `max_warnings`,
  * where -1 is no limit. With AGUI_SEVERITY_OFF every report passes. Known findings do not count. */
 bool agui_report_passes(const agui_report *report, agui_severity fail_on, int64_t max_warnings);
+
+/* Whether a finding may be missing only because something went unchecked. */
+bool agui_report_is_partial(const agui_report *report);
 
 typedef enum agui_format {
     AGUI_FORMAT_TEXT,    /* each finding, then the summary */

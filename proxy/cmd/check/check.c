@@ -15,6 +15,7 @@
 #include "proxy/system/terminal.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -106,8 +107,14 @@ static int print_report(const struct inspection *inspection) {
 /* `gap` is as for gate_close(). */
 static int conclude(const struct inspection *inspection, const char *gap) {
     fflush(stdout);
-    int status = gate_close(inspection->settings, inspection->report, inspection->baseline, gap);
-    return print_report(inspection) || gap ? EXIT_TROUBLE : status;
+    struct baseline_receipt receipt;
+    int status =
+        gate_close(inspection->settings, inspection->report, inspection->baseline, gap, &receipt);
+    status = print_report(inspection) || gap ? EXIT_TROUBLE : status;
+    if (receipt.text[0]) {
+        command_tell("wrote", "%s", receipt.text);
+    }
+    return status;
 }
 
 static int fail_on_target(struct inspection *inspection, const char *name) {
@@ -192,6 +199,10 @@ static int run(struct settings *settings) {
     status = status ? status : request_file_read(settings, &inspection.request);
     status = status ? status : load_scenarios(settings, &inspection);
     if (!status) {
+        char folder[PATH_MAX];
+        if (getcwd(folder, sizeof folder)) {
+            agui_report_set_root(inspection.report, folder);
+        }
         agui_report_use_baseline(inspection.report,
                                  settings->baseline_file ? inspection.baseline : NULL);
         status = files.has_folder || settings->operands.count > 1

@@ -2,11 +2,11 @@
 
 #include "core/base/table.h"
 #include "proxy/cmd/common/command.h"
+#include "proxy/cmd/common/own_files.h"
 
 #include <errno.h>
 #include <fnmatch.h>
 #include <fts.h>
-#include <stdio.h>
 #include <sys/stat.h>
 
 /* A recording may have any name, so these say what is none. The rest is read, or refused aloud. */
@@ -16,14 +16,8 @@ static const char *const other_names[] = {
     "@(readme|license|changelog)?(.txt)",
     "@(node_modules|__pycache__|makefile|thumbs.db|desktop.ini)",
     "*.@(md|rst|pdf|html|png|jpg|jpeg|gif|svg|xml|sarif|yml|yaml|toml|bak|orig)",
-    "*.@(c|h|sh|py|js|cjs|mjs|ts|tsx)",
-};
-
-/* How a JSON report, a SARIF report and a baseline begin. */
-static const char *const own_openings[] = {
-    "{\n  \"tool\": {\n    \"name\": \"agui-proxy\"",
-    "{\n  \"$schema\": \"https://docs.oasis-open.org/sarif/",
-    "{\"format\":\"agui-proxy-baseline\"",
+    "*.@(c|h|sh|py|js|cjs|mjs|ts|tsx|lock)",
+    "@(package|package-lock|tsconfig|tsconfig.*|jsconfig).json",
 };
 
 struct expansion {
@@ -42,35 +36,30 @@ static bool has_other_name(const char *name) {
     return false;
 }
 
-static bool is_named_by_setting(const struct settings *settings, const struct stat *status) {
-    const char *paths[] = {settings->config_file,      settings->request_file,
-                           settings->json_file,        settings->sarif_file,
-                           settings->junit_file,       settings->baseline_file,
-                           settings->new_baseline_file};
-    for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        struct stat other;
-        if (paths[i] && stat(paths[i], &other) == 0 && other.st_dev == status->st_dev &&
-            other.st_ino == status->st_ino) {
-            return true;
+static bool leads_to(const char *path, const struct stat *status) {
+    struct stat other;
+    return path && stat(path, &other) == 0 && other.st_dev == status->st_dev &&
+           other.st_ino == status->st_ino;
+}
+
+/* A recording that is named as an output stays in the list, so that the gate refuses to lose it. */
+static bool belongs_to_setting(const struct settings *settings, const struct stat *status) {
+    const char *reports[] = {settings->json_file, settings->sarif_file, settings->junit_file};
+    for (size_t i = 0; i < COUNT_OF(reports); i++) {
+        if (leads_to(reports[i], status)) {
+            return may_overwrite(reports[i], FILE_REPORT);
         }
     }
-    return false;
+    if (leads_to(settings->new_baseline_file, status)) {
+        return may_overwrite(settings->new_baseline_file, FILE_BASELINE);
+    }
+    return leads_to(settings->config_file, status) || leads_to(settings->request_file, status) ||
+           leads_to(settings->baseline_file, status);
 }
 
 static bool is_own_output(const char *path) {
-    char start[64];
-    FILE *file = fopen(path, "re");
-    if (!file) {
-        return false;
-    }
-    struct slice text = {start, fread(start, 1, sizeof start, file)};
-    fclose(file);
-    for (size_t i = 0; i < COUNT_OF(own_openings); i++) {
-        if (slice_starts_with(text, slice_of(own_openings[i]))) {
-            return true;
-        }
-    }
-    return false;
+    enum file_kind kind = file_kind_of(path);
+    return kind == FILE_REPORT || kind == FILE_BASELINE;
 }
 
 /* Without memory it says yes, which at worst reads a file twice. */
@@ -115,7 +104,7 @@ static bool visit(struct expansion *expansion, FTS *walk, FTSENT *entry) {
         }
         return true;
     case FTS_F:
-        return is_named_by_setting(expansion->settings, entry->fts_statp) ||
+        return belongs_to_setting(expansion->settings, entry->fts_statp) ||
                is_own_output(entry->fts_path) ||
                add_path(expansion, entry->fts_path, entry->fts_statp);
     case FTS_DNR:
@@ -152,6 +141,11 @@ static int add_operand(struct expansion *expansion, const char *operand) {
     struct stat status;
     bool exists = strcmp(operand, "-") != 0 && stat(operand, &status) == 0;
     bool is_folder = exists && S_ISDIR(status.st_mode);
+    /* A shell's pattern may well match the baseline beside the recordings. */
+    if (exists && S_ISREG(status.st_mode) && expansion->settings->operands.count > 1 &&
+        belongs_to_setting(expansion->settings, &status)) {
+        return 0;
+    }
     expansion->list->has_folder |= is_folder;
     expansion->has_found = false;
     if (is_folder ? !add_folder(expansion, operand)
@@ -173,7 +167,9 @@ int file_list_init(struct file_list *list, const struct settings *settings) {
         status = add_operand(&expansion, settings->operands.items[i]);
     }
     table_fini(&expansion.seen, NULL);
-    return status;
+    return status || list->count || !settings->operands.count
+               ? status
+               : command_fail("there is no recording, as files that a flag names are left out");
 }
 
 void file_list_fini(struct file_list *list) {

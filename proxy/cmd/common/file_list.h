@@ -16,7 +16,8 @@ struct file_list {
  * are "-" and URLs, so that its reader can say what is wrong.
  *
  * Left out of a folder are hidden files, documents, source code, our own reports and baselines, and
- * any file that a setting names. A folder with nothing else is an error.
+ * any file that a setting names. A folder with nothing else is an error. A file that a setting
+ * names is also left out of several operands.
  *
  * Returns 0, or EXIT_TROUBLE after saying why. Call file_list_fini() whatever the result. */
 int file_list_init(struct file_list *list, const struct settings *settings);

@@ -2,11 +2,13 @@
 
 #include "config/read_file.h"
 #include "proxy/cmd/common/command.h"
+#include "proxy/cmd/common/own_files.h"
 #include "proxy/cmd/common/replace_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -43,13 +45,44 @@ static bool is_same_file(const struct stat *status, const char *path) {
            other.st_dev == status->st_dev && other.st_ino == status->st_ino;
 }
 
+/* The absolute path without links, even of a file that its folder does not have yet. */
+static bool resolve(const char *path, char resolved[PATH_MAX]) {
+    if (realpath(path, resolved)) {
+        return true;
+    }
+    const char *name = basename(path);
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
+    if (!realpath(folder, resolved)) {
+        return false;
+    }
+    size_t size = strlen(resolved);
+    return snprintf(resolved + size, PATH_MAX - size, "/%s", name) < (int)(PATH_MAX - size);
+}
+
 /* Whether the run is for accepting the findings, and not for holding them to another baseline. */
 static bool accepts_findings(const struct settings *settings) {
     const char *old = settings->baseline_file;
     const char *new = settings->new_baseline_file;
-    struct stat status;
-    return new && (!old || strcmp(old, new) == 0 ||
-                   (stat(old, &status) == 0 && is_same_file(&status, new)));
+    char old_path[PATH_MAX];
+    char new_path[PATH_MAX];
+    return new && (!old || (resolve(old, old_path) && resolve(new, new_path) &&
+                            strcmp(old_path, new_path) == 0));
+}
+
+static bool is_in_checked_folder(const struct settings *settings, const char *path) {
+    char file[PATH_MAX];
+    char folder[PATH_MAX];
+    if (!realpath(path, file)) {
+        return false;
+    }
+    for (size_t i = 0; i < settings->operands.count; i++) {
+        if (realpath(settings->operands.items[i], folder) &&
+            slice_starts_with(slice_of(file), slice_of(folder)) && file[strlen(folder)] == '/') {
+            return true;
+        }
+    }
+    return false;
 }
 
 static const char *find_clash(const struct settings *settings, const struct output *output,
@@ -64,6 +97,14 @@ static const char *find_clash(const struct settings *settings, const struct outp
     if (is_input) {
         return "it is also an input, which would be lost";
     }
+    const char *path = path_of(settings, output);
+    if (output->is_baseline && !may_overwrite(path, FILE_BASELINE)) {
+        return "it is no baseline, and would be lost; name another file, or delete it";
+    }
+    if (!output->is_baseline && is_in_checked_folder(settings, path) &&
+        !may_overwrite(path, FILE_REPORT)) {
+        return "it is no report, and would be lost from a folder that is checked";
+    }
     for (const struct output *earlier = outputs; earlier < output; earlier++) {
         if (is_same_file(status, path_of(settings, earlier))) {
             return "another report goes there";
@@ -76,6 +117,9 @@ static const char *find_clash(const struct settings *settings, const struct outp
 static const char *find_write_fault(const struct settings *settings, const struct output *output,
                                     struct inputs inputs) {
     const char *path = path_of(settings, output);
+    if (output->is_baseline && strcmp(path, "-") == 0) {
+        return "a baseline needs a file, as standard output has the report";
+    }
     int made = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     struct stat status;
     const char *fault = NULL;
@@ -130,7 +174,7 @@ int gate_open(const struct settings *settings, char *const inputs[], size_t inpu
     return settings->baseline_file ? read_baseline(settings, *baseline) : 0;
 }
 
-/* These two return why they failed, or NULL. */
+/* These return why they failed, or NULL. */
 
 static const char *write_report(const agui_report *report, agui_format format, const char *path) {
     char *text = agui_report_render(report, format, false);
@@ -140,12 +184,44 @@ static const char *write_report(const agui_report *report, agui_format format, c
     return file && fclose(file) == 0 && is_written ? NULL : strerror(errno);
 }
 
-static const char *write_baseline(const agui_baseline *baseline, const char *path) {
+static const char *keep_old_entries(agui_baseline *baseline, bool is_partial, const char *path,
+                                    size_t *kept) {
+    if (file_kind_of(path) == FILE_BLANK) {
+        return NULL;
+    }
+    struct buffer old = buffer_with_limit(MAX_BASELINE_BYTES);
+    int error = read_file(path, &old);
+    *kept = error ? 0 : agui_baseline_keep(baseline, old.data, old.size, is_partial);
+    buffer_fini(&old);
+    return error ? strerror(error) : NULL;
+}
+
+static void fill_receipt(struct baseline_receipt *receipt, const char *path, const char *text,
+                         size_t kept, bool is_partial) {
+    int64_t entries = count_line_ends(slice_of(text)) - 1;
+    char remark[128];
+    snprintf(remark, sizeof remark, "; kept %zu that did not occur, as %s", kept,
+             is_partial ? "not everything was checked" : "some rules are off");
+    snprintf(receipt->text, sizeof receipt->text, "%.512s, with %" PRId64 " %s%s", path, entries,
+             entries == 1 ? "entry" : "entries", kept ? remark : "");
+}
+
+static const char *write_baseline(agui_baseline *baseline, bool is_partial, const char *path,
+                                  struct baseline_receipt *receipt) {
+    size_t kept = 0;
+    const char *fault = keep_old_entries(baseline, is_partial, path, &kept);
+    if (fault) {
+        return fault;
+    }
     char *text = agui_baseline_render(baseline);
-    const char *fault = !text ? "the findings come to more than 10,000 entries, or memory ran out; "
-                                "turn off the rule that floods it, or name routes"
-                        : replace_file(path, text) ? NULL
-                                                   : strerror(errno);
+    if (!text) {
+        return "the findings come to more than 10,000 entries, or memory ran out; turn off the "
+               "rule that floods it, or name routes";
+    }
+    fault = replace_file(path, text) ? NULL : strerror(errno);
+    if (!fault) {
+        fill_receipt(receipt, path, text, kept, is_partial);
+    }
     agui_string_free(text);
     return fault;
 }
@@ -169,8 +245,9 @@ bool gate_is_asked_for(const struct settings *settings) {
            failing_severity(settings) != AGUI_SEVERITY_OFF;
 }
 
-int gate_close(const struct settings *settings, const agui_report *report,
-               const agui_baseline *baseline, const char *gap) {
+int gate_close(const struct settings *settings, const agui_report *report, agui_baseline *baseline,
+               const char *gap, struct baseline_receipt *receipt) {
+    receipt->text[0] = '\0';
     int64_t max_warnings =
         settings->max_warnings == SIZE_MAX ? -1 : (int64_t)settings->max_warnings;
     int status = agui_report_passes(report, failing_severity(settings), max_warnings)
@@ -178,10 +255,11 @@ int gate_close(const struct settings *settings, const agui_report *report,
                      : EXIT_FINDINGS;
     for (const struct output *output = outputs; output < outputs + COUNT_OF(outputs); output++) {
         const char *path = path_of(settings, output);
-        const char *fault = !path                  ? NULL
-                            : !output->is_baseline ? write_report(report, output->format, path)
-                            : gap                  ? gap
-                                                   : write_baseline(baseline, path);
+        const char *fault =
+            !path                  ? NULL
+            : !output->is_baseline ? write_report(report, output->format, path)
+            : gap                  ? gap
+                  : write_baseline(baseline, agui_report_is_partial(report), path, receipt);
         if (fault) {
             status = command_fail("%s: cannot write %s: %s", output->flag, path, fault);
         }

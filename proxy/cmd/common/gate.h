@@ -12,13 +12,19 @@ bool gate_has_files(const struct settings *settings);
 /* Whether there are files to write, or findings could fail the command. */
 bool gate_is_asked_for(const struct settings *settings);
 
-/* Fails now for a file that could not be written at the end, or that is among the `inputs`, where
- * "-" is standard input. It leaves every file as it was. Then it reads --baseline. `*baseline` is
- * for the caller to free whatever the result, and stays NULL without either flag for one. */
+/* Fails now for a file that could not be written at the end, that is among the `inputs`, where
+ * "-" is standard input, or whose contents are not ours to replace. It leaves every file as it was.
+ * Then it reads --baseline. `*baseline` is for the caller to free whatever the result, and stays
+ * NULL without either flag for one. */
 int gate_open(const struct settings *settings, char *const inputs[], size_t input_count,
               agui_baseline **baseline);
 
+/* Such as "known.jsonl, with 3 entries". Empty if no baseline was written. */
+struct baseline_receipt {
+    char text[768];
+};
+
 /* Writes the files, and returns the exit status. `gap` is NULL, or says why the findings may be
  * fewer than they should be, in which case no baseline is written. */
-int gate_close(const struct settings *settings, const agui_report *report,
-               const agui_baseline *baseline, const char *gap);
+int gate_close(const struct settings *settings, const agui_report *report, agui_baseline *baseline,
+               const char *gap, struct baseline_receipt *receipt);

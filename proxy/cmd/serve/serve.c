@@ -200,6 +200,12 @@ static void announce_gone(void *sinks, const char *entry) {
                  "This entry of the baseline is gone: %s", entry);
 }
 
+static void announce_unseen(void *sinks, const char *entry) {
+    sinks_notice(sinks, AGUI_SEVERITY_INFO, "baseline_gone",
+                 "This entry of the baseline did not occur, but not everything was checked: %s",
+                 entry);
+}
+
 /* Every exchange has ended by now. Returns the exit status. */
 static int pass_verdict(struct server *server) {
     const struct report_state *state = sinks_find(server->sinks, &report_sink);
@@ -209,14 +215,16 @@ static int pass_verdict(struct server *server) {
         sinks_notice(server->sinks, AGUI_SEVERITY_WARNING, "nothing_validated",
                      "No AG-UI exchange was validated, so the verdict rests on nothing.");
     }
-    const agui_baseline *baseline = server->relay.observers.baseline;
-    if (baseline && !gap) {
-        agui_baseline_gone(baseline, announce_gone, server->sinks);
+    agui_baseline *baseline = server->relay.observers.baseline;
+    if (baseline) {
+        bool is_partial = agui_report_is_partial(state->report);
+        agui_baseline_gone(baseline, is_partial ? announce_unseen : announce_gone, server->sinks);
     }
-    int status = gate_close(server->settings, state->report, baseline, gap);
-    if (status != EXIT_TROUBLE && server->settings->new_baseline_file) {
+    struct baseline_receipt receipt;
+    int status = gate_close(server->settings, state->report, baseline, gap, &receipt);
+    if (receipt.text[0]) {
         sinks_notice(server->sinks, AGUI_SEVERITY_INFO, "baseline_written",
-                     "Wrote the baseline to %s.", server->settings->new_baseline_file);
+                     "Wrote the baseline to %s.", receipt.text);
     }
     if (status == EXIT_FINDINGS) {
         char *summary = agui_report_render(state->report, AGUI_FORMAT_SUMMARY, false);

@@ -224,7 +224,9 @@ bool agui_report_passes(const agui_report *report, agui_severity fail_on, int64_
     struct contents contents;
     take_snapshot(report, &contents);
     for (size_t i = 0; i < contents.scenario_count; i++) {
-        if (contents.scenarios[i].result == AGUI_SCENARIO_FAILED) {
+        agui_scenario_result result = contents.scenarios[i].result;
+        if (result == AGUI_SCENARIO_FAILED ||
+            (result == AGUI_SCENARIO_WARNING && fail_on <= AGUI_SEVERITY_WARNING)) {
             return false;
         }
     }

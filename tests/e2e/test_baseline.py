@@ -173,6 +173,24 @@ class CheckBaselineTest(CheckTest):
         self.assertEqual([each["pointer"] for each in found if each["check"] == "IDS_NOT_ECHOED"],
                          ["/runId", "/threadId"])
 
+    def test_nor_does_it_hide_another_event_type(self):
+        def chunks(kind, key, **more):
+            return [{"type": kind, "delta": "{}", key: name, "subagentRunId": name, **more}
+                    for name in [f"{key}1", f"{key}2"]] + [{"type": kind, "delta": " "}]
+
+        retired = run_of({"type": "THINKING_START"}, {"type": "THINKING_END"})
+        self.assertEqual(self.written("AGUI1404", "eventType", retired),
+                         ["THINKING_END", "THINKING_START"])
+        unclear = run_of(*chunks("TEXT_MESSAGE_CHUNK", "messageId"),
+                         *chunks("TOOL_CALL_CHUNK", "toolCallId", toolCallName="a"))
+        self.assertEqual(self.written("AGUI1106", "eventType", unclear),
+                         ["TEXT_MESSAGE_CHUNK", "TOOL_CALL_CHUNK"])
+        garbled = jsonl(run_of(*call("a", "c1", '"é"'), *call("b", "c2", '"é"')))
+        self.check("-", "--write-baseline=known", stdin=garbled.decode().encode("latin-1"),
+                   status=0)
+        self.assertEqual([entry["tool"] for entry in entries(self.folder / "known")
+                          if entry["rule"] == "AGUI1502"], ["a", "b"])
+
     def test_a_fault_explains_only_its_own_tools_symptom(self):
         events = run_of(*call("a", arguments="{]"), *call("b", "c2"))
         self.assertEqual(self.written("AGUI2014", "tool", events, frontend_with("a", "b")), ["b"])

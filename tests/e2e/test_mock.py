@@ -163,7 +163,8 @@ class Forms(MockTest):
             "_eventSourceMessages": [{"time": 1000.0}, {"time": 1000.3}]}]}}
         devtools = [{"kind": "event", "tMs": at, "event": event}
                     for at, event in [(50, STARTED), (350, said("Hi"))]]
-        for text, breaks in [(json.dumps(har), True), ("\n".join(map(json.dumps, devtools)), False)]:
+        lines = "\n".join(map(json.dumps, devtools))
+        for text, breaks in [(json.dumps(har), True), (lines, False)]:
             mock = self.serve(text, speed=1)
             started_at = time.monotonic()
             client = mock.post(run_input())

@@ -468,8 +468,9 @@ typedef enum agui_scenario_result {
 /* "passed", "not exercised" and so on; NULL past the last. */
 const char *agui_scenario_result_name(agui_scenario_result result);
 
-/* Adds a row to the table of scenarios. To agui_report_passes(), a failed one is an error. `detail`
- * is a sentence or NULL. Past 200 rows, each is noted as unchecked instead. */
+/* Adds a row to the table of scenarios. For `fail_on` below, "failed" counts as an error and
+ * "warning" as a warning. `detail` is a sentence or NULL. Past 200 rows, each is noted as unchecked
+ * instead. */
 void agui_report_add_scenario(agui_report *report, const char *name, agui_scenario_result result,
                               const char *detail);
 

@@ -178,9 +178,10 @@ class CheckBaselineTest(CheckTest):
             return [{"type": kind, "delta": "{}", key: name, "subagentRunId": name, **more}
                     for name in [f"{key}1", f"{key}2"]] + [{"type": kind, "delta": " "}]
 
-        retired = run_of({"type": "THINKING_START"}, {"type": "THINKING_END"})
+        binary = QUESTION | {"content": [{"type": "binary", "mimeType": "image/png", "url": "u"}]}
+        retired = run_of({"type": "THINKING_START"}, snapshot(binary))
         self.assertEqual(self.written("AGUI1404", "eventType", retired),
-                         ["THINKING_END", "THINKING_START"])
+                         ["MESSAGES_SNAPSHOT", "THINKING_START"])
         unclear = run_of(*chunks("TEXT_MESSAGE_CHUNK", "messageId"),
                          *chunks("TOOL_CALL_CHUNK", "toolCallId", toolCallName="a"))
         self.assertEqual(self.written("AGUI1106", "eventType", unclear),

@@ -38,21 +38,30 @@ ENTRIES = {Path(entry["file"]).resolve(): entry
            for entry in json.loads((BUILD / "compile_commands.json").read_text())}
 
 
-def symbols_of(source, *nm_flags):
+def object_of(source):
     entry = ENTRIES[ROOT / source]
     words = shlex.split(entry["command"])
-    return subprocess.run(["nm", "--format=just-symbols", *nm_flags, words[words.index("-o") + 1]],
-                          cwd=entry["directory"], text=True, capture_output=True,
-                          check=True).stdout.split()
+    return str(Path(entry["directory"], words[words.index("-o") + 1]))
+
+
+def symbols_of(files, *nm_flags):
+    """Pairs of a source and a name."""
+    source_of = {object_of(source): source for source in files}
+    listing = subprocess.check_output(["nm", "--portability", "--print-file-name", *nm_flags,
+                                       *source_of], text=True)
+    return [(source_of[path], name)
+            for path, name in re.findall(r"^(.*): (\S+)", listing, re.MULTILINE)]
 
 
 def calls_within(folder):
     """Includes do not show all: a header may declare the functions of several files."""
     files = sources(folder, "*.c")
-    homes = {name: source for source in files
-             for name in symbols_of(source, "--defined-only", "--extern-only")}
-    return {source: {homes[name] for name in symbols_of(source, "--undefined-only")
-                     if name in homes} for source in files}
+    homes = {name: source for source, name in symbols_of(files, "--defined-only", "--extern-only")}
+    calls = {source: set() for source in files}
+    for source, name in symbols_of(files, "--undefined-only"):
+        if name in homes:
+            calls[source].add(homes[name])
+    return calls
 
 
 def without_extension(path):
@@ -72,43 +81,35 @@ def find_circle(uses, group_of):
     return None
 
 
-def compile_in(layer, header):
-    """Includes the header with the flags that the build gives to the layer."""
+def visible_from(layer, others):
+    """Those whose headers the compiler finds, with the flags that the build gives to the layer."""
     source = ROOT / sources(layer, "*.c")[0]
     words = shlex.split(ENTRIES[source]["command"])
-    return subprocess.run([*words[:words.index("-o")], "-fsyntax-only", "-x", "c", "-"],
-                          input=f'#include "{header}"\n', cwd=source.parent, text=True,
-                          capture_output=True, env={**os.environ, "LC_ALL": "C"})
+    probe = "".join(f'#if __has_include("{sources(other, "*.h")[0]}")\n{other}\n#endif\n'
+                    for other in others)
+    return subprocess.run([*words[:words.index("-o")], "-E", "-P", "-x", "c", "-"], input=probe,
+                          cwd=source.parent, text=True, capture_output=True,
+                          check=True).stdout.split()
 
 
 class Build(unittest.TestCase):
-    def assert_refused(self, layer, other):
-        with self.subTest(layer=layer, includes=other):
-            result = compile_in(layer, sources(other, "*.h")[0])
-            self.assertNotEqual(result.returncode, 0)
-            self.assertRegex(result.stderr, "No such file|file not found")
-
     def test_every_source_is_in_a_layer(self):
         layers = tuple(f"{layer}/" for layer in [*CORE, *PROGRAM, "core/include"])
         self.assertEqual([source for source in INCLUDES if not source.startswith(layers)],
                          ["proxy/main.c"])
 
-    def test_an_include_that_points_down_compiles(self):
-        for layer in CORE + PROGRAM:
-            with self.subTest(layer=layer):
-                result = compile_in(layer, "core/base/slice.h")
-                self.assertEqual(result.returncode, 0, result.stderr)
-
-    def test_an_include_that_points_up_does_not(self):
+    def test_an_include_may_point_down_but_not_up(self):
         layers = CORE + PROGRAM
         for index, layer in enumerate(layers):
-            for higher in layers[index + 1:]:
-                self.assert_refused(layer, higher)
+            with self.subTest(layer):
+                self.assertEqual(visible_from(layer, ["core/base", *layers[index + 1:]]),
+                                 ["core/base"])
 
     def test_the_inside_of_the_core_is_closed_to_its_users(self):
+        private = set(CORE) - set(OPEN_TO_THE_PROGRAM)
         for layer in ["core/transcript", *PROGRAM]:
-            for private in set(CORE) - set(OPEN_TO_THE_PROGRAM):
-                self.assert_refused(layer, private)
+            with self.subTest(layer):
+                self.assertEqual(visible_from(layer, private), [])
 
     def test_no_include_goes_around_the_include_path(self):
         for source, headers in INCLUDES.items():

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-void step_give_headers(const struct step *head, agui_validator *validator) {
+static void give_headers(const struct step *head, agui_validator *validator) {
     struct fields fields = fields_in(head->bytes);
     bool is_request = head->kind == STEP_REQUEST_HEAD;
     /* With no Origin there is no browser to check for, and nothing need be copied. */
@@ -20,7 +20,7 @@ static void judge_head(const struct step *step, agui_validator *validator) {
     struct field_value type = fields_value(&fields, "Content-Type");
     struct field_value encoding = fields_value(&fields, "Content-Encoding");
     struct field_value accept = {0};
-    step_give_headers(step, validator);
+    give_headers(step, validator);
     if (step->kind == STEP_REQUEST_HEAD) {
         accept = fields_value(&fields, "Accept");
         agui_validator_request_head(validator, step->method, step->target, type.text, encoding.text,

@@ -44,6 +44,3 @@ void step_judge(const struct step *step, agui_validator *validator);
  * step's delay. What must follow is agui_validator_catch_up() for a piece of the response, and
  * step_judge() for the end of the request. No other kind of step gives false. */
 bool step_judge_quickly(const struct step *step, agui_validator *validator);
-
-/* The part of step_judge() that passes a head's headers one by one. */
-void step_give_headers(const struct step *head, agui_validator *validator);

@@ -3,6 +3,7 @@
 #include "proxy/http/response_head.h"
 #include "proxy/record/details.h"
 #include "proxy/record/payloads.h"
+#include "proxy/record/verdict.h"
 
 enum { STATUS_CLIENT_LEFT = 499 }; /* as nginx logs it */
 
@@ -151,11 +152,6 @@ static void start_validator(struct validation *validation) {
 
 /* ---- Steps ---------------------------------------------------------------------------------- */
 
-static uint64_t count_findings(const struct validation *validation) {
-    const agui_summary *summary = summary_of(validation);
-    return summary->errors + summary->warnings + summary->info;
-}
-
 static void review_transcript(struct validation *validation) {
     struct record *record = validation->record;
     if (record->transcriber &&
@@ -184,7 +180,7 @@ bool validation_take(struct validation *validation, const struct step *step, enu
         start_validator(validation);
     }
     record_note_delay(record, step->proxy_delay);
-    uint64_t findings_before = step->kind == STEP_TICK ? count_findings(validation) : 0;
+    uint64_t findings_before = step->kind == STEP_TICK ? findings_in(summary_of(validation)) : 0;
     bool is_done = true;
     if (!validation->validator) {
         note_unvalidated_outcome(validation, step);
@@ -198,7 +194,7 @@ bool validation_take(struct validation *validation, const struct step *step, enu
     bool is_left_out =
         step->kind == STEP_REQUEST_END
             ? !is_done
-            : step->kind == STEP_TICK && count_findings(validation) == findings_before;
+            : step->kind == STEP_TICK && findings_in(summary_of(validation)) == findings_before;
     if (!is_left_out) {
         record_add_step(record, step);
     }

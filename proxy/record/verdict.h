@@ -19,6 +19,10 @@ static inline bool run_has_failed(const agui_summary *summary) {
            !(summary->replay && summary->outcome == AGUI_OUTCOME_RUN_ERROR);
 }
 
+static inline uint64_t findings_in(const agui_summary *summary) {
+    return summary->errors + summary->warnings + summary->info;
+}
+
 static inline bool has_more_than_notes(const agui_summary *summary) {
     return summary->errors || summary->warnings || summary->symptoms;
 }

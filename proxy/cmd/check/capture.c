@@ -17,12 +17,7 @@ struct counts {
     double warnings;
 };
 
-static struct jvalue exchange_of(const struct capture *capture) {
-    return capture->exchange.data ? scan_json(capture->exchange, SCAN_MAX_DEPTH).value : NO_JVALUE;
-}
-
-static struct counts counts_of(const struct capture *capture) {
-    struct jvalue exchange = exchange_of(capture);
+static struct counts counts_of(struct jvalue exchange) {
     return (struct counts){jvalue_number(jvalue_get(exchange, "errors")),
                            jvalue_number(jvalue_get(exchange, "warnings"))};
 }
@@ -80,22 +75,23 @@ static bool move_to(void *user, const struct step *step) {
 }
 
 static bool judge(struct inspection *inspection, const struct capture *capture) {
+    struct jvalue exchange =
+        capture->exchange.data ? scan_json(capture->exchange, SCAN_MAX_DEPTH).value : NO_JVALUE;
     char route[MAX_LABEL_BYTES + 1];
-    copy_as_utf8(route, sizeof route, JVALUE_PREFIX(jvalue_get(exchange_of(capture), "route")));
+    copy_as_utf8(route, sizeof route, JVALUE_PREFIX(jvalue_get(exchange, "route")));
     struct presentation presentation = {.route = *route ? route : NULL,
                                         .cut = capture->response_is_cut ? CUT : NULL,
                                         .has_fixed_line = true};
-    iso8601_read(JVALUE_PREFIX(jvalue_get(exchange_of(capture), "time")),
-                 &presentation.started_unix_us);
+    iso8601_read(JVALUE_PREFIX(jvalue_get(exchange, "time")), &presentation.started_unix_us);
     if (!inspection_begin(inspection, AGUI_SOURCE_TRAFFIC, presentation)) {
         return false;
     }
     struct position last = {.inspection = inspection};
     capture_replay(capture, inspection->validator, move_to, &last);
     if (capture->response_is_cut) {
-        return end_at_cut(inspection, counts_of(capture), last.step.time);
+        return end_at_cut(inspection, counts_of(exchange), last.step.time);
     }
-    end_whole(inspection, counts_of(capture), &last.step);
+    end_whole(inspection, counts_of(exchange), &last.step);
     return true;
 }
 

@@ -52,10 +52,9 @@ static struct connection *find_connection(struct devtools *devtools, struct jval
     added.entry.status = HTTP_OK;
     added.entry.lacks_response_head = true;
     added.entry.body_fault = "the export has no event of it, and does not say why";
-    bool is_added =
-        json_object_setn_new_nocheck(devtools->positions, id.data, id.size,
-                                     json_integer((json_int_t)position)) == 0 &&
-        buffer_append(&devtools->connections, (struct slice){(const char *)&added, sizeof added});
+    bool is_added = json_object_setn_new_nocheck(devtools->positions, id.data, id.size,
+                                                 json_integer((json_int_t)position)) == 0 &&
+                    buffer_append(&devtools->connections, BYTES_OF(added));
     return is_added ? connection_at(devtools, position) : NULL;
 }
 

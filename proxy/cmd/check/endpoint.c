@@ -4,6 +4,7 @@
 #include "proxy/cmd/check/head.h"
 #include "proxy/cmd/check/probe.h"
 #include "proxy/http/new_multi.h"
+#include "proxy/record/verdict.h"
 #include "proxy/system/proxy_delay.h"
 
 #include <stdio.h>
@@ -27,8 +28,7 @@ struct endpoint {
 };
 
 static uint64_t count_findings(const struct endpoint *endpoint) {
-    const agui_summary *summary = agui_validator_summary(endpoint->inspection->validator);
-    return summary->errors + summary->warnings + summary->info;
+    return findings_in(agui_validator_summary(endpoint->inspection->validator));
 }
 
 /* Judges a step that happens now, and returns that time. */

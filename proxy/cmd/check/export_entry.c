@@ -57,7 +57,7 @@ void export_entry_add_frame(struct export_entry *entry, const char *field, struc
 }
 
 void export_entry_add_piece(struct export_entry *entry, struct body_piece piece) {
-    buffer_append(&entry->pieces, (struct slice){(const char *)&piece, sizeof piece});
+    buffer_append(&entry->pieces, BYTES_OF(piece));
 }
 
 agui_time export_duration(double milliseconds) {

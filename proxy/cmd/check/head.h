@@ -21,7 +21,3 @@ struct step head_as_step(const struct response_head *head);
 
 /* Says why a response with another status than 2xx cannot be checked. */
 void status_explain(int status, char fault[FAILURE_BYTES]);
-
-/* As inspection_end_target(), and a status other than 2xx is a failure too. */
-bool head_end_target(struct inspection *inspection, const struct response_head *head,
-                     agui_ending ending, agui_time now);

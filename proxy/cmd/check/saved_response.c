@@ -101,6 +101,17 @@ static void take_head(struct inspection *inspection, const struct response_head 
     fields_fini(&kept);
 }
 
+/* A status other than 2xx is a failure too. */
+static bool end_response(struct inspection *inspection, int status) {
+    if (status_is_success(status)) {
+        return inspection_end_target(inspection, AGUI_ENDING_COMPLETE, 0);
+    }
+    inspection_end(inspection, AGUI_ENDING_COMPLETE, 0);
+    char fault[FAILURE_BYTES];
+    status_explain(status, fault);
+    return inspection->takes_any_status || inspection_fail(inspection, "%s", fault);
+}
+
 static bool read_body(struct input *input, const struct response_head *head, int64_t head_lines) {
     struct inspection *inspection = input->inspection;
     bool is_chunked = false;
@@ -128,7 +139,7 @@ static bool read_body(struct input *input, const struct response_head *head, int
     } else if (!feed_chunks(input)) {
         return false;
     }
-    return head_end_target(inspection, head, AGUI_ENDING_COMPLETE, 0);
+    return end_response(inspection, head->status);
 }
 
 bool read_saved_response(struct input *input) {

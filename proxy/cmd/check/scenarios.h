@@ -3,5 +3,6 @@
 
 #include "proxy/cmd/check/inspection.h"
 
-/* It fails only if the agent answers no request at all. */
+/* It fails if the check cannot go on, as when the agent is out of reach before its first answer. A
+ * failed scenario shows only in its row. */
 bool scenarios_play(struct inspection *inspection, const char *url);

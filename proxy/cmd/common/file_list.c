@@ -3,6 +3,7 @@
 #include "core/base/table.h"
 #include "proxy/cmd/common/command.h"
 #include "proxy/cmd/common/own_files.h"
+#include "proxy/cmd/common/same_file.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -36,25 +37,20 @@ static bool has_other_name(const char *name) {
     return false;
 }
 
-static bool leads_to(const char *path, const struct stat *status) {
-    struct stat other;
-    return path && stat(path, &other) == 0 && other.st_dev == status->st_dev &&
-           other.st_ino == status->st_ino;
-}
-
 /* A recording that is named as an output stays in the list, so that the gate refuses to lose it. */
 static bool belongs_to_setting(const struct settings *settings, const struct stat *status) {
     const char *reports[] = {settings->json_file, settings->sarif_file, settings->junit_file};
     for (size_t i = 0; i < COUNT_OF(reports); i++) {
-        if (leads_to(reports[i], status)) {
+        if (is_same_file(status, reports[i])) {
             return may_overwrite(reports[i], FILE_REPORT);
         }
     }
-    if (leads_to(settings->new_baseline_file, status)) {
+    if (is_same_file(status, settings->new_baseline_file)) {
         return may_overwrite(settings->new_baseline_file, FILE_BASELINE);
     }
-    return leads_to(settings->config_file, status) || leads_to(settings->request_file, status) ||
-           leads_to(settings->baseline_file, status);
+    return is_same_file(status, settings->config_file) ||
+           is_same_file(status, settings->request_file) ||
+           is_same_file(status, settings->baseline_file);
 }
 
 static bool is_own_output(const char *path) {

@@ -4,6 +4,7 @@
 #include "proxy/cmd/common/command.h"
 #include "proxy/cmd/common/own_files.h"
 #include "proxy/cmd/common/replace_file.h"
+#include "proxy/cmd/common/same_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -37,12 +38,6 @@ static const char *path_of(const struct settings *settings, const struct output 
 
 bool gate_has_files(const struct settings *settings) {
     return settings->json_file || settings->sarif_file || settings->junit_file;
-}
-
-static bool is_same_file(const struct stat *status, const char *path) {
-    struct stat other;
-    return path && S_ISREG(status->st_mode) && stat(path, &other) == 0 &&
-           other.st_dev == status->st_dev && other.st_ino == status->st_ino;
 }
 
 /* The absolute path without links, even of a file that its folder does not have yet. */
@@ -178,10 +173,9 @@ int gate_open(const struct settings *settings, char *const inputs[], size_t inpu
 
 static const char *write_report(const agui_report *report, agui_format format, const char *path) {
     char *text = agui_report_render(report, format, false);
-    FILE *file = text ? fopen(path, "we") : NULL;
-    bool is_written = file && fputs(text, file) >= 0;
+    const char *fault = text && write_in_place(path, text) ? NULL : strerror(errno);
     agui_string_free(text);
-    return file && fclose(file) == 0 && is_written ? NULL : strerror(errno);
+    return fault;
 }
 
 static const char *keep_old_entries(agui_baseline *baseline, bool is_partial, const char *path,

@@ -39,13 +39,17 @@ bool can_replace_file(const char *path) {
     return unlink(draft.path) == 0;
 }
 
+bool write_in_place(const char *path, const char *text) {
+    FILE *file = fopen(path, "we");
+    bool is_written = file && fputs(text, file) >= 0;
+    return file && fclose(file) == 0 && is_written;
+}
+
 bool replace_file(const char *path, const char *text) {
     struct stat old;
     bool exists = stat(path, &old) == 0;
     if (exists && !S_ISREG(old.st_mode)) {
-        FILE *file = fopen(path, "we");
-        bool is_written = file && fputs(text, file) >= 0;
-        return file && fclose(file) == 0 && is_written;
+        return write_in_place(path, text);
     }
     struct draft draft;
     if (!open_draft(&draft, path)) {

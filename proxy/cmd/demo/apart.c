@@ -7,13 +7,12 @@
 #include <signal.h>
 #include <sys/eventfd.h>
 
-static void wait_for_stop(const sigset_t *signals, int stop_fd) {
+static void wait_for_stop(const sigset_t *signals) {
     int received = 0;
     sigwait(signals, &received);
-    eventfd_write(stop_fd, 1);
 }
 
-int demo_run_agent(const struct settings *settings, int stop_fd) {
+int demo_run_agent(const struct settings *settings) {
     sigset_t signals = command_block_signals(false);
     struct mock_server agent;
     const char *fault = demo_agent_start(&agent, &settings->listen);
@@ -21,7 +20,7 @@ int demo_run_agent(const struct settings *settings, int stop_fd) {
         return command_fail("--listen: cannot listen on %s: %s", agent.listener.name, fault);
     }
     fprintf(stderr, "demo: the agent listens on %s\n", agent.listener.name);
-    wait_for_stop(&signals, stop_fd);
+    wait_for_stop(&signals);
     mock_server_stop(&agent);
     return EXIT_SUCCESS;
 }
@@ -34,7 +33,8 @@ int demo_run_client(const struct settings *settings, int stop_fd) {
     if (!demo_client_start(&client)) {
         return command_fail("cannot start the demo's client");
     }
-    wait_for_stop(&signals, stop_fd);
+    wait_for_stop(&signals);
+    eventfd_write(stop_fd, 1);
     demo_client_join(&client);
     return EXIT_SUCCESS;
 }

@@ -4,5 +4,5 @@
 #include "config/settings.h"
 
 /* Each runs until SIGINT or SIGTERM, and returns the exit status. For `stop_fd`, see pause.h. */
-int demo_run_agent(const struct settings *settings, int stop_fd);
+int demo_run_agent(const struct settings *settings);
 int demo_run_client(const struct settings *settings, int stop_fd);

@@ -95,7 +95,7 @@ static int run(struct settings *settings) {
     if (stop_fd < 0) {
         return command_fail("cannot start the demo: %s", strerror(errno));
     }
-    int status = settings->demo_agent_only ? demo_run_agent(settings, stop_fd)
+    int status = settings->demo_agent_only ? demo_run_agent(settings)
                  : is_client_only          ? demo_run_client(settings, stop_fd)
                                            : serve_demo(settings, stop_fd);
     close(stop_fd);

@@ -1,5 +1,6 @@
 #include "proxy/cmd/mock/example.h"
 
+#include "core/json/build.h"
 #include "proxy/system/clock.h"
 #include "rule_examples.h"
 
@@ -21,22 +22,11 @@ static const char *text_at(const json_t *object, const char *key, const char *fa
     return value ? json_string_value(value) : fallback;
 }
 
-static int append_dump(const char *bytes, size_t size, void *buffer) {
-    return buffer_append(buffer, (struct slice){bytes, size}) ? 0 : -1;
-}
-
-static void append_json(struct buffer *out, const json_t *value) {
-    if (json_dump_callback(value, append_dump, out, JSON_COMPACT) != 0) {
-        out->status = BUFFER_NO_MEMORY;
-    }
-}
-
 static void load_request(struct saved_exchange *exchange, const json_t *scenario) {
     const json_t *head = json_object_get(scenario, "requestHead");
     json_t *input = json_pack("{ss ss s[]}", "threadId", "t1", "runId", "r1", "messages");
     json_object_update(input, json_object_get(scenario, "request"));
-    append_json(&exchange->body, input);
-    json_decref(input);
+    append_json(&exchange->body, input, JSON_COMPACT);
     exchange->method = strdup(text_at(head, "method", "POST"));
     exchange->path = strdup(text_at(head, "target", "/agent"));
     if (exchange->method && exchange->path) {
@@ -84,12 +74,12 @@ static void append_hex(struct buffer *out, const char *digits) {
 }
 
 /* Returns the milliseconds that the step lets pass. */
-static json_int_t load_step(struct script *script, const json_t *step, agui_time time) {
+static json_int_t load_step(struct script *script, json_t *step, agui_time time) {
     struct slice verb = text_of(json_array_get(step, 0));
     const json_t *operand = json_array_get(step, 1);
     struct buffer bytes = buffer_with_limit(UINT32_MAX);
     if (json_is_object(step)) {
-        append_json(&bytes, step);
+        append_json(&bytes, json_incref(step), JSON_COMPACT);
     } else if (slice_is(verb, "hex")) {
         append_hex(&bytes, json_string_value(operand));
     } else if (slice_is(verb, "repeat")) {

@@ -7,7 +7,7 @@ import socket
 import subprocess
 import tempfile
 
-from support import BINARY, PATIENCE, Peer, environment, request
+from support import BINARY, PATIENCE, Peer, environment, request, without_loader_remarks
 
 
 class Mock:
@@ -52,7 +52,7 @@ class Mock:
             self.process.kill()
             self.process.stdout.close()
         self.errors.seek(0)
-        errors = re.sub(r".*: no version information .*\n", "", self.errors.read())
+        errors = without_loader_remarks(self.errors.read())
         self.test.assertEqual(status, 0, errors)
         self.test.assertRegex(errors, rf"(?s)\A{self.warnings}\Z")
 

@@ -218,6 +218,11 @@ class Agent:
         return peer
 
 
+def without_loader_remarks(errors):
+    """The loader remarks that another build of libcurl lacks Debian's symbol versions."""
+    return re.sub(r".*: no version information .*\n", "", errors)
+
+
 class Proxy:
     """`agui-proxy serve` on ports of its own choosing. It must exit with 0 and say nothing on
     standard error, which is how a sanitizer's report fails the test."""
@@ -285,8 +290,7 @@ class Proxy:
             self.reader.join()
         self.process.stdout.close()
         self.errors.seek(0)
-        # The loader remarks that another build of libcurl lacks Debian's symbol versions.
-        errors = re.sub(r".*: no version information .*\n", "", self.errors.read().decode())
+        errors = without_loader_remarks(self.errors.read().decode())
         expected = (self.expected_status, self.expected_errors)
         assert (status, errors) == expected, f"the proxy exited with {status}:\n{errors}"
 

@@ -1,4 +1,5 @@
 pkg_check_modules(DECOMPRESSORS REQUIRED IMPORTED_TARGET zlib libbrotlidec libzstd)
+pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8>=10.40)
 
 # Every layer uses the public header's types.
 add_library(agui_header INTERFACE)
@@ -6,13 +7,14 @@ target_include_directories(agui_header INTERFACE include)
 
 add_layer(core/base USES agui_header Threads::Threads m)
 add_layer(core/json USES core_base PkgConfig::JANSSON)
+add_layer(core/json_schema USES core_json PkgConfig::PCRE2)
 add_layer(core/decode USES core_json agui_spec PkgConfig::DECOMPRESSORS)
 add_layer(core/schema USES core_decode)
 add_layer(core/catalog USES core_json agui_spec)
 add_layer(core/baseline USES core_json core_catalog)
 add_layer(core/findings USES core_catalog core_baseline)
 add_layer(core/thread_memory USES core_base)
-add_layer(core/a2ui USES core_findings core_decode)
+add_layer(core/a2ui USES core_findings core_decode core_json_schema)
 add_layer(core/rules USES core_a2ui core_thread_memory core_schema)
 add_layer(core/conversation USES core_findings core_schema)
 add_layer(core/symptoms USES core_rules core_conversation)
@@ -47,7 +49,8 @@ add_library(agui_validate SHARED ${object})
 add_dependencies(agui_validate agui_validate_static)
 
 # Flags rather than targets, so that the installed package files need no other package.
-set(dependencies ${JANSSON_LDFLAGS} ${DECOMPRESSORS_LDFLAGS} -lm ${CMAKE_THREAD_LIBS_INIT})
+set(dependencies ${JANSSON_LDFLAGS} ${DECOMPRESSORS_LDFLAGS} ${PCRE2_LDFLAGS} -lm
+  ${CMAKE_THREAD_LIBS_INIT})
 foreach(library agui_validate agui_validate_static)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME agui-validate LINKER_LANGUAGE C)
   target_include_directories(${library}

@@ -31,6 +31,33 @@ struct shown show(struct slice text) {
     return shown;
 }
 
+/* Chinese, Japanese and Thai have no spaces, so a run of wide characters counts too. */
+static bool reads_like_words(struct slice text) {
+    enum { MOST_WIDE_IN_A_NAME = 5 };
+    size_t wide = 0;
+    uint32_t last = 0;
+    for (struct slice rest = slice_up_to(text, SHOWN_BYTES); rest.size;) {
+        struct utf8_char next = utf8_read(rest);
+        last = next.code;
+        wide += next.valid && next.size > 2;
+        if (last == ' ' || last == 0xA0 || (last >= 0x3000 && last <= 0x3002)) {
+            return true;
+        }
+        rest = slice_after(rest, next.size);
+    }
+    return wide > MOST_WIDE_IN_A_NAME || last == '!' || last == '?' ||
+           (last == '.' && text.size > 2);
+}
+
+struct shown show_name(struct slice text) {
+    if (!reads_like_words(text)) {
+        return show(text);
+    }
+    struct shown shown;
+    sprintf(shown.text, "(a text of %zu bytes)", text.size);
+    return shown;
+}
+
 void copy_as_utf8(char *out, size_t capacity, struct slice text) {
     /* Most messages and ids are ASCII throughout. */
     size_t used = 0;

@@ -17,5 +17,9 @@ bool is_invisible(uint32_t code);
 /* In single quotes and cut short, with controls, direction marks and invalid bytes escaped. */
 struct shown show(struct slice text);
 
+/* The same for what should be an id or a name. If it reads like words for the user, such as a
+ * button's label where its child's id belongs, only its length is given. */
+struct shown show_name(struct slice text);
+
 /* Copies as much of `text` as fits, as NUL-terminated valid UTF-8. Controls other than NUL stay. */
 void copy_as_utf8(char *out, size_t capacity, struct slice text);

@@ -12,10 +12,10 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["AGUI_TEST_BUILD"])
 
 # From the bottom up, as in docs/architecture.md.
-CORE = ["core/base", "core/json", "core/decode", "core/schema", "core/catalog", "core/baseline",
-        "core/findings", "core/thread_memory", "core/a2ui", "core/rules", "core/conversation",
-        "core/symptoms", "core/dispatch", "core/exchange", "core/report", "core/transcript",
-        "core/redact"]
+CORE = ["core/base", "core/json", "core/json_schema", "core/decode", "core/schema", "core/catalog",
+        "core/baseline", "core/findings", "core/thread_memory", "core/a2ui", "core/rules",
+        "core/conversation", "core/symptoms", "core/dispatch", "core/exchange", "core/report",
+        "core/transcript", "core/redact"]
 PROGRAM = ["config", "proxy/system", "proxy/http", "proxy/record", "proxy/routes", "proxy/observe",
            "proxy/relay", "proxy/sinks", "proxy/admin", "proxy/cmd"]
 OPEN_TO_THE_PROGRAM = ["core/base", "core/json", "core/transcript", "core/redact"]

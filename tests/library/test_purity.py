@@ -13,10 +13,11 @@ ALLOWED = re.compile("|".join("""
     strn?(casecmp|cat|cmp|cpy|dup|len) strr?chr strchrnul strc?spn strpbrk strstr strverscmp
     strto(d|u?ll?) v?sn?printf v?asprintf qsort bsearch
     __ctype_(b|tolower|toupper)_loc __errno_location
-    ceil floor fmax fmin fmod round trunc
+    ceil fabs floor fmax fmin fmod round trunc
     pthread_mutex_(init|destroy|lock|unlock)
     inflate(End|Init_|Reset2)? BrotliDecoder\\w+
     ZSTD_(createDCtx|freeDCtx|DCtx_setParameter|decompressStream|getErrorCode|sizeof_DCtx)
+    pcre2_(compile|match|code_free|pattern_info|set_\\w+|\\w+_(create|free))_8
     json_(array|integer|real|number|string|stringn)(_\\w+)? json_object(?!_seed)(_\\w+)?
     json_(true|false|null|equal|copy|deep_copy|delete|v?sprintf|v?(un)?pack(_ex)?)
     json_(load|dump)(b|s|_callback)

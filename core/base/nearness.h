@@ -1,0 +1,11 @@
+/* How alike two names are, for saying which one was meant. */
+#pragma once
+
+#include "core/base/slice.h"
+
+/* The slips between them, or `limit` if there are no fewer. A slip adds, drops or changes a
+ * character, or swaps two. Case and the kind of separator count for nothing. */
+size_t name_distance(struct slice a, struct slice b, size_t limit);
+
+/* Another name is near this one if their distance is below this. */
+size_t near_limit(struct slice name);

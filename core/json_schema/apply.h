@@ -1,0 +1,30 @@
+/* Applying a schema to a value. */
+#pragma once
+
+#include "core/json_schema/keywords.h"
+
+/* One place where a value does not fit. It is valid during the call that delivers it. */
+struct schema_misfit {
+    enum keyword keyword;
+    struct element *schema; /* which has that keyword */
+    struct element *scope;  /* the whole of which that is a part; it has the legal names */
+    struct element *value;
+    struct jvalue name; /* of the member that is missing or is not allowed, if that is the fault */
+    const struct element *member; /* the one that is not allowed */
+    bool is_in_choice;            /* it lies in the branch of an anyOf or oneOf that was meant */
+    bool fits_several;            /* for K_ONE_OF */
+};
+
+/* A check reports no more than these. */
+enum { MOST_MISFITS = 16 };
+
+struct check_options {
+    /* May use the checker for all but another check. With NULL, a check ends at its first. */
+    void (*on_misfit)(void *context, const struct schema_misfit *misfit);
+    void *context;
+    bool is_closed; /* as if the schema had "unevaluatedProperties": false */
+};
+
+/* Adds to the checker's marks and doubts. The caller closes `value`, which it may have opened. */
+enum verdict schema_apply(struct checker *checker, struct element *schema, struct element *value,
+                          struct check_options options);

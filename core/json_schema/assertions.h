@@ -1,0 +1,11 @@
+/* The keywords that look at one value, and hold no other schema. */
+#pragma once
+
+#include "core/json_schema/keywords.h"
+
+bool kind_is_allowed(struct jvalue value, unsigned kinds);
+
+/* For a keyword from K_CONST to K_MAX_PROPERTIES, which the schema has and which applies to the
+ * value's kind. It may open the value. */
+enum verdict assertion_holds(struct checker *checker, struct element *schema, enum keyword keyword,
+                             struct element *value);

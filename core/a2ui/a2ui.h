@@ -14,6 +14,7 @@ struct a2ui_rules {
     struct context *ctx;
     struct a2ui *state;          /* owned; NULL until some A2UI is met */
     bool may_have_earlier_turns; /* set it before a2ui_on_request() */
+    bool keeps_bare_surfaces;    /* after the stream's end, for drawing.h */
 };
 
 /* bare.c: streams of A2UI messages with no AG-UI around them. */
@@ -21,6 +22,8 @@ struct a2ui_rules {
 bool a2ui_begins_bare_stream(const struct event *first, struct slice text, bool expected);
 void a2ui_on_bare_payload(struct a2ui_rules *rules, const struct scan_result *scan,
                           struct slice text);
+/* A request that asks for no run may be the client's own messages. */
+void a2ui_on_bare_request(struct a2ui_rules *rules, struct jvalue body);
 
 /* history.c: what earlier turns say of surfaces, and the client of its catalog. */
 void a2ui_on_request(struct a2ui_rules *rules, struct jvalue messages, struct jvalue context,

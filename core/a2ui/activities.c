@@ -69,6 +69,10 @@ static struct carried carried_by(struct jvalue content) {
     return (struct carried){0};
 }
 
+struct jvalue activity_operations(struct jvalue content) {
+    return carried_by(content).messages;
+}
+
 static void set_content(struct a2ui *a2ui, struct surface_activity *activity,
                         struct carried carried, struct place place) {
     size_t count = 0;

@@ -1,5 +1,5 @@
 /* A stream of A2UI messages alone. All of it is one list. */
-#include "core/a2ui/list.h"
+#include "core/a2ui/client.h"
 
 /* An operation key comes first, or after the version. */
 enum { TELLING_BYTES = 96 };
@@ -32,6 +32,9 @@ static bool looks_like_message(struct jvalue value, bool expected) {
     struct jvalue type = jvalue_get(value, "type");
     if (envelope.operation_count) {
         return type.kind != J_STRING || !event_type_named(JVALUE_PREFIX(type));
+    }
+    if (is_client_message(value, true)) {
+        return true;
     }
     /* Any service may have a version above 1.0, so that one counts only beside a surface. */
     bool has_version =
@@ -84,6 +87,27 @@ void a2ui_on_bare_payload(struct a2ui_rules *rules, const struct scan_result *sc
     }
     if (a2ui && a2ui->bare && slice_trim(text).size) {
         take_payload(a2ui->bare, scan, text);
+    }
+    a2ui_free_if_stopped(rules);
+}
+
+static void take_request_item(struct a2ui_rules *rules, struct origin origin, struct jvalue item) {
+    struct a2ui *a2ui = is_client_message(item, true) ? a2ui_get(rules) : NULL;
+    if (a2ui) {
+        a2ui->answers_client_message = true;
+        judge_client_request(rules, origin, item);
+    }
+}
+
+void a2ui_on_bare_request(struct a2ui_rules *rules, struct jvalue body) {
+    struct origin origin = {.place = {.index = NO_EVENT}};
+    if (!mentions(body, SLICE("\"surfaceId\""))) {
+        return;
+    }
+    take_request_item(rules, origin, body);
+    for (struct jwalk walk = jwalk_items(messages_in(body, &origin.array)); jwalk_next(&walk);) {
+        origin.index = (uint32_t)walk.index;
+        take_request_item(rules, origin, walk.value);
     }
     a2ui_free_if_stopped(rules);
 }

@@ -13,6 +13,8 @@ void attempts_free(struct a2ui *a2ui);
 
 /* activities.c */
 #define ACTIVITY_TYPE "a2ui-surface"
+/* The list in an activity's content. Absent if there is none. */
+struct jvalue activity_operations(struct jvalue content);
 /* Takes note of an activity in history, which a delta may go on from. Returns its list. */
 struct jvalue activity_remember(struct a2ui *a2ui, struct jvalue id, struct jvalue content);
 void activities_end(struct a2ui *a2ui, bool finished);

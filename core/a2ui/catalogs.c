@@ -1,135 +1,149 @@
 #include "core/a2ui/catalogs.h"
 
-enum { SPACE_CATALOG_ID, SPACE_TYPE_NAME };
+#include <stdlib.h>
 
-static struct entry name_probe(struct a2ui *a2ui, uint64_t space, struct jvalue name) {
-    return table_probe(&a2ui->ctx->hash_key, space, text_of(a2ui->ctx, name));
+static struct client_catalog *client_add(struct a2ui *a2ui, struct entry id, struct jvalue json) {
+    struct client_catalog *client =
+        a2ui_record(a2ui, &a2ui->bytes, &a2ui->catalogs, id, sizeof *client);
+    for (enum dialect dialect = 0; client && dialect < DIALECT_COUNT; dialect++) {
+        schema_document_init(&client->documents[dialect], json, dialect);
+    }
+    return client;
 }
 
-static void *name_add(struct a2ui *a2ui, uint64_t space, struct jvalue name, size_t record_size) {
-    return a2ui_record(a2ui, &a2ui->bytes, &a2ui->declared.names, name_probe(a2ui, space, name),
-                       record_size);
+static struct client_catalog *client_named(struct a2ui *a2ui, struct slice id) {
+    const struct supplied_catalog *supplied = a2ui->ctx->config->catalogs;
+    if (!supplied && !a2ui->declared.client) {
+        return NULL;
+    }
+    struct entry probe = probe_of(a2ui, id);
+    struct client_catalog *client = table_find(&a2ui->catalogs, &probe);
+    while (!client && supplied && !slice_equal(id, supplied->id)) {
+        supplied = supplied->next;
+    }
+    return client || !supplied ? client : client_add(a2ui, probe, supplied->json);
 }
 
-static void *name_find(struct a2ui *a2ui, uint64_t space, struct jvalue name) {
-    struct entry probe = name_probe(a2ui, space, name);
-    return table_find(&a2ui->declared.names, &probe);
+static struct catalog catalog_with_id(struct a2ui *a2ui, struct slice id) {
+    struct catalog catalog = {.client = id.data ? client_named(a2ui, id) : NULL};
+    for (size_t i = 0; i < OFFICIAL_COUNT; i++) {
+        if (slice_is(id, official_catalogs[i].id)) {
+            catalog.official = &official_catalogs[i];
+        }
+    }
+    return catalog;
 }
 
 struct catalog catalog_named(struct a2ui *a2ui, struct jvalue id) {
-    if (id.kind != J_STRING) {
-        return (struct catalog){0};
-    }
-    const struct official_catalog *official = official_catalogs;
-    struct slice text = text_of(a2ui->ctx, id);
-    while (official->id && !slice_is(text, official->id)) {
-        official++;
-    }
-    return (struct catalog){official->id ? official : NULL,
-                            a2ui->declared.id && name_find(a2ui, SPACE_CATALOG_ID, id)};
+    return catalog_with_id(a2ui, text_of(a2ui->ctx, id));
 }
 
-static const struct basic_type *find_basic(const struct official_catalog *catalog,
-                                           struct slice name) {
-    const struct basic_type *const *type = catalog->types;
-    while (*type && !slice_is(name, (*type)->name)) {
-        type++;
+struct catalog catalog_of_0_8(struct a2ui *a2ui) {
+    return catalog_with_id(a2ui, slice_of(official_catalogs[DIALECT_0_8].id));
+}
+
+struct catalog catalog_of_host(struct a2ui *a2ui) {
+    const struct supplied_catalog *supplied = a2ui->ctx->config->catalogs;
+    return a2ui->declared.client || !supplied || supplied->next
+               ? a2ui->declared
+               : catalog_with_id(a2ui, supplied->id);
+}
+
+/* A catalog of another version describes another form of component. */
+static struct element *official_root(struct a2ui *a2ui, struct catalog catalog,
+                                     enum dialect dialect) {
+    if (!catalog.official) {
+        return NULL;
     }
-    return *type;
+    bool fits = catalog.official->dialect == dialect;
+    return &a2ui->schemas.catalogs[fits ? catalog.official - official_catalogs : dialect].root;
+}
+
+static struct element *member_of(struct a2ui *a2ui, struct element *object, const char *name) {
+    return element_member(&a2ui->schemas.checker, object, slice_of(name));
+}
+
+static struct element *client_member(struct a2ui *a2ui, struct catalog catalog,
+                                     enum dialect dialect, const char *name) {
+    return catalog.client ? member_of(a2ui, &catalog.client->documents[dialect].root, name) : NULL;
+}
+
+bool catalog_is_for_1_0(struct a2ui *a2ui, struct catalog catalog) {
+    const struct element *version = client_member(a2ui, catalog, DIALECT_1_0, "protocolVersion");
+    return (catalog.official && catalog.official->dialect == DIALECT_1_0) ||
+           (version && slice_starts_with(JVALUE_PREFIX(version->value), SLICE("1.")));
+}
+
+/* From v0.9 on a type's schema describes the whole component, and so has `component`. */
+static bool describes_flat_components(struct a2ui *a2ui, struct element *types) {
+    struct checker *checker = &a2ui->schemas.checker;
+    struct element *first = element_open(checker, types) ? element_next(types, NULL) : NULL;
+    return schema_find(checker, first, K_PROPERTIES, hash_of_name(checker, SLICE("component")));
+}
+
+struct element *catalog_types(struct a2ui *a2ui, struct catalog catalog, enum dialect dialect) {
+    struct element *types = client_member(a2ui, catalog, dialect, "components");
+    return types && !(dialect == DIALECT_0_8 && describes_flat_components(a2ui, types))
+               ? types
+               : member_of(a2ui, official_root(a2ui, catalog, dialect), "components");
 }
 
 struct component_type catalog_find_type(struct a2ui *a2ui, struct catalog catalog,
                                         enum dialect dialect, struct jvalue name) {
-    struct slice text = JVALUE_PREFIX(name);
-    struct component_type type = {.official = catalog.official != NULL};
-    /* A catalog from the other side of v0.9 describes another form of component. */
-    bool fits =
-        type.official && (catalog.official->dialect == DIALECT_0_8) == (dialect == DIALECT_0_8);
-    if (type.official) {
-        type.basic = find_basic(fits ? catalog.official : &official_catalogs[dialect], text);
-        type.in_catalog = type.basic != NULL;
+    struct slice prefix = JVALUE_PREFIX(name);
+    const char *const *basic = official_dialects[dialect].basic_types;
+    while (*basic && !slice_is(prefix, *basic)) {
+        basic++;
     }
-    if (!type.basic) {
-        type.basic = find_basic(&official_catalogs[dialect], text);
-    }
-    if (catalog.declared && dialect != DIALECT_0_8) {
-        type.declared = name_find(a2ui, SPACE_TYPE_NAME, name);
-        type.in_catalog &= type.declared != NULL;
-    }
-    return type;
+    struct element *types = catalog_types(a2ui, catalog, dialect);
+    struct element *schema =
+        element_member(&a2ui->schemas.checker, types, text_of(a2ui->ctx, name));
+    return (struct component_type){
+        .basic = *basic,
+        .schema = schema,
+        .official = catalog.official != NULL,
+        .is_clients =
+            types && catalog.client && types->document == &catalog.client->documents[dialect],
+        .in_catalog = catalog.official && *basic && schema,
+    };
 }
 
-struct declared_property *catalog_find_property(struct a2ui *a2ui, const struct declared_type *type,
-                                                struct jvalue name) {
-    return name_find(a2ui, type->entry.hash, name);
+struct element *catalog_functions(struct a2ui *a2ui, struct catalog catalog, enum dialect dialect) {
+    struct element *functions = client_member(a2ui, catalog, dialect, "functions");
+    return functions && functions->value.kind >= J_ARRAY
+               ? functions
+               : member_of(a2ui, official_root(a2ui, catalog, dialect), "functions");
 }
 
-static bool marks_ids(struct context *ctx, struct jvalue schema) {
-    static const char *const names[] = {"$ref", "format"};
-    struct jvalue found[COUNT_OF(names)];
-    jvalue_pick(schema, COUNT_OF(names), names, found);
-    struct slice reference = text_of(ctx, found[0]);
-    return slice_ends_with(reference, SLICE("/ComponentId")) ||
-           slice_ends_with(reference, SLICE("/Child")) ||
-           slice_ends_with(reference, SLICE("/ChildList")) || jvalue_is(found[1], "componentRef") ||
-           jvalue_is(found[1], "componentRefList");
+struct element *catalog_theme(struct a2ui *a2ui, struct catalog catalog, enum dialect dialect,
+                              struct properties_schema *storage) {
+    /* An inline catalog lists the theme's properties, and a catalog file defines its schema. */
+    struct element *properties =
+        client_member(a2ui, catalog, dialect, dialect == DIALECT_0_8 ? "styles" : "theme");
+    if (properties && properties->value.kind == J_OBJECT) {
+        return schema_of_properties(storage, properties);
+    }
+    struct element *theme =
+        member_of(a2ui, client_member(a2ui, catalog, dialect, "$defs"), "theme");
+    return theme ? theme
+                 : member_of(a2ui, member_of(a2ui, official_root(a2ui, catalog, dialect), "$defs"),
+                             "theme");
 }
 
-static void read_schema(struct a2ui *a2ui, struct declared_type *type, struct jvalue schema) {
-    static const char *const names[] = {"properties", "required"};
-    struct jvalue found[COUNT_OF(names)];
-    jvalue_pick(schema, COUNT_OF(names), names, found);
-    for (struct jwalk walk = jwalk_members(found[0]); jwalk_next(&walk);) {
-        /* A component's own id is a ComponentId too. */
-        bool is_link = marks_ids(a2ui->ctx, walk.value) && !jvalue_is(walk.key, "id");
-        struct declared_property *property =
-            is_link ? name_add(a2ui, type->entry.hash, walk.key, sizeof *property) : NULL;
-        if (property) {
-            property->holds_ids = type->has_links = true;
-        }
-    }
-    for (struct jwalk walk = jwalk_items(found[1]); jwalk_next(&walk);) {
-        bool counts = walk.value.kind == J_STRING && !jvalue_is(walk.value, "component");
-        struct declared_property *property =
-            counts ? name_add(a2ui, type->entry.hash, walk.value, sizeof *property) : NULL;
-        if (property && !property->required) {
-            property->required = true;
-            STAILQ_INSERT_TAIL(&type->required, property, required_link);
-        }
-    }
-}
-
-static void read_type(struct a2ui *a2ui, struct jvalue name, struct jvalue schema) {
-    if (name_find(a2ui, SPACE_TYPE_NAME, name)) {
-        return;
-    }
-    struct declared_type *type = name_add(a2ui, SPACE_TYPE_NAME, name, sizeof *type);
-    if (!type) {
-        return;
-    }
-    STAILQ_INIT(&type->required);
-    read_schema(a2ui, type, schema);
-    for (struct jwalk part = jwalk_items(jvalue_get(schema, "allOf")); jwalk_next(&part);) {
-        read_schema(a2ui, type, part.value);
-    }
-}
-
-/* Returns whether `declaration` has the shape of one. */
-static bool read_declaration(struct a2ui_rules *rules, struct jvalue declaration) {
+bool catalog_adopt(struct a2ui_rules *rules, struct jvalue json) {
     static const char *const names[] = {"catalogId", "components"};
     struct jvalue found[COUNT_OF(names)];
-    jvalue_pick(declaration, COUNT_OF(names), names, found);
+    jvalue_pick(json, COUNT_OF(names), names, found);
     bool fits = jvalue_is_nonempty_string(found[0]) && found[1].kind == J_OBJECT;
     struct a2ui *a2ui = fits ? a2ui_get(rules) : NULL;
-    if (!a2ui) {
-        return false;
+    char *text = a2ui ? a2ui_allocate(a2ui, &a2ui->bytes, json.size) : NULL;
+    if (text) {
+        json.start = a2ui->declared_text = memcpy(text, json.start, json.size);
+        a2ui->declared.client =
+            client_add(a2ui, probe_of(a2ui, text_of(rules->ctx, found[0])), json);
+        a2ui->declared = catalog_named(a2ui, found[0]);
     }
-    a2ui->declared.id = name_add(a2ui, SPACE_CATALOG_ID, found[0], sizeof(struct entry));
-    a2ui->declared.catalog = catalog_named(a2ui, found[0]);
-    for (struct jwalk types = jwalk_members(found[1]); jwalk_next(&types);) {
-        read_type(a2ui, types.key, types.value);
-    }
-    return true;
+    return fits;
 }
 
 void catalog_declare(struct a2ui_rules *rules, struct jvalue context) {
@@ -143,7 +157,19 @@ void catalog_declare(struct a2ui_rules *rules, struct jvalue context) {
         struct jvalue found[COUNT_OF(names)];
         jvalue_pick(walk.value, COUNT_OF(names), names, found);
         declared = slice_starts_with(JVALUE_PREFIX(found[0]), SLICE(SCHEMA_DESCRIPTION)) &&
-                   read_declaration(rules, a2ui_parse_string(rules, found[1], &storage));
+                   catalog_adopt(rules, a2ui_parse_string(rules, found[1], &storage));
     }
     buffer_fini(&storage);
+}
+
+void catalogs_free(struct a2ui *a2ui) {
+    for (size_t i = 0; i < a2ui->catalogs.capacity; i++) {
+        struct client_catalog *client = (struct client_catalog *)a2ui->catalogs.slots[i];
+        for (enum dialect dialect = 0; client && dialect < DIALECT_COUNT; dialect++) {
+            element_close(&a2ui->schemas.checker, &client->documents[dialect].root);
+        }
+    }
+    table_fini(&a2ui->catalogs, NULL);
+    schemas_fini(&a2ui->schemas);
+    free(a2ui->declared_text);
 }

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-enum { ID, TYPE, CATALOG_ID, MEMBERS };
-static const char *const member_names[MEMBERS] = {"id", "component", "catalogId"};
+enum { ID, TYPE, CATALOG_ID, PLAIN_CATALOG_ID, MEMBERS };
+static const char *const member_names[MEMBERS] = {"id", "component", "@catalogId", "catalogId"};
 
 struct component *component_get(const struct spot *spot, struct jvalue id) {
     struct a2ui *a2ui = spot->list->a2ui;
@@ -19,13 +19,26 @@ struct component *component_find(const struct spot *spot, struct jvalue id) {
     return component && component->definition ? component : NULL;
 }
 
+struct component *contents_root(const struct a2ui *a2ui, const struct contents *contents) {
+    struct entry probe = probe_of(a2ui, SLICE("root"));
+    struct component *root = contents->named_root || contents->implicit
+                                 ? contents->named_root
+                                 : table_find(&contents->components, &probe);
+    return root && root->definition ? root : NULL;
+}
+
+static void definition_free(struct definition *definition) {
+    buffer_fini(&definition->marked_links);
+    free(definition);
+}
+
 void components_free(struct contents *contents) {
     for (struct definition *next, *at = SLIST_FIRST(&contents->replaced); at; at = next) {
         next = SLIST_NEXT(at, replaced_link);
-        free(at);
+        definition_free(at);
     }
     FOR_EACH_COMPONENT(component, contents) {
-        free(component->definition);
+        definition_free(component->definition);
     }
     table_fini(&contents->components, NULL);
 }
@@ -37,6 +50,7 @@ static struct definition *definition_new(const struct spot *spot, struct jvalue 
         return NULL;
     }
     definition->spot = *spot;
+    definition->marked_links = buffer_with_limit(SIZE_MAX);
     entry.start = memcpy(definition->text, entry.start, entry.size);
     definition->json = definition->body = entry;
     if (spot->dialect == DIALECT_0_8) {
@@ -62,8 +76,9 @@ static void install(struct definition *definition) {
     } else if (spot->list->carrier != CARRIER_BARE) {
         SLIST_INSERT_HEAD(&contents->replaced, before, replaced_link);
     } else {
-        a2ui_refund(spot->list->a2ui, &contents->bytes, sizeof *before + before->json.size);
-        free(before);
+        a2ui_refund(spot->list->a2ui, &contents->bytes,
+                    sizeof *before + before->json.size + 2 * before->marked_links.size);
+        definition_free(before);
     }
 }
 
@@ -87,7 +102,13 @@ static void judge_link_shape(void *context, const struct link *link) {
     /* Models also write a component's type under "type". */
     static const char *const names[] = {"explicitList", "component", "id", "type"};
     struct definition *definition = context;
-    if (link->id.kind != J_OBJECT) {
+    const struct spot *spot = &definition->spot;
+    if (!definition->type.schema && link->id.kind != J_STRING) {
+        struct pointer tail = link_pointer(definition, link);
+        fault(spot, CHECK_COMPONENT_IRREGULAR, tail.text, slice_of(tail.text),
+              "it has %s where a child's id belongs; send a string", jkind_name(link->id.kind));
+    }
+    if (link->id.kind != J_OBJECT || !definition->type.in_catalog || spot->dialect == DIALECT_0_8) {
         return;
     }
     struct jvalue found[COUNT_OF(names)];
@@ -98,52 +119,111 @@ static void judge_link_shape(void *context, const struct link *link) {
     }
     if (is_telling) {
         definition->misshapen = true;
-        fault(&definition->spot, CHECK_COMPONENT_MALFORMED, "", link->property, "%s holds %s",
-              show(link->property).text,
+        struct pointer holder = a2ui_locate(spot->list->a2ui, definition->json, link->holder);
+        struct slice property = slice_after(slice_of(holder.text), holder.size > 0);
+        fault(spot, CHECK_COMPONENT_MALFORMED, "", property, "%s holds %s", show(property).text,
               jvalue_exists(found[EXPLICIT_LIST])
                   ? "v0.8's explicitList; send the array of ids itself"
                   : "a component where an id belongs; list that one in 'components', and name it");
     }
 }
 
+/* A plain `catalogId` is the name that 0.15 had, unless the type has a property of that name. */
+static struct catalog catalog_of(const struct spot *spot, const struct jvalue found[MEMBERS]) {
+    struct a2ui *a2ui = spot->list->a2ui;
+    struct checker *checker = &a2ui->schemas.checker;
+    const struct contents *contents = &spot->surface->contents;
+    struct jvalue id = found[CATALOG_ID];
+    if (spot->dialect == DIALECT_1_0 && !jvalue_exists(id) &&
+        jvalue_exists(found[PLAIN_CATALOG_ID]) &&
+        !schema_find(checker,
+                     catalog_find_type(a2ui, contents->catalog, spot->dialect, found[TYPE]).schema,
+                     K_PROPERTIES, hash_of_name(checker, SLICE("catalogId")))) {
+        id = found[PLAIN_CATALOG_ID];
+    }
+    if (spot->dialect == DIALECT_1_0 && id.kind == J_STRING) {
+        return catalog_named(a2ui, id);
+    }
+    if (contents->lacks_catalog) {
+        struct spot surface = *spot;
+        surface.component = NULL;
+        fault(&surface, CHECK_CATALOG_UNNAMED, "", NO_SLICE,
+              "neither it nor its component %s names a catalog; add 'catalogId' to createSurface",
+              show_name(spot->component->entry.key).text);
+    }
+    return contents->catalog;
+}
+
 static void take_type(struct definition *definition, const struct jvalue found[MEMBERS]) {
     const struct spot *spot = &definition->spot;
     const struct contents *contents = &spot->surface->contents;
     const struct definition *before = spot->component->definition;
-    struct a2ui *a2ui = spot->list->a2ui;
     if (found[TYPE].kind == J_STRING) {
-        bool has_own = spot->dialect == DIALECT_1_0 && found[CATALOG_ID].kind == J_STRING;
-        struct catalog catalog =
-            has_own ? catalog_named(a2ui, found[CATALOG_ID]) : contents->catalog;
-        definition->type = catalog_find_type(a2ui, catalog, spot->dialect, found[TYPE]);
-        judge_type(definition, catalog, found[TYPE]);
+        judge_type(definition, catalog_of(spot, found), found[TYPE]);
     } else if (before && !jvalue_exists(found[TYPE])) {
         definition->type = before->type;
-    } else if (!before && !contents->inherited) {
-        fault(spot, CHECK_COMPONENT_MALFORMED, "", SLICE("component"),
+    } else if (jvalue_exists(found[TYPE]) || !contents->inherited) {
+        bool is_first = !before && !contents->inherited;
+        fault(spot, is_first ? CHECK_COMPONENT_MALFORMED : CHECK_COMPONENT_IRREGULAR, "",
+              SLICE("component"),
               "'component' is %s; send the type's name, such as \"Text\", with the properties "
               "beside it",
               jkind_name(found[TYPE].kind));
     }
 }
 
-static void judge_definition(struct definition *definition, const struct jvalue found[MEMBERS]) {
-    if (definition->spot.dialect == DIALECT_1_0) {
-        judge_id_characters(&definition->spot, found[ID]);
-    }
-    take_type(definition, found);
-    if (definition->type.in_catalog) {
+static void judge_body(struct definition *definition) {
+    definition->is_typed = true;
+    if (definition->type.official) {
         links_visit_hard(definition, judge_link_shape, definition);
     }
     judge_properties(definition);
+    if (definition->spot.dialect != DIALECT_0_8) {
+        judge_calls(definition);
+    }
     judge_path_escapes(definition);
+}
+
+static void judge_wrapped_body(struct definition *definition) {
+    if (jvalue_exists(definition->wrapper)) {
+        judge_type(definition, definition->spot.surface->contents.catalog, definition->wrapper);
+        judge_body(definition);
+    }
+}
+
+static void judge_definition(struct definition *definition, const struct jvalue found[MEMBERS]) {
+    const struct spot *spot = &definition->spot;
+    const struct catalog *catalog = &spot->surface->contents.catalog;
+    checker_earn(&spot->list->a2ui->schemas.checker, definition->json.size);
+    if (spot->dialect == DIALECT_1_0) {
+        judge_id_characters(spot, found[ID]);
+    }
+    if (spot->dialect != DIALECT_0_8) {
+        take_type(definition, found);
+        judge_body(definition);
+    } else {
+        judge_wrapper(definition);
+        if (spot->surface->contents.named_root || catalog->official || catalog->client) {
+            judge_wrapped_body(definition);
+        }
+    }
+    a2ui_settle_doubts(spot->list->a2ui);
+}
+
+void components_take_catalog(struct contents *contents) {
+    FOR_EACH_COMPONENT(component, contents) {
+        struct definition *definition = component->definition;
+        struct a2ui *a2ui = definition->spot.list->a2ui;
+        if (!definition->is_typed && a2ui_applies(a2ui->ctx)) {
+            checker_earn(&a2ui->schemas.checker, definition->json.size);
+            judge_wrapped_body(definition);
+            a2ui_settle_doubts(a2ui);
+        }
+    }
 }
 
 static void skip_entry(const struct spot *spot, struct jvalue entry, struct jvalue id) {
     surface_inherit(spot->surface);
-    if (spot->dialect == DIALECT_0_8) {
-        return;
-    }
     if (entry.kind != J_OBJECT) {
         fault(spot, CHECK_COMPONENT_MALFORMED, "", NO_SLICE,
               "an entry of 'components' is %s; send an object with 'id' and 'component'",
@@ -172,9 +252,7 @@ static void apply_entry(struct spot spot, uint64_t batch, struct jvalue entry) {
               "one batch defines it twice; send it once, or give the second its own id");
     }
     spot.component->batch = batch;
-    if (spot.dialect != DIALECT_0_8) {
-        judge_definition(definition, found);
-    }
+    judge_definition(definition, found);
     install(definition);
 }
 

@@ -19,7 +19,7 @@ static void report_loop(const struct component *last, const struct edge *closing
     fault(
         spot, CHECK_COMPONENTS_LOOP, link_pointer(last->definition, &closing->link).text, subject,
         "its link closes a loop of %zu: %s%s > %s; remove a link, so that nothing contains itself",
-        length, ids.text, ids.count < length ? " > …" : "", show(first->entry.key).text);
+        length, ids.text, ids.count < length ? " > …" : "", show_name(first->entry.key).text);
 }
 
 static struct component *enter(struct component *component, struct component *parent) {

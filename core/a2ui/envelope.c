@@ -47,6 +47,7 @@ static void read_version(struct envelope *envelope, struct jvalue version) {
         if (slice_is(text, versions[i].name)) {
             envelope->version = VERSION_KNOWN;
             envelope->named_dialect = versions[i].dialect;
+            envelope->is_draft = versions[i].dialect == DIALECT_1_0 && text.data[0] == 'v';
             return;
         }
     }
@@ -93,7 +94,7 @@ enum dialect envelope_dialect(const struct envelope *envelope, enum operation op
 struct jvalue envelope_surface_id(struct jvalue surface_id, enum dialect dialect) {
     static const char name[] = "\"(default)\"";
     static const struct jvalue default_id = {name, sizeof name - 1, J_STRING, true};
-    return surface_id.kind != J_STRING && dialect == DIALECT_0_8 ? default_id : surface_id;
+    return !jvalue_exists(surface_id) && dialect == DIALECT_0_8 ? default_id : surface_id;
 }
 
 struct jvalue envelope_find_surface_id(struct jvalue message) {

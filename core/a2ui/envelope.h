@@ -30,6 +30,7 @@ struct envelope {
     size_t operation_count;
     struct jvalue other_key; /* the first that is neither an operation nor the version */
     enum version_form version;
+    bool is_draft;              /* it is a spelling of 1.0 from before its release */
     enum dialect named_dialect; /* what the version says, or seems to mean */
 };
 

@@ -47,7 +47,8 @@ static bool note_if_new(struct a2ui *a2ui, struct entry probe) {
 }
 
 bool spot_is_history(const struct spot *spot) {
-    return spot->origin.place.index < spot->list->a2ui->judged_from;
+    return spot->origin.place.index < spot->list->a2ui->judged_from &&
+           spot->list->carrier != CARRIER_REQUEST;
 }
 
 bool fault_is_new(const struct spot *spot, enum check check, struct slice subject) {
@@ -59,7 +60,9 @@ bool fault_is_new(const struct spot *spot, enum check check, struct slice subjec
 
 static struct pointer pointer_to(const struct spot *spot, const char *tail) {
     struct pointer head = {0};
-    if (spot->origin.array) {
+    if (spot->origin.array && spot->origin.index == NO_ITEM) {
+        head = pointer_format("%s", spot->origin.array);
+    } else if (spot->origin.array) {
         head = pointer_format("%s/%u%s", spot->origin.array, (unsigned)spot->origin.index,
                               spot->origin.is_patch_value ? "/value" : "");
     }
@@ -74,16 +77,15 @@ static struct pointer pointer_to(const struct spot *spot, const char *tail) {
     return head;
 }
 
-static size_t name_ids(const struct spot *spot, char message[MESSAGE_CAPACITY]) {
-    _Static_assert(2 * sizeof(struct shown) < MESSAGE_CAPACITY / 2, "the ids are never cut short");
+size_t spot_name_ids(const struct spot *spot, char text[IDS_CAPACITY]) {
     if (spot->component) {
-        return (size_t)snprintf(message, MESSAGE_CAPACITY,
-                                "surface %s, component %s: ", show(spot->surface->entry.key).text,
-                                show(spot->component->entry.key).text);
+        return (size_t)snprintf(text, IDS_CAPACITY, "surface %s, component %s: ",
+                                show_name(spot->surface->entry.key).text,
+                                show_name(spot->component->entry.key).text);
     }
     if (spot->surface) {
-        return (size_t)snprintf(message, MESSAGE_CAPACITY,
-                                "surface %s: ", show(spot->surface->entry.key).text);
+        return (size_t)snprintf(text, IDS_CAPACITY,
+                                "surface %s: ", show_name(spot->surface->entry.key).text);
     }
     return 0;
 }
@@ -107,12 +109,12 @@ void fault(const struct spot *spot, enum check check, const char *tail, struct s
            const char *format, ...) {
     struct a2ui *a2ui = spot->list->a2ui;
     struct cause cause = cause_of(spot, check, subject);
-    if (spot_is_history(spot) ||
+    if (spot_is_history(spot) || a2ui->schemas.checker.doubts & ~(unsigned)DOUBT_UNKNOWN ||
         !note_if_new(a2ui, cause_probe(a2ui, &cause, spot->list->attempt))) {
         return;
     }
     char message[MESSAGE_CAPACITY];
-    size_t used = name_ids(spot, message);
+    size_t used = spot_name_ids(spot, message);
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message + used, sizeof message - used, format, arguments);
@@ -121,6 +123,8 @@ void fault(const struct spot *spot, enum check check, const char *tail, struct s
     if (spot->list->attempt) {
         hold(spot, &(struct held_fault){{NULL}, cause, check, spot->origin.place, pointer},
              message);
+    } else if (spot->list->carrier == CARRIER_REQUEST) {
+        report(a2ui->ctx, check, once_recognised(in_request(pointer.text)), "%s", message);
     } else {
         report(a2ui->ctx, check, site_of(&spot->origin.place, &pointer), "%s", message);
     }
@@ -129,7 +133,9 @@ void fault(const struct spot *spot, enum check check, const char *tail, struct s
 void faults_release(struct a2ui *a2ui, const struct render_attempt *attempt, bool lowered) {
     for (const struct held_fault *held = STAILQ_FIRST(&attempt->faults); held;
          held = STAILQ_NEXT(held, link)) {
-        if (note_if_new(a2ui, cause_probe(a2ui, &held->cause, NULL))) {
+        /* The user never sees what was retried. */
+        bool is_void = lowered && catalog_checks[held->check].rule->is_symptom;
+        if (!is_void && note_if_new(a2ui, cause_probe(a2ui, &held->cause, NULL))) {
             struct site site = info_if(lowered, site_of(&held->place, &held->pointer));
             report(a2ui->ctx, held->check,
                    about(subject_keep_tool(a2ui->ctx, SLICE(RENDER_TOOL)), site), "%s",
@@ -152,7 +158,7 @@ struct pointer pointer_to_key(struct jvalue key) {
 }
 
 bool name_list_add(struct name_list *list, const char *separator, struct slice name) {
-    struct shown shown = show(name);
+    struct shown shown = show_name(name);
     size_t used = strlen(list->text);
     size_t room = sizeof list->text - used;
     if (list->count == MAX_LISTED_NAMES || strlen(separator) + strlen(shown.text) >= room) {

@@ -15,6 +15,8 @@ enum node_mark {
     MARK_TOP = 1 << 7,
     MARK_LISTED = 1 << 8,
     MARK_ONCE_LINKED = 1 << 9,
+    MARK_SURVEYED = 1 << 10,
+    MARK_UNSCOPED = 1 << 11,
 };
 
 struct edge {
@@ -37,6 +39,12 @@ void judge_cycles(const struct graph *graph);
 
 /* reach.c: for a graph with a root. */
 void judge_reach(const struct graph *graph);
+
+/* placement.c */
+void judge_placement(const struct graph *graph);
+
+/* blanks.c: for a whole graph with a root, after judge_reach(). */
+void judge_blanks(const struct graph *graph);
 
 /* hints.c: what may have been meant by an id that a surface lacks. */
 struct hints {

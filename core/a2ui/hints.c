@@ -1,12 +1,12 @@
 /* Help for a missing child: the other surface that has it, or else the nearest id. */
 #include "core/a2ui/graph.h"
+#include "core/base/nearness.h"
 
 #include <stdio.h>
 
 /* Each missing id is compared with every other, so a surface gets a ration that grows with it.
  * Once that is spent, findings go without the nearest id. */
 enum { BASE_COMPARISONS = 4096, COMPARISONS_PER_COMPONENT = 4 };
-enum { MAX_COMPARED_BYTES = 64, MAX_DISTANCE = 4 };
 
 struct home {
     struct entry entry;
@@ -48,44 +48,6 @@ static const struct surface *find_home(struct hints *hints, const struct spot *s
     return home && home->surface->entry.hash != spot->surface->entry.hash ? home->surface : NULL;
 }
 
-/* Case and the kind of separator are the commonest slips, and count for nothing. */
-static char folded(char c) {
-    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c == '-' ? '_' : c);
-}
-
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
-/* The edit distance, or `limit` if it is no less. */
-static size_t distance(struct slice a, struct slice b, size_t limit) {
-    while (a.size && b.size && folded(a.data[0]) == folded(b.data[0])) {
-        a = slice_after(a, 1);
-        b = slice_after(b, 1);
-    }
-    if (b.size > MAX_COMPARED_BYTES || a.size >= b.size + limit || b.size >= a.size + limit) {
-        return limit;
-    }
-    size_t row[MAX_COMPARED_BYTES + 1];
-    for (size_t j = 0; j <= b.size; j++) {
-        row[j] = j;
-    }
-    for (size_t i = 0; i < a.size; i++) {
-        size_t diagonal = row[0]++;
-        size_t least = row[0];
-        for (size_t j = 1; j <= b.size; j++) {
-            size_t replaced = diagonal + (folded(a.data[i]) != folded(b.data[j - 1]));
-            diagonal = row[j];
-            row[j] = smaller(replaced, smaller(row[j], row[j - 1]) + 1);
-            least = smaller(least, row[j]);
-        }
-        if (least >= limit) {
-            return limit;
-        }
-    }
-    return smaller(row[b.size], limit);
-}
-
 static const struct component *find_nearest(struct hints *hints, const struct spot *spot,
                                             struct slice id) {
     const struct contents *contents = &spot->surface->contents;
@@ -94,9 +56,9 @@ static const struct component *find_nearest(struct hints *hints, const struct sp
     }
     hints->comparisons_left -= contents->count;
     const struct component *nearest = NULL;
-    size_t limit = smaller((id.size + 1) / 3, MAX_DISTANCE) + 1;
+    size_t limit = near_limit(id);
     FOR_EACH_COMPONENT(component, contents) {
-        size_t apart = distance(id, component->entry.key, limit);
+        size_t apart = name_distance(id, component->entry.key, limit);
         if (apart < limit && component != spot->component) {
             nearest = component;
             limit = apart;
@@ -111,10 +73,10 @@ struct hint hint_for(struct hints *hints, const struct spot *spot, struct slice 
     const struct component *nearest = home ? NULL : find_nearest(hints, spot, missing_id);
     if (home) {
         snprintf(hint.text, sizeof hint.text, " (surface %s has it, but ids are local to each)",
-                 show(home->entry.key).text);
+                 show_name(home->entry.key).text);
     } else if (nearest) {
         snprintf(hint.text, sizeof hint.text, " (the nearest id is %s)",
-                 show(nearest->entry.key).text);
+                 show_name(nearest->entry.key).text);
     }
     return hint;
 }

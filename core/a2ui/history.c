@@ -1,21 +1,33 @@
-/* History is evidence and is never judged: of each surface, only the last state is kept. */
+/* History is evidence, and never judged: of a surface, only the last state and the catalog are
+ * kept. */
 #include "core/a2ui/carriers.h"
+#include "core/a2ui/client.h"
 
 enum { ID, ROLE, CONTENT, TOOL_CALLS, KIND, MEMBERS };
 static const char *const member_names[MEMBERS] = {"id", "role", "content", "toolCalls",
                                                   "activityType"};
 
-static void remember(struct a2ui_rules *rules, struct jvalue id, enum operation operation) {
+/* `payload` is absent for tool arguments. */
+static void remember(struct a2ui_rules *rules, struct jvalue id, enum operation operation,
+                     struct jvalue payload) {
     struct a2ui *a2ui = id.kind == J_STRING ? a2ui_get(rules) : NULL;
     if (!a2ui) {
         return;
     }
     struct entry probe = probe_of(a2ui, text_of(rules->ctx, id));
-    const struct surface_memory *memory = table_find(&a2ui->surfaces, &probe);
+    struct surface_memory *memory = table_find(&a2ui->surfaces, &probe);
     bool needs_surface = operation == OP_UPDATE_COMPONENTS || operation == OP_UPDATE_DATA_MODEL;
     if (!needs_surface || !memory || memory->state != SURFACE_DELETED) {
-        memory_set(a2ui, &probe, operation == OP_DELETE_SURFACE ? SURFACE_DELETED : SURFACE_LIVE,
-                   0);
+        memory = memory_set(a2ui, &probe,
+                            operation == OP_DELETE_SURFACE ? SURFACE_DELETED : SURFACE_LIVE, 0);
+    }
+    if (memory && (operation == OP_CREATE_SURFACE || operation == OP_BEGIN_RENDERING ||
+                   operation == OP_DELETE_SURFACE)) {
+        struct jvalue catalog_id = jvalue_get(payload, "catalogId");
+        memory->catalog = !jvalue_exists(payload) ? catalog_of_host(a2ui)
+                          : operation == OP_BEGIN_RENDERING && !jvalue_exists(catalog_id)
+                              ? catalog_of_0_8(a2ui)
+                              : catalog_named(a2ui, catalog_id);
     }
 }
 
@@ -26,7 +38,7 @@ static void read_list(struct a2ui_rules *rules, struct jvalue messages) {
             if (envelope.payloads[operation].kind == J_OBJECT) {
                 struct jvalue id = jvalue_get(envelope.payloads[operation], "surfaceId");
                 remember(rules, envelope_surface_id(id, envelope_dialect(&envelope, operation)),
-                         operation);
+                         operation, envelope.payloads[operation]);
             }
         }
     }
@@ -39,7 +51,7 @@ static void read_calls(struct a2ui_rules *rules, struct jvalue calls, struct buf
         jvalue_pick(jvalue_get(walk.value, "function"), COUNT_OF(names), names, function);
         if (jvalue_is(function[0], RENDER_TOOL)) {
             struct jvalue arguments = a2ui_parse_string(rules, function[1], storage);
-            remember(rules, jvalue_get(arguments, "surfaceId"), OP_CREATE_SURFACE);
+            remember(rules, jvalue_get(arguments, "surfaceId"), OP_CREATE_SURFACE, NO_JVALUE);
         }
     }
 }
@@ -80,5 +92,6 @@ void a2ui_on_request(struct a2ui_rules *rules, struct jvalue messages, struct jv
     rules->may_have_earlier_turns |= action.kind > J_NULL;
     catalog_declare(rules, context);
     a2ui_on_history(rules, messages);
-    remember(rules, jvalue_get(jvalue_get(action, "userAction"), "surfaceId"), OP_CREATE_SURFACE);
+    struct origin origin = {{.index = NO_EVENT}, "/forwardedProps/a2uiAction", NO_ITEM, false};
+    judge_client_request(rules, origin, action);
 }

@@ -17,7 +17,8 @@ void a2ui_free(struct a2ui_rules *rules) {
         run_drop(a2ui);
         activities_free(a2ui);
         table_fini(&a2ui->surfaces, NULL);
-        table_fini(&a2ui->declared.names, NULL);
+        list_free(a2ui->ended_bare);
+        catalogs_free(a2ui);
         account_give(&rules->ctx->account, a2ui->used_bytes);
         free(a2ui);
         rules->state = NULL;
@@ -29,6 +30,10 @@ void a2ui_on_end(struct a2ui_rules *rules, enum a2ui_end end) {
     if (a2ui && a2ui_applies(rules->ctx)) {
         if (a2ui->bare) {
             judge_end_of_lists(a2ui->bare);
+        }
+        if (a2ui->bare && rules->keeps_bare_surfaces) {
+            a2ui->ended_bare = a2ui->bare;
+            a2ui->bare = NULL;
         }
         activities_end(a2ui, end == A2UI_FINISHED);
         attempts_release(a2ui, end == A2UI_ABANDONED);

@@ -13,8 +13,8 @@ struct visit {
     bool is_0_8;
 };
 
-static struct link link_at(struct slice property) {
-    return (struct link){.property = property, .index = NO_INDEX, .tail = ""};
+static struct link link_at(struct jvalue holder) {
+    return (struct link){.holder = holder, .index = NO_INDEX, .tail = ""};
 }
 
 static void visit_one(const struct visit *visit, struct link link, struct jvalue id) {
@@ -38,6 +38,7 @@ static bool visit_template(const struct visit *visit, struct link link, struct j
     jvalue_pick(template, COUNT_OF(names), names, found);
     bool is_absolute = slice_starts_with(JVALUE_PREFIX(found[1]), SLICE("/"));
     link.kind = is_absolute ? LINK_TEMPLATE : LINK_RELATIVE_TEMPLATE;
+    link.path = found[1];
     link.tail = visit->is_0_8 ? "/template/componentId" : "/componentId";
     visit_one(visit, link, found[0]);
     return jvalue_exists(found[0]);
@@ -63,21 +64,26 @@ static void visit_tabs(const struct visit *visit, struct link link, struct jvalu
     }
 }
 
-static void visit_declared(const struct visit *visit, const struct definition *definition) {
-    for (struct jwalk walk = jwalk_members(definition->body); jwalk_next(&walk);) {
-        const struct declared_property *property =
-            catalog_find_property(definition->spot.list->a2ui, definition->type.declared, walk.key);
-        if (property && property->holds_ids && walk.value.kind == J_STRING) {
-            visit_one(visit, link_at(property->entry.key), walk.value);
-        } else if (property && property->holds_ids) {
-            visit_children(visit, link_at(property->entry.key), walk.value);
+/* Leaves out what lies in a property that has been visited by its name. */
+static void visit_marked(const struct visit *visit, const struct definition *definition,
+                         const struct jvalue visited[SLOTS]) {
+    const struct jvalue *places =
+        (const struct jvalue *)(const void *)definition->marked_links.data;
+    for (size_t i = 0; i < definition->marked_links.size / sizeof *places; i++) {
+        size_t slot = 0;
+        while (slot < SLOTS && !lies_in(places[i], visited[slot])) {
+            slot++;
+        }
+        if (slot == SLOTS) {
+            (places[i].kind == J_STRING ? visit_one : visit_children)(visit, link_at(places[i]),
+                                                                      places[i]);
         }
     }
 }
 
 static bool is_official(const struct definition *definition, const char *type) {
     return definition->type.official && definition->type.basic &&
-           strcmp(definition->type.basic->name, type) == 0;
+           strcmp(definition->type.basic, type) == 0;
 }
 
 void links_visit_hard(const struct definition *definition, link_visitor *visitor, void *context) {
@@ -85,17 +91,18 @@ void links_visit_hard(const struct definition *definition, link_visitor *visitor
     const char *const *names = visit.is_0_8 ? slot_names_0_8 : slot_names;
     struct jvalue found[SLOTS];
     jvalue_pick(definition->body, SLOTS, names, found);
-    visit_one(&visit, link_at(slice_of(names[CHILD])), found[CHILD]);
-    visit_children(&visit, link_at(slice_of(names[CHILDREN])), found[CHILDREN]);
-    if (is_official(definition, "Tabs")) {
-        visit_tabs(&visit, link_at(slice_of(names[TABS])), found[TABS]);
-    } else if (is_official(definition, "Modal")) {
-        visit_one(&visit, link_at(slice_of(names[TRIGGER])), found[TRIGGER]);
-        visit_one(&visit, link_at(slice_of(names[CONTENT])), found[CONTENT]);
+    if (!is_official(definition, "Tabs")) {
+        found[TABS] = NO_JVALUE;
     }
-    if (definition->type.declared && definition->type.declared->has_links) {
-        visit_declared(&visit, definition);
+    if (!is_official(definition, "Modal")) {
+        found[TRIGGER] = found[CONTENT] = NO_JVALUE;
     }
+    visit_one(&visit, link_at(found[CHILD]), found[CHILD]);
+    visit_children(&visit, link_at(found[CHILDREN]), found[CHILDREN]);
+    visit_tabs(&visit, link_at(found[TABS]), found[TABS]);
+    visit_one(&visit, link_at(found[TRIGGER]), found[TRIGGER]);
+    visit_one(&visit, link_at(found[CONTENT]), found[CONTENT]);
+    visit_marked(&visit, definition, found);
 }
 
 static void visit_soft(const struct definition *definition, link_visitor *visitor, void *context) {
@@ -113,21 +120,7 @@ static void visit_soft(const struct definition *definition, link_visitor *visito
     }
 }
 
-/* v0.8 names its catalog last, in beginRendering. Until then only a bare stream has a default. */
-static void take_late_type(struct definition *definition) {
-    const struct spot *spot = &definition->spot;
-    struct catalog catalog = spot->surface->contents.catalog;
-    if (!spot->surface->contents.named_root && spot->list->carrier == CARRIER_BARE) {
-        catalog.official = &official_catalogs[DIALECT_0_8];
-    }
-    definition->type =
-        catalog_find_type(spot->list->a2ui, catalog, DIALECT_0_8, definition->wrapper);
-}
-
-void links_visit_all(struct definition *definition, link_visitor *visitor, void *context) {
-    if (definition->spot.dialect == DIALECT_0_8) {
-        take_late_type(definition);
-    }
+void links_visit_all(const struct definition *definition, link_visitor *visitor, void *context) {
     links_visit_hard(definition, visitor, context);
     if (is_opaque(definition)) {
         visit_soft(definition, visitor, context);
@@ -135,12 +128,11 @@ void links_visit_all(struct definition *definition, link_visitor *visitor, void 
 }
 
 struct pointer link_pointer(const struct definition *definition, const struct link *link) {
-    struct pointer pointer = {0};
-    if (jvalue_exists(definition->wrapper)) {
-        pointer_push_key(&pointer, SLICE("component"));
-        pointer_push_key(&pointer, JVALUE_PREFIX(definition->wrapper));
+    struct pointer pointer =
+        a2ui_locate(definition->spot.list->a2ui, definition->json, link->holder);
+    if (!pointer.size) {
+        return pointer;
     }
-    pointer_push_key(&pointer, link->property);
     if (link->list) {
         pointer_push_key(&pointer, slice_of(link->list));
     }

@@ -14,10 +14,10 @@ enum link_kind {
 /* It lives as long as its definition. */
 struct link {
     enum link_kind kind;
-    struct jvalue id; /* of a hard link: whatever stands there, which should be a string */
-    /* The way there: /property[/list][/index]tail. */
-    struct slice property;
-    const char *list;
+    struct jvalue id;     /* of a hard link: whatever stands there, which should be a string */
+    struct jvalue path;   /* of a template */
+    struct jvalue holder; /* the property's value, or the place that the catalog marks */
+    const char *list;     /* the way on from there: [/list][/index]tail */
     size_t index;
     const char *tail;
 };
@@ -27,7 +27,7 @@ typedef void link_visitor(void *context, const struct link *link);
 void links_visit_hard(const struct definition *definition, link_visitor *visitor, void *context);
 
 /* The hard links first, and then the soft ones, which repeat them. */
-void links_visit_all(struct definition *definition, link_visitor *visitor, void *context);
+void links_visit_all(const struct definition *definition, link_visitor *visitor, void *context);
 
 /* From the component to a hard link. */
 struct pointer link_pointer(const struct definition *definition, const struct link *link);

@@ -14,9 +14,12 @@ static void report_missing_child(const struct builder *builder, const struct lin
     const struct spot *spot = &definition->spot;
     struct slice id = text_of(context_of(spot), link->id);
     if (fault_is_new(spot, CHECK_CHILD_MISSING, id)) {
+        struct shown name = show_name(id);
         fault(spot, CHECK_CHILD_MISSING, link_pointer(definition, link).text, id,
-              "its child %s is not on the surface%s; define it, or correct the link", show(id).text,
-              hint_for(builder->hints, spot, id).text);
+              "its child %s is not on the surface%s; %s", name.text,
+              hint_for(builder->hints, spot, id).text,
+              name.text[0] == '\'' ? "define it, or correct the link"
+                                   : "put the words in a Text, and link to that by its id");
     }
 }
 
@@ -53,14 +56,6 @@ static void build(struct builder *builder) {
     }
 }
 
-static struct component *root_of(const struct a2ui *a2ui, const struct contents *contents) {
-    struct entry probe = probe_of(a2ui, SLICE("root"));
-    struct component *root = contents->named_root || contents->implicit
-                                 ? contents->named_root
-                                 : table_find(&contents->components, &probe);
-    return root && root->definition ? root : NULL;
-}
-
 static void report_missing_root(const struct contents *contents) {
     const struct spot *spot = &contents->last_batch;
     if (contents->implicit && !contents->named_root) {
@@ -77,7 +72,7 @@ static void report_missing_root(const struct contents *contents) {
     }
     fault(spot, CHECK_ROOT_MISSING, "/components", NO_SLICE,
           "no component has the id %s, so nothing is drawn; give it to the top one%s%s%s",
-          show(contents->named_root ? contents->named_root->entry.key : SLICE("root")).text,
+          show_name(contents->named_root ? contents->named_root->entry.key : SLICE("root")).text,
           tops.count ? " (nothing links to " : "", tops.text, tops.count ? ")" : "");
 }
 
@@ -97,8 +92,13 @@ static bool is_whole(const struct message_list *list, const struct surface *surf
 static void judge_surface(struct message_list *list, struct surface *surface, struct hints *hints) {
     struct a2ui *a2ui = list->a2ui;
     struct contents *contents = &surface->contents;
-    struct graph graph = {contents, root_of(a2ui, contents), buffer_with_limit(SIZE_MAX)};
+    struct graph graph = {contents, contents_root(a2ui, contents), buffer_with_limit(SIZE_MAX)};
     struct builder builder = {&graph, hints, is_whole(list, surface), NULL, 0};
+    /* Until beginRendering, only a bare stream has a default catalog. */
+    if (contents->implicit && !contents->named_root && list->carrier == CARRIER_BARE) {
+        contents->catalog = catalog_of_0_8(a2ui);
+        components_take_catalog(contents);
+    }
     hints_begin_surface(hints, contents);
     build(&builder);
     if (builder.is_whole && !graph.root) {
@@ -107,7 +107,9 @@ static void judge_surface(struct message_list *list, struct surface *surface, st
     judge_cycles(&graph);
     if (builder.is_whole && graph.root) {
         judge_reach(&graph);
+        judge_blanks(&graph);
     }
+    judge_placement(&graph);
     buffer_fini(&graph.edges);
     a2ui_refund(a2ui, &builder.bytes, builder.bytes);
 }

@@ -1,55 +1,27 @@
 /* One message: its envelope and shape are judged, and then its operations are applied. */
-#include "core/a2ui/list.h"
+#include "core/a2ui/client.h"
+#include "core/a2ui/data.h"
 
-enum { SURFACE_ID, CATALOG_ID, COMPONENTS, PATH, ROOT, MEMBERS };
-static const char *const member_names[MEMBERS] = {"surfaceId", "catalogId", "components", "path",
-                                                  "root"};
-
-#define IN_0_9 (1U << DIALECT_0_9)
-#define IN_1_0 (1U << DIALECT_1_0)
-
-/* The keys of each payload besides surfaceId. */
-static const struct {
-    const char *key;
-    enum operation operation;
-    unsigned dialects;
-} payload_keys[] = {
-    {"catalogId", OP_CREATE_SURFACE, IN_0_9 | IN_1_0},
-    {"sendDataModel", OP_CREATE_SURFACE, IN_0_9 | IN_1_0},
-    {"theme", OP_CREATE_SURFACE, IN_0_9},
-    {"components", OP_CREATE_SURFACE, IN_1_0},
-    {"dataModel", OP_CREATE_SURFACE, IN_1_0},
-    {"metadata", OP_CREATE_SURFACE, IN_1_0},
-    {"components", OP_UPDATE_COMPONENTS, IN_0_9 | IN_1_0},
-    {"path", OP_UPDATE_DATA_MODEL, IN_0_9 | IN_1_0},
-    {"value", OP_UPDATE_DATA_MODEL, IN_0_9 | IN_1_0},
-};
-
-struct spot spot_at(struct message_list *list, struct origin origin) {
-    return (struct spot){.list = list,
-                         .origin = origin,
-                         .operation = OP_NONE,
-                         .dialect = DIALECT_0_9,
-                         .position = NO_INDEX};
-}
+enum { SURFACE_ID, CATALOG_ID, COMPONENTS, PATH, ROOT, VALUE, CONTENTS, DATA_MODEL, DATA, THEME };
+enum { STYLES = THEME + 1, MEMBERS };
+static const char *const member_names[MEMBERS] = {
+    "surfaceId", "catalogId", "components", "path",  "root",  "value",
+    "contents",  "dataModel", "data",       "theme", "styles"};
 
 static const char *payload_name(const struct spot *spot) {
     return spot->operation == OP_NONE ? RENDER_TOOL : operation_keys[spot->operation];
 }
 
-/* Whether the member is of that kind. If not, the message is skipped. v0.8 is held to no shape,
- * so there it draws no finding. */
+/* Whether the member is of that kind. If not, the message is skipped. */
 static bool has_kind(const struct spot *spot, const struct jvalue found[MEMBERS], size_t member,
                      enum jkind kind) {
     if (found[member].kind == kind) {
         return true;
     }
-    if (spot->dialect != DIALECT_0_8) {
-        const char *name = member_names[member];
-        fault(spot, CHECK_OPERATION_MALFORMED, pointer_format("/%s", name).text, slice_of(name),
-              "'%s' of %s is %s; send %s", name, payload_name(spot), jkind_name(found[member].kind),
-              jkind_name(kind));
-    }
+    const char *name = member_names[member];
+    fault(spot, CHECK_OPERATION_MALFORMED, pointer_format("/%s", name).text, slice_of(name),
+          "'%s' of %s is %s; send %s", name, payload_name(spot), jkind_name(found[member].kind),
+          jkind_name(kind));
     surface_inherit(spot->surface);
     return false;
 }
@@ -61,7 +33,7 @@ static void report_no_object(const struct spot *spot, struct jvalue payload) {
 }
 
 static void apply_batch(const struct spot *spot, struct jvalue components) {
-    if (!jvalue_has_items(components) && spot->dialect != DIALECT_0_8) {
+    if (!jvalue_has_items(components)) {
         fault(spot, CHECK_OPERATION_IRREGULAR, "/components", SLICE("[]"),
               "'components' of %s is empty; send at least one, or leave the batch out",
               payload_name(spot));
@@ -69,17 +41,48 @@ static void apply_batch(const struct spot *spot, struct jvalue components) {
     components_apply(spot, components);
 }
 
-static void judge_catalog_id(const struct spot *spot, struct catalog catalog, struct jvalue id) {
-    const struct entry *declared = spot->list->a2ui->declared.id;
-    if (declared && !catalog.declared && id.kind == J_STRING &&
+static void judge_catalog_id(const struct spot *spot, struct catalog catalog, struct jvalue id,
+                             bool is_draft) {
+    const struct client_catalog *declared = spot->list->a2ui->declared.client;
+    if (declared && !catalog.client && id.kind == J_STRING &&
         spot->list->carrier == CARRIER_ACTIVITY) {
         fault(spot, CHECK_CATALOG_NOT_DECLARED, "/catalogId", text_of(context_of(spot), id),
               "the catalog %s is not the client's; send the id that it declares, %s",
-              jvalue_show(id).text, show(declared->key).text);
+              show_name(JVALUE_PREFIX(id)).text, show(declared->entry.key).text);
+    } else if (catalog.official && catalog.official->dialect != spot->dialect && !is_draft) {
+        fault(spot, CHECK_OPERATION_IRREGULAR, "/catalogId", SLICE("/catalogId"),
+              "its catalog is for another version of A2UI than the message; send '%s'",
+              official_catalogs[spot->dialect].id);
     }
 }
 
-static void apply_create(const struct spot *spot, const struct jvalue found[MEMBERS]) {
+/* For data beside the components, which must be an object. */
+static void apply_whole_data(const struct spot *spot, struct jvalue data) {
+    if (data.kind == J_OBJECT) {
+        data_update(spot, SLICE(""), data);
+    } else {
+        spot->surface->contents.data_is_doubtful |= data.kind > J_NULL;
+    }
+}
+
+static void apply_data(const struct spot *spot, const struct jvalue found[MEMBERS]) {
+    struct buffer storage = scratch_buffer(context_of(spot));
+    struct slice path = jvalue_exists(found[PATH]) ? jvalue_text(found[PATH], &storage) : SLICE("");
+    bool removes = spot->dialect == DIALECT_1_0 && found[VALUE].kind == J_NULL;
+    if (!judge_update_path(spot, found[PATH])) {
+        spot->surface->contents.data_is_doubtful = true;
+    } else if (!path.data) {
+        skip_from_here(context_of(spot), SKIP_NO_MEMORY, NEED_SURFACES);
+    } else if (spot->dialect == DIALECT_0_8) {
+        data_update_entries(spot, path, found[CONTENTS]);
+    } else {
+        data_update(spot, path, removes ? NO_JVALUE : found[VALUE]);
+    }
+    buffer_fini(&storage);
+}
+
+static void apply_create(const struct spot *spot, const struct jvalue found[MEMBERS],
+                         bool is_draft) {
     if (spot->dialect == DIALECT_1_0 && jvalue_exists(found[COMPONENTS]) &&
         !has_kind(spot, found, COMPONENTS, J_ARRAY)) {
         return;
@@ -90,20 +93,27 @@ static void apply_create(const struct spot *spot, const struct jvalue found[MEMB
               jkind_name(found[CATALOG_ID].kind));
     }
     struct catalog catalog = catalog_named(spot->list->a2ui, found[CATALOG_ID]);
-    if (!spot->surface->contents.created) {
-        judge_catalog_id(spot, catalog, found[CATALOG_ID]);
-    }
+    struct contents *contents = &spot->surface->contents;
+    bool is_new = !contents->created;
     surface_create(spot, catalog);
+    if (is_new) {
+        judge_catalog_id(spot, catalog, found[CATALOG_ID], is_draft);
+        contents->lacks_catalog =
+            spot->dialect == DIALECT_1_0 && !is_draft && !jvalue_exists(found[CATALOG_ID]);
+    }
+    judge_theme(spot, found[THEME]);
+    apply_whole_data(spot, found[DATA_MODEL]);
     /* In v0.9 the key has drawn a warning, and to lose its components would only draw more. */
     if (found[COMPONENTS].kind == J_ARRAY) {
         apply_batch(spot, found[COMPONENTS]);
     }
 }
 
-static void apply_operation(const struct spot *spot, const struct jvalue found[MEMBERS]) {
+static void apply_operation(const struct spot *spot, const struct jvalue found[MEMBERS],
+                            bool is_draft) {
     switch (spot->operation) {
     case OP_CREATE_SURFACE:
-        apply_create(spot, found);
+        apply_create(spot, found, is_draft);
         break;
     case OP_UPDATE_COMPONENTS:
     case OP_SURFACE_UPDATE:
@@ -113,43 +123,22 @@ static void apply_operation(const struct spot *spot, const struct jvalue found[M
         }
         break;
     case OP_UPDATE_DATA_MODEL:
+    case OP_DATA_MODEL_UPDATE:
         if (!jvalue_exists(found[PATH]) || has_kind(spot, found, PATH, J_STRING)) {
             surface_require(spot);
-            judge_update_path(spot, found[PATH]);
+            apply_data(spot, found);
         }
         break;
     case OP_BEGIN_RENDERING:
         if (has_kind(spot, found, ROOT, J_STRING)) {
             surface_require(spot);
             surface_begin_rendering(spot, found[ROOT], found[CATALOG_ID]);
+            judge_theme(spot, found[STYLES]);
         }
-        break;
-    case OP_DELETE_SURFACE:
-        surface_require(spot);
-        surface_delete(spot);
         break;
     default:
         surface_require(spot);
-    }
-}
-
-static void report_unknown_key(const struct spot *spot, struct jvalue key, const char *holder) {
-    fault(spot, CHECK_OPERATION_IRREGULAR, pointer_to_key(key).text, text_of(context_of(spot), key),
-          "%s has no key %s in %s; leave it out", holder, jvalue_show(key).text,
-          spot->dialect == DIALECT_0_9 ? "v0.9" : "1.0");
-}
-
-static void judge_payload_keys(const struct spot *spot, struct jvalue payload) {
-    for (struct jwalk walk = jwalk_members(payload); jwalk_next(&walk);) {
-        bool is_known = jvalue_is(walk.key, member_names[SURFACE_ID]);
-        for (size_t i = 0; !is_known && i < COUNT_OF(payload_keys); i++) {
-            is_known = payload_keys[i].operation == spot->operation &&
-                       (payload_keys[i].dialects & 1U << spot->dialect) &&
-                       jvalue_is(walk.key, payload_keys[i].key);
-        }
-        if (!is_known) {
-            report_unknown_key(spot, walk.key, payload_name(spot));
-        }
+        surface_delete(spot);
     }
 }
 
@@ -157,7 +146,9 @@ static void judge_outer_keys(struct spot spot, struct jvalue message) {
     spot.operation = OP_NONE;
     for (struct jwalk walk = jwalk_members(message); jwalk_next(&walk);) {
         if (!envelope_key_is_known(walk.key)) {
-            report_unknown_key(&spot, walk.key, "a message");
+            fault(&spot, CHECK_OPERATION_IRREGULAR, pointer_to_key(walk.key).text,
+                  text_of(context_of(&spot), walk.key), "a message may not have %s; leave it out",
+                  show_name(JVALUE_PREFIX(walk.key)).text);
         }
     }
 }
@@ -191,7 +182,7 @@ static void take_operation(struct spot spot, const struct envelope *envelope,
         return;
     }
     if (payload.kind != J_OBJECT) {
-        if (spot.dialect != DIALECT_0_8 && envelope->operation_count == 1) {
+        if (envelope->operation_count == 1) {
             report_no_object(&spot, payload);
         }
         return;
@@ -208,13 +199,13 @@ static void take_operation(struct spot spot, const struct envelope *envelope,
         spot.dialect = DIALECT_1_0;
     }
     judge_version(spot, envelope);
-    if (spot.dialect != DIALECT_0_8 && envelope->version != VERSION_NEWER) {
+    if (envelope->version != VERSION_NEWER) {
         if (jvalue_exists(envelope->other_key)) {
             judge_outer_keys(spot, message);
         }
-        judge_payload_keys(&spot, payload);
+        judge_payload_members(&spot, payload);
     }
-    apply_operation(&spot, found);
+    apply_operation(&spot, found, envelope->is_draft || envelope->version != VERSION_KNOWN);
 }
 
 static void skip_keyless_item(struct spot spot, const struct envelope *envelope,
@@ -231,7 +222,7 @@ static void skip_keyless_item(struct spot spot, const struct envelope *envelope,
               "the A2UI message has no operation key%s%s; use one of createSurface, "
               "updateComponents, updateDataModel and deleteSurface",
               has_key ? ", only others such as " : "",
-              has_key ? jvalue_show(envelope->other_key).text : "");
+              has_key ? show_name(JVALUE_PREFIX(envelope->other_key)).text : "");
     }
     if (is_newer || spot.list->carrier != CARRIER_BARE) {
         surface_inherit(spot.surface);
@@ -255,7 +246,11 @@ static void report_several_keys(struct spot spot, const struct envelope *envelop
 void apply_message(struct message_list *list, struct origin origin, struct jvalue message) {
     struct envelope envelope = envelope_read(message);
     struct spot spot = spot_at(list, origin);
-    if (envelope.operation_count == 0) {
+    list->a2ui->locating_credit_bytes += LOCATING_PER_BYTE * (int64_t)message.size;
+    if (!envelope.operation_count && list->carrier == CARRIER_BARE &&
+        is_client_message(message, false)) {
+        judge_client_message(spot, message);
+    } else if (envelope.operation_count == 0) {
         skip_keyless_item(spot, &envelope, message);
     } else if (envelope.operation_count > 1) {
         report_several_keys(spot, &envelope, message);
@@ -279,6 +274,7 @@ void apply_messages(struct message_list *list, struct origin origin, struct jval
 
 void apply_arguments(struct message_list *list, struct origin origin, struct jvalue arguments) {
     struct spot spot = spot_at(list, origin);
+    list->a2ui->locating_credit_bytes += LOCATING_PER_BYTE * (int64_t)arguments.size;
     if (arguments.kind != J_OBJECT) {
         report_no_object(&spot, arguments);
         return;
@@ -287,7 +283,12 @@ void apply_arguments(struct message_list *list, struct origin origin, struct jva
     jvalue_pick(arguments, MEMBERS, member_names, found);
     spot.surface = surface_get(list, found[SURFACE_ID]);
     if (has_kind(&spot, found, SURFACE_ID, J_STRING) && spot.surface) {
-        surface_create(&spot, list->a2ui->declared.catalog);
+        struct catalog catalog = catalog_of_host(list->a2ui);
+        bool is_1_0 =
+            catalog_is_for_1_0(list->a2ui, catalog) || mentions(arguments, SLICE("\"@path\""));
+        spot.dialect = is_1_0 ? DIALECT_1_0 : DIALECT_0_9;
+        surface_create(&spot, catalog);
+        apply_whole_data(&spot, found[DATA]);
         if (has_kind(&spot, found, COMPONENTS, J_ARRAY)) {
             apply_batch(&spot, found[COMPONENTS]);
         }

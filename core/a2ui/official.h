@@ -1,26 +1,32 @@
-/* The catalogs that the A2UI project publishes. official_tables.c is generated from them. */
+/* What the A2UI project publishes, as JSON Schema. official_tables.c is generated from it. */
 #pragma once
 
-#include <stdbool.h>
+#include "core/json/jvalue.h"
 
 enum dialect { DIALECT_0_8, DIALECT_0_9, DIALECT_1_0, DIALECT_COUNT };
-
-struct basic_property {
-    const char *name;
-    bool required;
-    const char *const *options; /* the strings it may be, up to a NULL; NULL if any will do */
-};
-
-struct basic_type {
-    const char *name;
-    const struct basic_property *properties; /* up to one with no name; NULL in v0.8 */
-};
 
 struct official_catalog {
     const char *id;
     enum dialect dialect;
-    const struct basic_type *const *types; /* up to a NULL */
+    struct jvalue json;
 };
 
-/* Each dialect's full catalog is at that dialect's index. The last entry has no id. */
-extern const struct official_catalog official_catalogs[];
+/* Each dialect's full catalog is at that dialect's index. */
+enum { OFFICIAL_COUNT = 5 };
+extern const struct official_catalog official_catalogs[OFFICIAL_COUNT];
+
+struct official_dialect {
+    struct jvalue common_types;
+    struct jvalue messages;         /* the schema of each payload, under its key */
+    const char *const *basic_types; /* the names in its full catalog, up to a NULL */
+};
+
+extern const struct official_dialect official_dialects[DIALECT_COUNT];
+
+/* A string that some official schema lists for a property of that name. The last has no name. */
+struct official_option {
+    const char *property;
+    const char *text;
+};
+
+extern const struct official_option official_options[];

@@ -1,180 +1,217 @@
-/* A component's type and properties, against an official catalog or the declared one. */
-#include "core/a2ui/list.h"
-#include "core/a2ui/tokens.h"
+/* A component's type and properties, against its catalog. */
+#include "core/a2ui/shapes.h"
+#include "core/base/nearness.h"
+#include "core/json_schema/branches.h"
 
-/* Keeps the work on one component in step with its size, whatever the declared catalog asks. */
-enum { MAX_MISSING_PER_COMPONENT = 16 };
+#include <stdio.h>
+#include <stdlib.h>
 
-static const char *const common_properties[] = {"id",     "component", "weight",   "accessibility",
-                                                "checks", "catalogId", "metadata", NULL};
-static const char *const literal_wrappers[] = {"literalString", "literalNumber", "literalBoolean",
-                                               "literalArray", NULL};
-
-static bool is_among(struct jvalue string, const char *const *names) {
-    struct slice text = JVALUE_PREFIX(string);
-    while (*names && !slice_is(text, *names)) {
-        names++;
-    }
-    return *names != NULL;
+static struct checker *checker_of(const struct definition *definition) {
+    return &definition->spot.list->a2ui->schemas.checker;
 }
 
-/* The basic type that a name stands for but is not, or NULL. */
-static const char *type_meant_by(struct slice name, enum dialect dialect) {
-    for (const struct basic_type *const *type = official_catalogs[dialect].types; *type; type++) {
-        if (slice_is_nocase(name, (*type)->name) && !slice_is(name, (*type)->name)) {
-            return (*type)->name;
-        }
+static bool open_body(const struct definition *definition, struct element *body) {
+    *body = element_of(definition->body);
+    if (definition->spot.dialect != DIALECT_0_8) {
+        shape_exempt(checker_of(definition), body, "id");
+        shape_exempt(checker_of(definition), body, "component");
     }
-    return slice_is(name, "MultipleChoice") ? "ChoicePicker" : NULL;
+    return element_open(checker_of(definition), body);
 }
 
-void judge_type(const struct definition *definition, struct catalog catalog, struct jvalue name) {
+/* A host may add types, so a near name is taken for a slip only if the properties fit it too. */
+static bool is_slip_for(const struct definition *definition, struct slice name,
+                        const struct element *type) {
+    enum { ID_AND_TYPE = 2 };
+    if (name_distance(name, JVALUE_PREFIX(type->key), 1) == 0) {
+        return true;
+    }
+    struct checker *checker = checker_of(definition);
+    struct element body;
+    bool fits = open_body(definition, &body) && body.distinct > ID_AND_TYPE &&
+                schema_apply(checker, (struct element *)type, &body,
+                             (struct check_options){.is_closed = true}) == FITS;
+    element_close(checker, &body);
+    return fits;
+}
+
+static void report_unknown_type(const struct definition *definition, struct element *types,
+                                struct jvalue name, const char *tail) {
     const struct spot *spot = &definition->spot;
-    if (definition->type.declared || definition->type.in_catalog ||
-        !(catalog.declared || catalog.official)) {
+    struct slice text = JVALUE_PREFIX(name);
+    struct nearest nearest = {NULL, near_limit(text)};
+    if (!fault_is_new(spot, CHECK_COMPONENT_TYPE_UNKNOWN, text)) {
         return;
     }
-    struct slice text = text_of(context_of(spot), name);
-    const char *meant = type_meant_by(text, spot->dialect);
-    if (catalog.declared) {
-        fault(spot, CHECK_COMPONENT_TYPE_UNKNOWN, "/component", text,
-              "the client's catalog has no type %s; use one that it declares", show(text).text);
-    } else if (meant) {
-        fault(spot, CHECK_COMPONENT_TYPE_UNKNOWN, "/component", text,
-              "the catalog has no type %s; write '%s'", show(text).text, meant);
+    nearest_among(checker_of(definition), &nearest, types, text);
+    bool was_renamed = spot->dialect != DIALECT_0_8 && slice_is(text, "MultipleChoice");
+    char hint[sizeof(struct shown) + 32] = "";
+    if (nearest.found || (was_renamed && !definition->type.is_clients)) {
+        snprintf(hint, sizeof hint, " (the nearest is %s)",
+                 nearest.found ? jvalue_show(nearest.found->key).text : "'ChoicePicker'");
+    }
+    if (definition->type.is_clients) {
+        fault(spot, CHECK_COMPONENT_TYPE_UNKNOWN, tail, text,
+              "the client's catalog has no type %s%s; use one that it declares",
+              show_name(text).text, hint);
+    } else if (was_renamed || slice_is(text, "Surface") ||
+               (nearest.found && is_slip_for(definition, text, nearest.found))) {
+        fault(spot, CHECK_COMPONENT_TYPE_UNKNOWN, tail, text,
+              "the catalog has no type %s%s; use one that it has", show_name(text).text, hint);
     } else {
-        fault(spot, CHECK_COMPONENT_TYPE_ADDED, "/component", text,
-              "the official catalog has no type %s, so it is drawn only if the client adds it",
-              show(text).text);
+        fault(spot, CHECK_COMPONENT_TYPE_ADDED, tail, text,
+              "the official catalog has no type %s%s, so it is drawn only if the client adds it",
+              show_name(text).text, hint);
     }
 }
 
-static void judge_declared_properties(const struct definition *definition) {
-    const struct declared_type *type = definition->type.declared;
-    struct a2ui *a2ui = definition->spot.list->a2ui;
-    uint64_t serial = ++a2ui->serials;
-    for (struct jwalk walk = jwalk_members(definition->body); jwalk_next(&walk);) {
-        struct declared_property *property = catalog_find_property(a2ui, type, walk.key);
-        if (property) {
-            property->seen_in = serial;
-        }
-    }
-    size_t missing = 0;
-    for (const struct declared_property *property = STAILQ_FIRST(&type->required);
-         property && missing < MAX_MISSING_PER_COMPONENT;
-         property = STAILQ_NEXT(property, required_link)) {
-        if (property->seen_in != serial) {
-            missing++;
-            fault(&definition->spot, CHECK_DECLARED_PROPERTY_MISSING, "", property->entry.key,
-                  "it has no %s, which the client's catalog requires of a %s; add it",
-                  show(property->entry.key).text, show(type->entry.key).text);
-        }
-    }
-}
-
-static void judge_tabs(const struct spot *spot, struct jvalue tabs) {
-    static const char *const names[] = {"title", "child"};
-    for (struct jwalk walk = jwalk_items(tabs); jwalk_next(&walk);) {
-        struct jvalue found[COUNT_OF(names)];
-        jvalue_pick(walk.value, COUNT_OF(names), names, found);
-        for (size_t i = 0; i < COUNT_OF(names); i++) {
-            if (!jvalue_exists(found[i])) {
-                fault(spot, CHECK_BASIC_PROPERTY_MISSING, "", slice_of(names[i]),
-                      "tab %zu has no '%s', which every tab needs; add it", walk.index, names[i]);
-            }
-        }
-    }
-}
-
-static bool is_action(struct jvalue action) {
-    return jvalue_get(jvalue_get(action, "event"), "name").kind == J_STRING ||
-           jvalue_get(action, "functionCall").kind == J_OBJECT;
-}
-
-static bool holds_literal_wrapper(struct jvalue value) {
-    struct tokens tokens = tokens_of(value);
-    for (enum token token; (token = tokens_next(&tokens)) != TOKEN_END;) {
-        if (token == TOKEN_KEY && is_among(tokens.string, literal_wrappers)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static void report_option(const struct spot *spot, const struct basic_property *property) {
-    struct name_list options = {0};
-    const char *const *option = property->options;
-    while (*option && name_list_add(&options, ", ", slice_of(*option))) {
-        option++;
-    }
-    fault(spot, CHECK_COMPONENT_PROPERTY_INVALID, pointer_format("/%s", property->name).text,
-          slice_of(property->name), "'%s' has a value that the catalog does not list; use %s %s",
-          property->name, *option ? "one such as" : "one of", options.text);
-}
-
-static void judge_value(const struct definition *definition, const struct basic_property *property,
-                        struct jvalue value) {
+void judge_type(struct definition *definition, struct catalog catalog, struct jvalue name) {
     const struct spot *spot = &definition->spot;
-    struct slice name = slice_of(property->name);
-    if (slice_is(name, "action") && !is_action(value)) {
-        fault(spot, CHECK_COMPONENT_PROPERTY_INVALID, "/action", name,
-              "'action' is neither an event nor a function call; send "
-              "{\"event\":{\"name\":...}} or {\"functionCall\":{...}}");
-    } else if (value.kind == J_STRING) {
-        if (property->options && !is_among(value, property->options)) {
-            report_option(spot, property);
-        }
-    } else if (!definition->misshapen && holds_literal_wrapper(value)) {
-        /* In a misshapen one, the wrapper may be part of what has been reported. */
-        fault(spot, CHECK_COMPONENT_PROPERTY_INVALID, pointer_format("/%s", property->name).text,
-              name, "'%s' has a v0.8 wrapper such as literalString; send the value itself",
-              property->name);
-    }
-    if (slice_is(name, "tabs")) {
-        judge_tabs(spot, value);
+    struct a2ui *a2ui = spot->list->a2ui;
+    definition->type = catalog_find_type(a2ui, catalog, spot->dialect, name);
+    struct element *types =
+        definition->type.schema ? NULL : catalog_types(a2ui, catalog, spot->dialect);
+    if (types && element_open(checker_of(definition), types)) {
+        report_unknown_type(definition, types, name, "/component");
     }
 }
 
-/* Returns a bit for each of the type's properties that the component has. */
-static uint32_t judge_members(const struct definition *definition) {
+static enum check classify(const struct shape *shape, const struct schema_misfit *misfit) {
+    const struct definition *definition = shape->context;
+    bool is_at_top = misfit->value->depth == 0;
+    if (definition->misshapen && !is_at_top && misfit->value->value.kind >= J_ARRAY) {
+        return CHECK_COUNT;
+    }
+    /* A2UI's own conformance suite writes v0.8's texts and lists of children so. */
+    enum jkind kind = misfit->value->value.kind;
+    if (definition->spot.dialect == DIALECT_0_8 && misfit->keyword == K_TYPE &&
+        (kind == J_STRING || kind == J_ARRAY) &&
+        schema_find(checker_of(definition), misfit->schema, K_PROPERTIES,
+                    hash_of_name(checker_of(definition), kind == J_STRING
+                                                             ? SLICE("literalString")
+                                                             : SLICE("explicitList")))) {
+        return CHECK_VALUE_UNWRAPPED;
+    }
+    bool is_in_tab = definition->type.in_catalog && misfit->value->depth == 2 &&
+                     strcmp(definition->type.basic, "Tabs") == 0;
+    if (misfit->keyword != K_REQUIRED || !(is_at_top || is_in_tab)) {
+        return CHECK_COMPONENT_PROPERTY_INVALID;
+    }
+    /* One that is sent again keeps its type. */
+    if (is_at_top && definition->spot.dialect != DIALECT_0_8 &&
+        jvalue_is(misfit->name, "component")) {
+        return CHECK_COUNT;
+    }
+    bool is_certain = !definition->type.is_clients && !misfit->is_in_choice &&
+                      definition->spot.dialect != DIALECT_0_8;
+    return is_certain ? CHECK_BASIC_PROPERTY_MISSING : CHECK_DECLARED_PROPERTY_MISSING;
+}
+
+static struct element *property_of_type(const struct definition *definition, const char *name) {
+    struct checker *checker = checker_of(definition);
+    return schema_find(checker, definition->type.schema, K_PROPERTIES,
+                       hash_of_name(checker, slice_of(name)));
+}
+
+static void judge_member(struct shape shape, struct element *schema, struct element *member) {
+    char owner[2 * sizeof(struct shown)];
+    snprintf(owner, sizeof owner, "%s of %s", jvalue_show(member->key).text, shape.owner);
+    member->is_exempt = true;
+    shape.owner = owner;
+    shape.classify = NULL;
+    shape.is_closed = false;
+    shape_check(&shape, schema, member->value);
+}
+
+/* 1.0 spells these with an '@'. The renderer also takes the name without it, as 0.15 did, unless
+ * the type has a property of its own by that name. `name` has the '@'. */
+static void judge_common_property(const struct shape *shape, struct element *body,
+                                  const char *name) {
+    const struct definition *definition = shape->context;
+    struct checker *checker = checker_of(definition);
+    enum dialect dialect = definition->spot.dialect;
+    struct element *marked =
+        dialect == DIALECT_1_0 ? element_member(checker, body, slice_of(name)) : NULL;
+    struct element *plain = element_member(checker, body, slice_of(name + 1));
+    struct element *own = marked || plain ? property_of_type(definition, name + 1) : NULL;
+    if (!marked && (!plain || own)) {
+        return;
+    }
+    struct element *schema = property_of_type(definition, name);
+    if (strcmp(name, "@checks") == 0) {
+        schema = schema ? schema : own;
+    } else if (!schema) {
+        struct pointer place =
+            pointer_format("/ComponentCommon/properties/%s", name + (dialect != DIALECT_1_0));
+        schema = schemas_common(&definition->spot.list->a2ui->schemas, dialect, place.text);
+    }
+    if (schema && marked && plain && !own) {
+        plain->is_exempt = true;
+        fault(shape->spot, shape->check, pointer_to_key(plain->key).text, slice_of(name),
+              "%s has both '%s' and '%s'; send only the first", shape->owner, name, name + 1);
+    }
+    if (schema) {
+        judge_member(*shape, schema, marked ? marked : plain);
+    }
+}
+
+static int compare_marks(const void *left, const void *right) {
+    const struct mark *a = left;
+    const struct mark *b = right;
+    return a->value.start != b->value.start ? (a->value.start > b->value.start ? 1 : -1)
+                                            : (int)b->kind - (int)a->kind;
+}
+
+void marks_sort(struct checker *checker, size_t first) {
+    if (checker_mark_count(checker) > first) {
+        qsort(checker_marks(checker) + first, checker_mark_count(checker) - first,
+              sizeof(struct mark), compare_marks);
+    }
+}
+
+/* Keeps the outermost places at which the client's catalog expects ids. */
+static void keep_link_marks(struct definition *definition) {
+    const struct checker *checker = checker_of(definition);
+    const char *covered = definition->json.start;
+    for (size_t i = 0; i < checker_mark_count(checker); i++) {
+        struct mark mark = checker_marks(checker)[i];
+        if (mark.kind <= IS_CHILD_LIST && mark.value.start > covered) {
+            covered = mark.value.start + mark.value.size - 1;
+            a2ui_append(definition->spot.list->a2ui, &definition->spot.surface->contents.bytes,
+                        &definition->marked_links, BYTES_OF(mark.value));
+        }
+    }
+}
+
+void judge_properties(struct definition *definition) {
+    static const char *const common[] = {"@accessibility", "@checks", "@metadata", "@catalogId"};
+    static const size_t common_count[DIALECT_COUNT] = {0, 1, COUNT_OF(common)};
     const struct spot *spot = &definition->spot;
-    const struct basic_type *type = definition->type.basic;
-    uint32_t present = 0;
-    for (struct jwalk walk = jwalk_members(definition->body); jwalk_next(&walk);) {
-        if (is_among(walk.key, common_properties)) {
-            continue;
-        }
-        const struct basic_property *property = type->properties;
-        while (property->name && !jvalue_is(walk.key, property->name)) {
-            property++;
-        }
-        if (property->name) {
-            present |= 1U << (property - type->properties);
-            judge_value(definition, property, walk.value);
-        } else {
-            fault(spot, CHECK_COMPONENT_PROPERTY_INVALID, pointer_to_key(walk.key).text,
-                  text_of(context_of(spot), walk.key), "%s has no property %s; leave it out",
-                  type->name, jvalue_show(walk.key).text);
-        }
+    struct checker *checker = checker_of(definition);
+    checker->marks.size = 0;
+    if (!definition->type.schema || (spot_is_history(spot) && !definition->type.is_clients)) {
+        return;
     }
-    return present;
-}
-
-static void judge_basic_properties(const struct definition *definition) {
-    const struct basic_type *type = definition->type.basic;
-    uint32_t present = judge_members(definition);
-    for (const struct basic_property *property = type->properties; property->name; property++) {
-        if (property->required && !(present & 1U << (property - type->properties))) {
-            fault(&definition->spot, CHECK_BASIC_PROPERTY_MISSING, "", slice_of(property->name),
-                  "it has no '%s', which every %s needs; add it", property->name, type->name);
+    struct slice type = JVALUE_PREFIX(definition->type.schema->key);
+    char owner[sizeof(struct shown) + 8];
+    stpcpy(stpcpy(owner, "this "), show(type).text);
+    struct shape shape = {.spot = spot,
+                          .whole = definition->json,
+                          .owner = owner,
+                          .check = CHECK_COMPONENT_PROPERTY_INVALID,
+                          .classify = classify,
+                          .context = definition,
+                          .is_closed = spot->dialect == DIALECT_1_0};
+    struct element body;
+    if (open_body(definition, &body)) {
+        for (size_t i = 0; i < common_count[spot->dialect]; i++) {
+            judge_common_property(&shape, &body, common[i]);
         }
+        shape_check_element(&shape, definition->type.schema, &body);
     }
-}
-
-void judge_properties(const struct definition *definition) {
-    if (definition->type.declared) {
-        judge_declared_properties(definition);
-    } else if (definition->type.in_catalog) {
-        judge_basic_properties(definition);
+    element_close(checker, &body);
+    marks_sort(checker, 0);
+    if (definition->type.is_clients) {
+        keep_link_marks(definition);
     }
 }

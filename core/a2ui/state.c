@@ -1,5 +1,7 @@
 #include "core/a2ui/state.h"
 
+#include "core/a2ui/tokens.h"
+
 #include <stdlib.h>
 
 void a2ui_begin_run(struct a2ui *a2ui) {
@@ -15,6 +17,19 @@ static void *unless_out_of_memory(struct context *ctx, void *block) {
     return block;
 }
 
+static void init(struct a2ui *a2ui, const struct a2ui_rules *rules) {
+    struct context *ctx = a2ui->ctx = rules->ctx;
+    size_t max_bytes = limit_of(ctx, AGUI_LIMIT_A2UI_BYTES);
+    a2ui->may_have_earlier_turns = rules->may_have_earlier_turns;
+    a2ui->locating_credit_bytes = FREE_LOCATING_BYTES;
+    a2ui->data_budget = (struct tree_budget){.max_bytes = max_bytes,
+                                             .max_depth = limit_of(ctx, AGUI_LIMIT_STATE_DEPTH),
+                                             .account = &ctx->account,
+                                             .hash_key = ctx->hash_key};
+    schemas_init(&a2ui->schemas, &ctx->hash_key, &ctx->account, max_bytes);
+    a2ui_begin_run(a2ui);
+}
+
 struct a2ui *a2ui_get(struct a2ui_rules *rules) {
     if (!a2ui_applies(rules->ctx)) {
         return NULL;
@@ -24,9 +39,7 @@ struct a2ui *a2ui_get(struct a2ui_rules *rules) {
         if (!rules->state) {
             return NULL;
         }
-        rules->state->ctx = rules->ctx;
-        rules->state->may_have_earlier_turns = rules->may_have_earlier_turns;
-        a2ui_begin_run(rules->state);
+        init(rules->state, rules);
     }
     return rules->state;
 }
@@ -37,6 +50,36 @@ void a2ui_on_missed_list(struct a2ui_rules *rules, enum skip_reason reason) {
         a2ui->missed_a_list = true;
         skip_part_of(rules->ctx, reason, NEED_SURFACES);
     }
+}
+
+void a2ui_settle_doubts(struct a2ui *a2ui) {
+    struct checker *checker = &a2ui->schemas.checker;
+    if (checker->doubts & DOUBT_NO_MEMORY) {
+        skip_from_here(a2ui->ctx, SKIP_NO_MEMORY, NEED_SURFACES);
+    } else if (checker->doubts & DOUBT_LIMIT) {
+        skip_part_of(a2ui->ctx, SKIP_A2UI_WORK, NEED_SURFACES);
+    } else if (checker->doubts) {
+        skip_part_of(a2ui->ctx, SKIP_A2UI_SCHEMA, NEED_KNOWN_KEYWORDS);
+    }
+    checker->doubts = 0;
+    checker->marks.size = 0;
+}
+
+void a2ui_skip_data(struct a2ui *a2ui, enum tree_status status) {
+    enum skip_reason reason = status == TREE_NO_MEMORY || a2ui->ctx->account.was_refused
+                                  ? SKIP_NO_MEMORY
+                              : status == TREE_TOO_LARGE ? SKIP_A2UI_SIZE
+                                                         : SKIP_A2UI_WORK;
+    skip_part_of(a2ui->ctx, reason, NEED_DATA_MODEL);
+}
+
+struct pointer a2ui_locate(struct a2ui *a2ui, struct jvalue whole, struct jvalue value) {
+    uintptr_t offset = (uintptr_t)value.start - (uintptr_t)whole.start;
+    if (!lies_in(value, whole) || (int64_t)offset > a2ui->locating_credit_bytes) {
+        return (struct pointer){0};
+    }
+    a2ui->locating_credit_bytes -= (int64_t)offset;
+    return pointer_to_place(whole, value.start);
 }
 
 struct jvalue a2ui_parse_string(struct a2ui_rules *rules, struct jvalue string,
@@ -101,12 +144,13 @@ struct surface_memory *memory_get(struct a2ui *a2ui, const struct entry *id) {
     return a2ui_record(a2ui, &a2ui->bytes, &a2ui->surfaces, *id, sizeof(struct surface_memory));
 }
 
-void memory_set(struct a2ui *a2ui, const struct entry *id, enum surface_state state,
-                uint64_t source) {
+struct surface_memory *memory_set(struct a2ui *a2ui, const struct entry *id,
+                                  enum surface_state state, uint64_t source) {
     struct surface_memory *memory = memory_get(a2ui, id);
     if (memory) {
         bool is_sole = memory->state == SURFACE_UNSEEN || memory->sole_source == source;
         memory->sole_source = is_sole ? source : 0;
         memory->state = state;
     }
+    return memory;
 }

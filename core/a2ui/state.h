@@ -1,15 +1,30 @@
-/* What is remembered of an exchange's A2UI, all of which counts against max-a2ui-bytes. */
+/* What is remembered of an exchange's A2UI. max-a2ui-bytes bounds each of three parts: the schemas,
+ * the data models, and all the rest. */
 #pragma once
 
 #include "core/a2ui/a2ui.h"
-#include "core/a2ui/official.h"
+#include "core/a2ui/schemas.h"
 
 enum surface_state { SURFACE_UNSEEN, SURFACE_LIVE, SURFACE_DELETED };
+
+/* One that the request declares, or that the operator supplies. What its references mean depends
+ * on the dialect that it is used in. */
+struct client_catalog {
+    struct entry entry;
+    struct schema_document documents[DIALECT_COUNT];
+};
+
+/* Zeroed, it is custom or unknown. */
+struct catalog {
+    const struct official_catalog *official;
+    struct client_catalog *client; /* where both are known, this one counts */
+};
 
 /* What history, or an earlier list of messages, last said of a surface id. */
 struct surface_memory {
     struct entry entry;
     enum surface_state state;
+    struct catalog catalog;
     uint64_t sole_source;  /* the one list that has spoken of it; 0 if there were others */
     uint64_t last_attempt; /* the latest render_a2ui call for it */
     int64_t partial_at;    /* the tool result that last created it, if that had a part to skip */
@@ -27,19 +42,6 @@ struct render_attempt {
     STAILQ_HEAD(, held_fault) faults;
 };
 
-/* Zeroed, it is custom or unknown. */
-struct catalog {
-    const struct official_catalog *official;
-    bool declared;
-};
-
-/* The catalog that the request's context describes. */
-struct declared_catalog {
-    const struct entry *id; /* NULL if there is none */
-    struct catalog catalog;
-    struct table names; /* the id, the types and their properties */
-};
-
 /* What is dropped when a run ends. */
 struct a2ui_run {
     struct table reported;
@@ -55,14 +57,21 @@ struct a2ui {
     uint64_t serials;
     int64_t judged_from; /* what earlier events carried is history */
     bool missed_a_list;
+    bool answers_client_message; /* the request was nothing else */
     bool may_have_earlier_turns;
     int64_t patch_credit_bytes; /* bounds the work of applying patched lists; see activities.c */
     struct table surfaces;      /* of struct surface_memory */
     struct table activities;
-    struct declared_catalog declared;
-    size_t bytes; /* of the three above */
+    struct table catalogs;   /* of struct client_catalog */
+    struct catalog declared; /* by the request's context */
+    char *declared_text;
+    size_t bytes; /* of all the above */
+    struct schemas schemas;
+    struct tree_budget data_budget;
+    int64_t locating_credit_bytes; /* see a2ui_locate() */
     struct a2ui_run run;
     struct message_list *bare;
+    struct message_list *ended_bare; /* kept to be drawn */
 };
 
 /* Whether A2UI is judged at all: the profile has it, and no limit has been passed. */
@@ -91,9 +100,24 @@ static inline struct entry probe_of(const struct a2ui *a2ui, struct slice id) {
     return table_probe(&a2ui->ctx->hash_key, 0, id);
 }
 
+static inline bool lies_in(struct jvalue value, struct jvalue whole) {
+    return (uintptr_t)value.start - (uintptr_t)whole.start < whole.size;
+}
+
 static inline bool mentions(struct jvalue value, struct slice word) {
     return value.size && memmem(value.start, value.size, word.data, word.size);
 }
+
+/* Lists as skipped whatever the checker could not judge, and clears its doubts. Until then, after
+ * a limit, no fault is reported: it could rest on something that was not found. */
+void a2ui_settle_doubts(struct a2ui *a2ui);
+/* A data model is not known, or was not searched, because of a limit. */
+void a2ui_skip_data(struct a2ui *a2ui, enum tree_status status);
+
+/* The pointer from `whole` to a value in it. Finding it scans the text before that value, which the
+ * peer's bytes must have paid for. If they have not, the pointer is empty. */
+struct pointer a2ui_locate(struct a2ui *a2ui, struct jvalue whole, struct jvalue value);
+enum { FREE_LOCATING_BYTES = 16 << 20, LOCATING_PER_BYTE = 64 };
 
 /* The JSON inside a string, which may live in `storage`. Absent if there is none. */
 struct jvalue a2ui_parse_string(struct a2ui_rules *rules, struct jvalue string,
@@ -101,5 +125,5 @@ struct jvalue a2ui_parse_string(struct a2ui_rules *rules, struct jvalue string,
 
 struct surface_memory *memory_get(struct a2ui *a2ui, const struct entry *id);
 /* `source` is the serial of the list that says so, or 0. */
-void memory_set(struct a2ui *a2ui, const struct entry *id, enum surface_state state,
-                uint64_t source);
+struct surface_memory *memory_set(struct a2ui *a2ui, const struct entry *id,
+                                  enum surface_state state, uint64_t source);

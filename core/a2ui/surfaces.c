@@ -10,6 +10,7 @@ struct message_list *list_new(struct a2ui *a2ui, enum carrier carrier) {
         *list = (struct message_list){
             .a2ui = a2ui, .carrier = carrier, .serial = ++a2ui->serials, .bytes = bytes};
         STAILQ_INIT(&list->in_order);
+        STAILQ_INIT(&list->changed);
     }
     return list;
 }
@@ -17,6 +18,7 @@ struct message_list *list_new(struct a2ui *a2ui, enum carrier carrier) {
 static void forget_contents(struct a2ui *a2ui, struct surface *surface) {
     struct contents *contents = &surface->contents;
     components_free(contents);
+    document_forget(&contents->data);
     a2ui_refund(a2ui, &contents->bytes, contents->bytes);
     *contents = (struct contents){0};
     STAILQ_INIT(&contents->in_order);
@@ -51,17 +53,25 @@ struct surface *surface_get(struct message_list *list, struct jvalue id) {
 }
 
 static void set_state(const struct spot *spot, enum surface_state state) {
-    const struct message_list *list = spot->list;
+    struct message_list *list = spot->list;
     spot->surface->state = state;
+    if (!spot->surface->has_changed) {
+        spot->surface->has_changed = true;
+        STAILQ_INSERT_TAIL(&list->changed, spot->surface, changed_link);
+    }
     if (list->carrier != CARRIER_BARE && !spot_is_history(spot) &&
         !spot->surface->contents.unproven) {
-        memory_set(list->a2ui, &spot->surface->entry, state, list->serial);
+        struct surface_memory *memory =
+            memory_set(list->a2ui, &spot->surface->entry, state, list->serial);
+        if (memory && !spot->surface->contents.inherited) {
+            memory->catalog = spot->surface->contents.catalog;
+        }
     }
 }
 
 void surface_create(const struct spot *spot, struct catalog catalog) {
     struct contents *contents = &spot->surface->contents;
-    if (contents->created) {
+    if (contents->created && !spot->list->is_whole_chat) {
         fault(spot, CHECK_SURFACE_CREATED_TWICE, "/surfaceId", NO_SLICE,
               "it is created again while it is live; create it once and then update it, or send "
               "deleteSurface first");
@@ -88,40 +98,48 @@ static bool list_deletes(const struct spot *spot) {
     return spot->surface->has_delete || spot->operation == OP_DELETE_SURFACE;
 }
 
-struct verdict {
+struct weighing {
     enum check check;
     const char *why; /* NULL if the surface may well be live */
 };
 
-static struct verdict weigh_history(const struct spot *spot) {
+static struct weighing weigh_history(const struct spot *spot) {
     const struct a2ui *a2ui = spot->list->a2ui;
     const struct surface_memory *memory = table_find(&a2ui->surfaces, &spot->surface->entry);
     enum surface_state state = memory ? memory->state : SURFACE_UNSEEN;
     if (state == SURFACE_LIVE || a2ui->missed_a_list || a2ui->ctx->payload_lost_at) {
-        return (struct verdict){0};
+        return (struct weighing){0};
     }
     if (state == SURFACE_DELETED) {
         /* A list that holds the delete itself only repeats the one that deleted the surface. */
-        return (struct verdict){CHECK_SURFACE_NOT_LIVE,
-                                list_deletes(spot) ? NULL : "the thread has deleted it"};
+        return (struct weighing){CHECK_SURFACE_NOT_LIVE,
+                                 list_deletes(spot) ? NULL : "the thread has deleted it"};
     }
     if (!request_informs(a2ui->ctx)) {
-        return (struct verdict){CHECK_SURFACE_UNSEEN,
-                                "this stream has not created it, though an earlier one may have"};
+        return (struct weighing){CHECK_SURFACE_UNSEEN,
+                                 "this stream has not created it, though an earlier one may have"};
     }
     if (a2ui->may_have_earlier_turns) {
-        return (struct verdict){CHECK_SURFACE_UNPROVEN,
-                                "neither this stream nor the request's history has created it"};
+        return (struct weighing){CHECK_SURFACE_UNPROVEN,
+                                 "neither this stream nor the request's history has created it"};
     }
-    return (struct verdict){CHECK_SURFACE_NOT_LIVE, "nothing has created it in this new thread"};
+    return (struct weighing){CHECK_SURFACE_NOT_LIVE, "nothing has created it in this new thread"};
+}
+
+static const struct surface_memory *memory_if_live(const struct spot *spot) {
+    const struct surface_memory *memory =
+        table_find(&spot->list->a2ui->surfaces, &spot->surface->entry);
+    return memory && memory->state == SURFACE_LIVE ? memory : NULL;
 }
 
 static void judge_absent_surface(const struct spot *spot) {
-    struct verdict verdict = {CHECK_SURFACE_NOT_LIVE, "nothing has created it"};
+    struct weighing verdict = {CHECK_SURFACE_NOT_LIVE, "nothing has created it"};
     if (spot->surface->state == SURFACE_DELETED) {
         verdict.why = "an earlier message deleted it";
     } else if (spot->list->carrier != CARRIER_BARE) {
         verdict = weigh_history(spot);
+    } else if (spot->list->a2ui->answers_client_message && memory_if_live(spot)) {
+        verdict.why = NULL;
     }
     if (verdict.why) {
         /* A doubt that has been reported must not hide a certain fault that follows it. */
@@ -145,11 +163,17 @@ static bool history_knows(const struct spot *spot) {
 
 void surface_require(const struct spot *spot) {
     struct contents *contents = &spot->surface->contents;
+    bool is_first = spot->surface->state == SURFACE_UNSEEN;
     if (spot->surface->state != SURFACE_LIVE && spot->dialect == DIALECT_0_8) {
         contents->implicit = true;
         contents->inherited = history_knows(spot);
     } else if (spot->surface->state != SURFACE_LIVE) {
         judge_absent_surface(spot);
+    }
+    /* A list that was missed may have made the surface anew, with another catalog. */
+    if (is_first && contents->inherited && !spot->list->a2ui->missed_a_list &&
+        !context_of(spot)->payload_lost_at && memory_if_live(spot)) {
+        contents->catalog = memory_if_live(spot)->catalog;
     }
     set_state(spot, SURFACE_LIVE);
 }
@@ -157,11 +181,16 @@ void surface_require(const struct spot *spot) {
 void surface_begin_rendering(const struct spot *spot, struct jvalue root,
                              struct jvalue catalog_id) {
     struct contents *contents = &spot->surface->contents;
+    bool is_first = !contents->named_root;
     contents->named_root = component_get(spot, root);
     if (jvalue_exists(catalog_id)) {
         contents->catalog = catalog_named(spot->list->a2ui, catalog_id);
     } else if (!contents->created) {
-        contents->catalog = (struct catalog){.official = &official_catalogs[DIALECT_0_8]};
+        contents->catalog = catalog_of_0_8(spot->list->a2ui);
+    }
+    set_state(spot, SURFACE_LIVE);
+    if (is_first && contents->named_root) {
+        components_take_catalog(contents);
     }
 }
 

@@ -2,6 +2,7 @@
  * likes, and scan the same text again at each level. Numbers and literals are passed over. */
 #pragma once
 
+#include "core/json/pointer.h"
 #include "core/json/scan.h"
 
 enum token { TOKEN_END, TOKEN_OPEN, TOKEN_CLOSE, TOKEN_COMMA, TOKEN_KEY, TOKEN_STRING };
@@ -17,3 +18,6 @@ static inline struct tokens tokens_of(struct jvalue value) {
 }
 
 enum token tokens_next(struct tokens *tokens);
+
+/* From `whole` to the value in it that starts at `place`. */
+struct pointer pointer_to_place(struct jvalue whole, const char *place);

@@ -57,6 +57,10 @@ agui_config *agui_config_new(void) {
 }
 
 void agui_config_free(agui_config *config) {
+    for (struct supplied_catalog *next, *at = config ? config->catalogs : NULL; at; at = next) {
+        next = at->next;
+        free(at);
+    }
     free(config);
 }
 

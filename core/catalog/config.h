@@ -3,6 +3,7 @@
 
 #include "catalog_table.h"
 #include "core/base/hash.h"
+#include "core/json/jvalue.h"
 
 /* The --profile setting. With PROFILE_AUTO, each side is held to the version that it declares. */
 enum profile_setting { PROFILE_AUTO, PROFILE_0X, PROFILE_1_0 };
@@ -14,6 +15,14 @@ struct override {
     agui_severity severity;
 };
 
+/* An A2UI catalog from the operator. Its id and its JSON are in `text`. */
+struct supplied_catalog {
+    struct supplied_catalog *next;
+    struct slice id;
+    struct jvalue json;
+    char text[];
+};
+
 struct agui_config {
     enum profile_setting profile;
     agui_time keepalive_window;
@@ -23,6 +32,7 @@ struct agui_config {
     struct hash_key hash_key;
     size_t limits[LIMIT_COUNT];
     struct override overrides[RULE_COUNT];
+    struct supplied_catalog *catalogs; /* owned */
 };
 
 /* Whether the profile has the rule at all. No override brings a newer rule into 0.x. */

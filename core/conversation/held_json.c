@@ -7,7 +7,8 @@ bool chat_is_held_whole(const struct chat *chat) {
     /* These stop some rules, and hide nothing of the request or of an event. */
     const unsigned harmless = 1U << SKIP_ARGUMENT_SIZE | 1U << SKIP_STATE_SIZE |
                               1U << SKIP_STATE_DEPTH | 1U << SKIP_PATCH_WORK | 1U << SKIP_FINDINGS |
-                              1U << SKIP_A2UI_SIZE | 1U << SKIP_THREAD_ORDER;
+                              1U << SKIP_A2UI_SIZE | 1U << SKIP_A2UI_SCHEMA | 1U << SKIP_A2UI_WORK |
+                              1U << SKIP_THREAD_ORDER;
     /* A body that does not decode ends the client's reading too. */
     bool ends_client = was_raised(chat->ctx, CHECK_BODY_DOES_NOT_DECODE);
     unsigned hiding = ~harmless & ~((unsigned)ends_client << SKIP_CORRUPT_ENCODING);

@@ -34,6 +34,7 @@ void remarks_add(struct chat *chat, struct remarks *remarks, const agui_finding 
     }
     remark->size = size;
     remark->finding = *finding;
+    remark->had_event_type = finding->event_type != NULL;
     remark->finding.message = memcpy(remark->strings, finding->message, message_size);
     remark->finding.pointer = memcpy(remark->strings + message_size, pointer, pointer_size);
     remark->finding.event_type = remark->finding.thread_id = remark->finding.run_id = NULL;

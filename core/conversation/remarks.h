@@ -7,6 +7,7 @@
 struct remark {
     STAILQ_ENTRY(remark) link;
     agui_finding finding;
+    bool had_event_type; /* the copy has none */
     size_t size;
     char strings[]; /* the message, then the pointer */
 };

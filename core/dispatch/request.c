@@ -70,6 +70,7 @@ void judge_request(struct groups *groups, const struct request_head *head, struc
     struct jvalue input = unwrap(body, found, &ctx->summary.replay);
     if (jvalue_exists(found[THREAD]) + jvalue_exists(found[RUN]) + jvalue_exists(found[MESSAGES]) <
         2) {
+        a2ui_on_bare_request(&groups->a2ui, body);
         return;
     }
     bool is_run = found[THREAD].kind == J_STRING && found[RUN].kind == J_STRING &&

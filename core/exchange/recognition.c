@@ -24,6 +24,7 @@ static void leave_unjudged(agui_validator *v, const char *reason) {
     browser_headers_fini(&v->browser, &v->ctx);
     v->ctx.stage = STAGE_IGNORING;
     v->ctx.summary.reason = reason;
+    findings_release_a2ui(&v->ctx);
     /* Had the request been read, it might have shown this to be a run that went wrong. */
     if (request_may_hide_run(&v->request) && !is_expected(v)) {
         skip_silently(&v->ctx, v->request.why_unread, NEED_BODY);
@@ -95,7 +96,8 @@ bool recognise_a2ui(agui_validator *v, const struct event *first, struct slice t
         v->ctx.stage = STAGE_A2UI;
         v->ctx.summary.validated = true;
         v->ctx.summary.reason = NULL;
-        v->ctx.version.profile = AGUI_COLUMN_UNDECLARED;
+        v->ctx.version.profile = v->ctx.request_version.profile = AGUI_COLUMN_UNDECLARED;
+        findings_release_a2ui(&v->ctx);
         browser_headers_fini(&v->browser, &v->ctx);
         thread_memory_end_turn(v->groups.thread.memory, &v->groups.thread.turn);
         return true;

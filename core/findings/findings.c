@@ -13,6 +13,7 @@ struct held_finding {
     agui_finding finding;
     struct finding_extras extras;
     uint64_t tally; /* past MAX_HELD: how many like it there were, which are only counted */
+    bool is_delivered;
     char strings[]; /* the message, then the pointer */
 };
 
@@ -162,6 +163,7 @@ static void hold(struct context *ctx, struct held_findings *held, const agui_fin
     copy->finding = *finding;
     copy->extras = *extras;
     copy->tally = is_full;
+    copy->is_delivered = false;
     copy->finding.message = memcpy(copy->strings, finding->message, message_size);
     memcpy(copy->strings + message_size, pointer, pointer_size);
     copy->finding.pointer = finding->pointer ? copy->strings + message_size : NULL;
@@ -172,9 +174,21 @@ static void hold(struct context *ctx, struct held_findings *held, const agui_fin
 
 void findings_release(struct context *ctx, struct held_findings *held) {
     for (struct held_finding *at = STAILQ_FIRST(&held->list); at; at = STAILQ_NEXT(at, link)) {
-        deliver(ctx, &at->finding, &at->extras, at->tally);
+        if (!at->is_delivered) {
+            deliver(ctx, &at->finding, &at->extras, at->tally);
+        }
     }
     drop_held(ctx, held);
+}
+
+void findings_release_a2ui(struct context *ctx) {
+    for (struct held_finding *at = STAILQ_FIRST(&ctx->findings.about_request.list); at;
+         at = STAILQ_NEXT(at, link)) {
+        if (!at->is_delivered && catalog_inputs[at->finding.rule->index].needs & NEED_SURFACES) {
+            at->is_delivered = true;
+            deliver(ctx, &at->finding, &at->extras, at->tally);
+        }
+    }
 }
 
 /* Where a warning or an error has named the cause, a symptom adds nothing. With a baseline, that
@@ -284,7 +298,8 @@ bool report(struct context *ctx, enum check check, struct site site, const char 
     const struct place *place = place_of(ctx, &site);
     struct pointer pointer;
     if (site.is_in_request) {
-        pointer = pointer_format("%s%s", ctx->request_prefix, site.pointer);
+        pointer =
+            pointer_format("%s%s", ctx->request_prefix ? ctx->request_prefix : "", site.pointer);
     }
     agui_finding finding = {
         .rule = broken->rule,
@@ -301,7 +316,8 @@ bool report(struct context *ctx, enum check check, struct site site, const char 
         .line = place->line,
     };
     struct finding_extras extras = extras_of(ctx, &finding, check, subject);
-    if (blames_client && ctx->stage != STAGE_EVENTS) {
+    if ((blames_client || site.awaits_recognition) && ctx->stage != STAGE_EVENTS &&
+        ctx->stage != STAGE_A2UI) {
         hold(ctx, &ctx->findings.about_request, &finding, &extras);
     } else if (site.rests_on_request && ctx->run_may_be_history) {
         hold(ctx, &ctx->findings.doubted, &finding, &extras);

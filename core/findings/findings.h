@@ -14,6 +14,7 @@ struct site {
     bool has_subject; /* even if that is none; otherwise it is that of the event */
     bool omits_type;
     bool is_in_request;
+    bool awaits_recognition; /* as those that blame the client do */
     bool is_once;
     bool may_vary; /* see once_per_identity() */
     bool info_at_most;
@@ -40,6 +41,11 @@ static inline struct site in_request(const char *pointer) {
     struct site site = whole_stream();
     site.pointer = pointer;
     site.is_in_request = true;
+    return site;
+}
+
+static inline struct site once_recognised(struct site site) {
+    site.awaits_recognition = true;
     return site;
 }
 
@@ -139,3 +145,5 @@ void findings_begin_run(struct context *ctx);
 
 /* Delivers what was held, and empties the list. */
 void findings_release(struct context *ctx, struct held_findings *held);
+/* Delivers only the A2UI findings about the request, which hold whatever the response is. */
+void findings_release_a2ui(struct context *ctx);

@@ -28,6 +28,10 @@ static const struct {
     [SKIP_EARLY_RESPONSE] = {"early_response", "the response began before the request had ended"},
     [SKIP_CONVERSATION_SIZE] = {"conversation_size",
                                 "the conversation needs more than max-conversation-bytes allows"},
+    [SKIP_A2UI_SCHEMA] = {"a2ui_schema", "an A2UI catalog has a keyword, reference, format or "
+                                         "pattern that is not understood"},
+    [SKIP_A2UI_WORK] = {"a2ui_work", "an A2UI schema or data model is too deep, too large or too "
+                                     "costly to follow"},
 };
 
 size_t agui_skip_reason_count(void) {

@@ -15,22 +15,11 @@ enum {
 
 /* Whether an official A2UI catalog lists the text for a property of that name. */
 static bool is_official_option(struct slice key, struct slice text) {
-    for (enum dialect dialect = DIALECT_0_9; dialect < DIALECT_COUNT; dialect++) {
-        for (const struct basic_type *const *type = official_catalogs[dialect].types; *type;
-             type++) {
-            for (const struct basic_property *at = (*type)->properties; at->name; at++) {
-                const char *const *option =
-                    at->options && slice_is(key, at->name) ? at->options : NULL;
-                while (option && *option && !slice_is(text, *option)) {
-                    option++;
-                }
-                if (option && *option) {
-                    return true;
-                }
-            }
-        }
+    const struct official_option *option = official_options;
+    while (option->property && !(slice_is(key, option->property) && slice_is(text, option->text))) {
+        option++;
     }
-    return false;
+    return option->property != NULL;
 }
 
 /* With `adds`, it becomes one. */

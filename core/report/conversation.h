@@ -1,6 +1,7 @@
 /* The two forms of a conversation. The chat must be held whole; `out` remembers any failure. */
 #pragma once
 
+#include "core/a2ui/a2ui.h"
 #include "core/conversation/held_json.h"
 #include "core/report/writer.h"
 
@@ -13,4 +14,5 @@ void put_laid_out(struct writer *out, struct slice json, size_t level, size_t op
 enum { MOST_OPEN_LEVELS = 12 };
 
 /* conversation_text.c */
-void write_conversation_text(struct writer *out, const struct chat *chat);
+void write_conversation_text(struct writer *out, const struct chat *chat,
+                             const struct a2ui_rules *a2ui);

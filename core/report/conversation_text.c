@@ -4,6 +4,7 @@
 #include "core/json/scan.h"
 #include "core/report/contents.h"
 #include "core/report/conversation.h"
+#include "core/report/surfaces.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -13,18 +14,12 @@
 #define RED "\033[31m"
 #define RESET "\033[0m"
 
-/* A finding, and what it stands under: a message, a call, the chat's stop, or 0 for none. */
-struct placed {
-    uintptr_t under;
-    size_t order;
-    const agui_finding *finding;
-};
-
 struct view {
     struct writer *out;
     const struct chat *chat;
-    struct placed *placed; /* sorted */
-    size_t placed_count;
+    struct placed_list placed;
+    struct renderer *renderer;
+    const char *indent; /* of the surface that is being drawn */
 };
 
 static void paint(struct writer *out, const char *color) {
@@ -119,62 +114,71 @@ static void put_content(struct writer *out, enum role role, struct jvalue conten
     }
 }
 
-static int compare_placed(const void *left, const void *right) {
-    const struct placed *a = left;
-    const struct placed *b = right;
-    return a->under != b->under ? (a->under > b->under) - (a->under < b->under)
-                                : (a->order > b->order) - (a->order < b->order);
-}
-
-static const void *find_place(const struct chat *chat, const agui_finding *finding) {
-    const struct chat_id *id = remarks_find_subject(chat, &chat->kept->remarks, finding);
-    const struct findings *findings = &chat->ctx->findings;
-    if (id) {
-        return id->message ? (const void *)id->message : id->call;
+static void put_placed(struct writer *out, struct placed_list findings, const char *indent) {
+    for (size_t i = 0; i < findings.count; i++) {
+        if (findings.items[i].is_shown) {
+            continue;
+        }
+        struct writer finding = writer_new(out->color);
+        struct diagnostic diagnostic = diagnostic_of(findings.items[i].finding, NULL);
+        write_finding_text(&finding, &diagnostic);
+        for (struct slice lines = buffer_slice(&finding.text); lines.size;) {
+            put(out, indent);
+            buffer_append(&out->text, slice_split(&lines, '\n'));
+            put(out, "\n");
+        }
+        writer_discard(&finding, out);
     }
-    bool is_cause = findings->client_stopped && finding->breaks_client &&
-                    finding->event_index == findings->stopped_at;
-    return is_cause ? chat : NULL;
-}
-
-static bool place_findings(struct view *view) {
-    const struct remarks *remarks = &view->chat->kept->remarks;
-    view->placed = calloc(remarks->count + 1, sizeof *view->placed);
-    for (const struct remark *remark = STAILQ_FIRST(&remarks->list); view->placed && remark;
-         remark = STAILQ_NEXT(remark, link)) {
-        const void *under = find_place(view->chat, &remark->finding);
-        view->placed[view->placed_count] =
-            (struct placed){(uintptr_t)under, view->placed_count, &remark->finding};
-        view->placed_count++;
-    }
-    if (view->placed) {
-        qsort(view->placed, view->placed_count, sizeof *view->placed, compare_placed);
-    }
-    return view->placed != NULL;
 }
 
 static void put_findings(const struct view *view, const void *under, const char *indent) {
-    size_t first = 0;
-    for (size_t end = view->placed_count; first < end;) {
-        size_t middle = first + (end - first) / 2;
-        if (view->placed[middle].under < (uintptr_t)under) {
-            first = middle + 1;
-        } else {
-            end = middle;
-        }
+    put_placed(view->out, placed_under(view->placed, under), indent);
+}
+
+static void put_row_value(struct writer *out, const struct row_value *value) {
+    put(out, "  ");
+    put_visible(out, value->name);
+    put(out, value->is_quoted ? ": \"" : ": ");
+    put_visible(out, value->is_quoted || value->text[0] ? value->text : "nothing");
+    put(out, value->is_quoted ? "\"" : "");
+    if (value->is_bound) {
+        paint(out, DIM);
+        put(out, " ← ");
+        put_visible(out, value->path);
+        paint(out, RESET);
     }
-    for (size_t i = first; i < view->placed_count && view->placed[i].under == (uintptr_t)under;
-         i++) {
-        struct writer finding = writer_new(view->out->color);
-        struct diagnostic diagnostic = diagnostic_of(view->placed[i].finding, NULL);
-        write_finding_text(&finding, &diagnostic);
-        for (struct slice lines = buffer_slice(&finding.text); lines.size;) {
-            put(view->out, indent);
-            buffer_append(&view->out->text, slice_split(&lines, '\n'));
-            put(view->out, "\n");
-        }
-        writer_discard(&finding, view->out);
+}
+
+static void put_row(void *context, const struct row *row, struct placed_list findings) {
+    const struct view *view = context;
+    struct writer *out = view->out;
+    put(out, view->indent);
+    if (row->depth) {
+        put_painted(out, DIM, "│ ");
+        putf(out, "%*s", 2 * ((int)row->depth - 1), "");
     }
+    paint(out, BOLD);
+    put_visible(out, row->depth ? row->type : "surface");
+    paint(out, RESET);
+    put(out, !row->depth || row->type[0] ? " " : "");
+    paint(out, DIM);
+    put_visible(out, row->id);
+    paint(out, RESET);
+    for (size_t i = 0; i < row->value_count; i++) {
+        put_row_value(out, &row->values[i]);
+    }
+    if (row->note || row->is_repeat) {
+        putf(out, "%s(%s)", row->id[0] ? "  " : "", row->note ? row->note : "as above");
+    }
+    put(out, "\n");
+    put_placed(out, findings, view->indent);
+}
+
+/* Returns whether there was any. */
+static bool put_surfaces(const struct view *view, const void *under, const char *indent) {
+    struct view inner = *view;
+    inner.indent = indent;
+    return surfaces_draw(view->renderer, placed_under(view->placed, under), put_row, &inner);
 }
 
 static void put_calls(const struct view *view, const struct chat_message *holder,
@@ -190,7 +194,11 @@ static void put_calls(const struct view *view, const struct chat_message *holder
         put(view->out, call->id->result ? "" : ", no result");
         paint(view->out, RESET);
         put(view->out, "\n");
-        put_block(view->out, "    ", jvalue_get(function, "arguments"));
+        struct jvalue arguments = jvalue_get(function, "arguments");
+        renderer_take_call(view->renderer, jvalue_get(function, "name"), arguments);
+        if (!put_surfaces(view, call, "    ")) {
+            put_block(view->out, "    ", arguments);
+        }
         put_findings(view, call, "    ");
     }
 }
@@ -204,8 +212,8 @@ static void put_message(const struct view *view, const struct chat_message *mess
     struct writer json = writer_new(false);
     struct jvalue found[COUNT_OF(names)];
     write_held_message(message, &json.text);
-    jvalue_pick(scan_json(buffer_slice(&json.text), SCAN_MAX_DEPTH).value, COUNT_OF(names), names,
-                found);
+    struct jvalue held = scan_json(buffer_slice(&json.text), SCAN_MAX_DEPTH).value;
+    jvalue_pick(held, COUNT_OF(names), names, found);
     put_painted(out, BOLD, role_names[message->role]);
     put_label(out, " ", found[message->role == ROLE_ACTIVITY ? TYPE : NAME]);
     paint(out, DIM);
@@ -216,7 +224,10 @@ static void put_message(const struct view *view, const struct chat_message *mess
     paint(out, RESET);
     put(out, "\n");
     size_t heading_end = out->text.size;
-    put_content(out, message->role, found[CONTENT]);
+    surfaces_take_message(view->renderer, message->role, held);
+    if (!put_surfaces(view, message, "  ")) {
+        put_content(out, message->role, found[CONTENT]);
+    }
     if (found[ERROR].kind == J_STRING) {
         put_painted(out, BOLD, "  error");
         put(out, "\n");
@@ -260,8 +271,13 @@ static void put_state(struct writer *out, const struct chat *chat) {
 }
 
 static void put_other_findings(const struct view *view) {
-    uint64_t unlisted = count_findings(view->chat->ctx) - view->placed_count;
-    if (unlisted || (view->placed_count && !view->placed[0].under)) {
+    uint64_t unlisted = count_findings(view->chat->ctx) - view->placed.count;
+    struct placed_list others = placed_under(view->placed, NULL);
+    size_t shown = 0;
+    while (shown < others.count && others.items[shown].is_shown) {
+        shown++;
+    }
+    if (unlisted || shown < others.count) {
         put(view->out, "\n");
         put_painted(view->out, BOLD, "Other findings");
         put(view->out, "\n");
@@ -272,21 +288,31 @@ static void put_other_findings(const struct view *view) {
     }
 }
 
-void write_conversation_text(struct writer *out, const struct chat *chat) {
-    struct view view = {.out = out, .chat = chat};
-    if (!place_findings(&view)) {
-        out->text.status = BUFFER_NO_MEMORY;
-        return;
-    }
-    put(out, TAILQ_EMPTY(&chat->messages) ? "No messages.\n\n" : "");
+static void put_chat(const struct view *view) {
+    const struct chat *chat = view->chat;
+    put(view->out, TAILQ_EMPTY(&chat->messages) ? "No messages.\n\n" : "");
     for (const struct chat_message *message = TAILQ_FIRST(&chat->messages); message;
          message = TAILQ_NEXT(message, link)) {
-        put_message(&view, message);
+        put_message(view, message);
     }
     if (chat->ctx->findings.client_stopped) {
-        put_stop(&view);
+        put_stop(view);
     }
-    put_state(out, chat);
-    put_other_findings(&view);
-    free(view.placed);
+    put_state(view->out, chat);
+}
+
+void write_conversation_text(struct writer *out, const struct chat *chat,
+                             const struct a2ui_rules *a2ui) {
+    struct view view = {out, chat, place_findings(chat), renderer_new(a2ui), ""};
+    if (view.placed.items && view.renderer) {
+        /* A bare stream has surfaces in place of a chat. */
+        if (!put_surfaces(&view, NULL, "")) {
+            put_chat(&view);
+        }
+        put_other_findings(&view);
+    } else {
+        out->text.status = BUFFER_NO_MEMORY;
+    }
+    renderer_free(view.renderer);
+    free(view.placed.items);
 }

@@ -22,7 +22,7 @@ enum id_space {
 #define SPACE_DERIVED ((uint64_t)1 << 63)
 
 /* A record with one number to it. */
-struct mark {
+struct id_mark {
     struct entry entry;
     int64_t value;
 };

@@ -72,8 +72,8 @@ static void judge_frontend_interrupts(struct calls *calls, struct jvalue interru
 static void judge_interrupt_ids(struct calls *calls, struct jvalue interrupts) {
     for (struct jwalk walk = jwalk_items(interrupts); jwalk_next(&walk);) {
         bool is_new = false;
-        struct mark *seen = ids_get(calls->ids, SPACE_INTERRUPT, jvalue_get(walk.value, "id"),
-                                    sizeof *seen, &is_new);
+        struct id_mark *seen = ids_get(calls->ids, SPACE_INTERRUPT, jvalue_get(walk.value, "id"),
+                                       sizeof *seen, &is_new);
         if (seen && !is_new && seen->value == calls->ctx->place.index) {
             struct pointer pointer = pointer_format("/outcome/interrupts/%zu/id", walk.index);
             report(

@@ -84,8 +84,8 @@ static void judge_echo(struct runs *runs, const struct event *event) {
 
 static void judge_run_id(struct runs *runs, struct jvalue run_id) {
     bool is_new = false;
-    struct mark *start = ids_get(runs->ids, runs->current.ids.thread << 1 | SPACE_DERIVED, run_id,
-                                 sizeof *start, &is_new);
+    struct id_mark *start = ids_get(runs->ids, runs->current.ids.thread << 1 | SPACE_DERIVED,
+                                    run_id, sizeof *start, &is_new);
     if (!start) {
         return;
     }

@@ -154,8 +154,10 @@ static void check_inputs(const json_t *rule) {
     if (!json_object_get(rule, "needs")) {
         errx(EXIT_FAILURE, "rule %s must list its \"needs\", even if it has none", id);
     }
-    if (lists(rule, "needs", "surfaces") != (strcmp(text_at(rule, "category"), "a2ui") == 0)) {
-        errx(EXIT_FAILURE, "rule %s: A2UI rules, and no others, need \"surfaces\"", id);
+    if (lists(rule, "needs", "surfaces") != (strcmp(text_at(rule, "category"), "a2ui") == 0) &&
+        !json_is_true(json_object_get(rule, "isSymptom"))) {
+        errx(EXIT_FAILURE, "rule %s: A2UI rules, and no others but symptoms, need \"surfaces\"",
+             id);
     }
     bool reads_request = lists(rule, "needs", "request") || lists(rule, "uses", "request") ||
                          lists(rule, "needs", "previous-exchange");

@@ -96,6 +96,18 @@ static json_t *linked_ids(const json_t *messages) {
     return ids;
 }
 
+/* The last data model that is sent whole, or NULL. */
+static json_t *whole_data_of(const json_t *messages) {
+    json_t *data = NULL;
+    for (size_t i = 0; i < json_array_size(messages); i++) {
+        const json_t *update = json_object_get(json_array_get(messages, i), "updateDataModel");
+        if (update && strcmp(scenario_text(update, "path", "/"), "/") == 0) {
+            data = json_object_get(update, "value");
+        }
+    }
+    return json_incref(data);
+}
+
 /* Arguments are one batch, so they hold the outcome: no placeholder that was swapped out. */
 static json_t *arguments_of(const json_t *messages, const json_t *linked) {
     json_t *components = final_components(messages);
@@ -108,7 +120,8 @@ static json_t *arguments_of(const json_t *messages, const json_t *linked) {
         }
     }
     json_decref(components);
-    return json_pack("{ss so}", "surfaceId", "s", "components", batch);
+    return json_pack("{ss so so*}", "surfaceId", "s", "components", batch, "data",
+                     whole_data_of(messages));
 }
 
 /* The types that the example uses, as the catalog beside it describes them, if it does. */
@@ -126,8 +139,8 @@ static json_t *request_declaring_catalog(const char *path, const json_t *message
         json_t *schema = json_object_get(json_object_get(catalog, "components"), type);
         json_object_set_new(types, type, schema ? json_incref(schema) : json_object());
     }
-    json_t *declared = json_pack("{sO so}", "catalogId", json_object_get(catalog, "catalogId"),
-                                 "components", types);
+    json_t *declared = json_pack("{sO sO so}", "catalogId", json_object_get(catalog, "catalogId"),
+                                 "$defs", json_object_get(catalog, "$defs"), "components", types);
     json_t *request = json_pack("{s[{ss so}]}", "context", "description", "A2UI Component Schema",
                                 "value", text_of(declared, ""));
     json_decref(declared);
@@ -207,7 +220,7 @@ static json_t *stream_of(const struct example *example, enum carrier carrier, js
     return stream;
 }
 
-/* Returns the rules of the warnings and errors. */
+/* Returns the rules of the warnings, the errors and A2UI's symptoms. */
 static json_t *alarms_of(const struct example *example, enum carrier carrier, json_t *messages) {
     json_t *scenario = json_pack("{so}", "stream", stream_of(example, carrier, messages));
     if (carrier == DECLARED_ARGUMENTS) {
@@ -217,12 +230,15 @@ static json_t *alarms_of(const struct example *example, enum carrier carrier, js
     }
     json_t *report = scenario_play(scenario, (struct scenario_way){.profile = "auto"});
     ck_assert(json_is_true(json_object_get(report, "validated")));
-    ck_assert(!scenario_list_has(json_object_get(report, "skipped"), "MISSING_CHILD"));
+    ck_assert(!scenario_list_has(json_object_get(report, "skipped"), "INVALID_PROPERTY"));
+    ck_assert(!scenario_list_has(json_object_get(report, "skipped"), "AGUI2023"));
     json_t *alarms = json_array();
     size_t index;
     json_t *finding;
     json_array_foreach(json_object_get(report, "findings"), index, finding) {
-        if (strcmp(scenario_text(finding, "severity", ""), "info") != 0) {
+        const char *rule = scenario_text(finding, "rule", "");
+        if (strcmp(scenario_text(finding, "severity", ""), "info") != 0 ||
+            strcmp(rule, "AGUI2022") == 0 || strcmp(rule, "AGUI2023") == 0) {
             json_array_append(alarms, json_object_get(finding, "rule"));
         }
     }
@@ -268,7 +284,7 @@ END_TEST
 START_TEST(example_is_quiet_in_every_carrier)
 {
     struct example example = example_load(files.gl_pathv[_i]);
-    bool swaps_placeholders = strstr(example.path, "31_incremental-dashboard") != NULL;
+    bool swaps_placeholders = strstr(example.path, "incremental-dashboard") != NULL;
     for (enum carrier carrier = 0; carrier < CARRIER_COUNT; carrier++) {
         json_t *expected = swaps_placeholders && (carrier == BARE_LINES || carrier == BARE_SSE)
                                ? json_pack("[ss]", "UNREACHABLE_COMPONENT", "UNREACHABLE_COMPONENT")

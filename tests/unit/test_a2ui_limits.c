@@ -11,7 +11,7 @@
 enum { CHAIN_LENGTH = 100000, SMALL_STACK_BYTES = 256 * 1024 };
 
 /* Written with ' for ". */
-#define CREATE "{'version':'1.0','createSurface':{'surfaceId':'s'}}"
+#define CREATE "{'version':'1.0','createSurface':{'surfaceId':'s','catalogId':'own'}}"
 #define BATCH(components)                                                                          \
     "{'version':'1.0','updateComponents':{'surfaceId':'s','components':[" components "]}}"
 #define RUN(type) "{'type':'RUN_" type "','threadId':'t','runId':'r','timestamp':1}"

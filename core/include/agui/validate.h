@@ -158,6 +158,12 @@ bool agui_config_set_symptoms(agui_config *config, const char *severity);
 /* How long a run may go without an event before it hangs. Above 0; 30 seconds by default. */
 bool agui_config_set_stall_window(agui_config *config, agui_time window);
 
+/* Supplies an A2UI catalog that requests do not carry, and copies it: JSON with a `catalogId`, and
+ * `components` as JSON Schemas. If it is refused, nothing changes, and `problem` gets the place and
+ * the cause as one line, cut to `problem_capacity`. */
+bool agui_config_add_a2ui_catalog(agui_config *config, const void *json, size_t size, char *problem,
+                                  size_t problem_capacity);
+
 /* Keys the id tables. Give random bytes wherever a peer could choose ids to collide. */
 void agui_config_set_hash_key(agui_config *config, const unsigned char key[16]);
 
@@ -515,6 +521,9 @@ void agui_validator_keep_conversation(agui_validator *validator);
  * was not kept or a limit lost it, and when out of memory. From `on_event`, it is the conversation
  * just before that event, however the body was cut, compressed or framed. */
 char *agui_validator_conversation(const agui_validator *validator, agui_format format, bool color);
+/* The A2UI surfaces in that conversation as outlines, with their bound values and findings:
+ * {"surfaces": [...]}, for agui_string_free(). NULL when that gives NULL. */
+char *agui_validator_surfaces(const agui_validator *validator);
 
 /* ---- Bodies --------------------------------------------------------------------------------- */
 

@@ -1,0 +1,394 @@
+/* Symptoms: paths that leave a finished surface blank. The surface is followed as it is drawn, with
+ * all items of a template at once. A path that finds something in any of them is healthy. */
+#include "core/a2ui/bindings.h"
+#include "core/a2ui/data.h"
+#include "core/a2ui/graph.h"
+#include "core/base/nearness.h"
+#include "core/base/vector.h"
+
+/* Work is counted in lookups. */
+enum { FREE_WORK = 1024, PATH_BYTES_PER_WORK = 32, ITEMS_SEARCHED_FOR_NAMES = 4 };
+
+enum remedy { NO_REMEDY, MAKE_RELATIVE, MAKE_ABSOLUTE, USE_SLASHES, USE_NEAR_NAME };
+
+/* One binding or template. */
+struct use {
+    struct component *owner;
+    struct jvalue path;
+    struct component *repeated; /* by a template; NULL for a binding */
+    bool is_met;
+    bool is_expanded;
+    enum jkind found; /* by a template, in place of a list */
+    enum remedy remedy;
+    size_t step_at; /* with `step_size`, the part of the path that the remedy replaces */
+    size_t step_size;
+    struct jnode near_key;
+};
+
+/* A component, and the values that its relative paths start from. With none, they are unknown. */
+struct start {
+    struct component *component;
+    size_t first_scope;
+    size_t scope_count;
+};
+
+struct survey {
+    const struct graph *graph;
+    struct context *ctx;
+    struct tree *tree;
+    struct jnode root;
+    struct buffer uses;
+    struct buffer scopes;
+    struct buffer starts;
+    struct table inputs; /* their paths, and each beginning of those */
+    size_t input_bytes;
+    struct component *collecting;
+    int64_t work_left;
+};
+
+static size_t use_count(const struct survey *survey) {
+    return survey->uses.size / sizeof(struct use);
+}
+
+static struct use *use_at(const struct survey *survey, size_t index) {
+    return (struct use *)(void *)survey->uses.data + index;
+}
+
+static struct jnode scope_at(const struct survey *survey, size_t index) {
+    return ((const struct jnode *)(const void *)survey->scopes.data)[index];
+}
+
+static bool is_sound(const struct survey *survey) {
+    return survey->work_left >= 0 && survey->tree->status == TREE_OK &&
+           survey->uses.status == BUFFER_OK && survey->scopes.status == BUFFER_OK &&
+           survey->starts.status == BUFFER_OK;
+}
+
+static bool is_0_8(const struct use *use) {
+    return use->owner->definition->spot.dialect == DIALECT_0_8;
+}
+
+static struct data_place find(struct survey *survey, struct jnode from, struct slice path,
+                              bool is_dotted) {
+    survey->work_left -= 1 + (int64_t)(path.size / PATH_BYTES_PER_WORK);
+    return data_find(survey->tree, from, path, is_dotted);
+}
+
+static bool serves(const struct survey *survey, const struct use *use, struct jnode node) {
+    return use->repeated ? data_is_list(survey->tree, node, is_0_8(use)) : jnode_exists(node);
+}
+
+static bool would_serve(struct survey *survey, const struct use *use, struct jnode from,
+                        struct slice path) {
+    return serves(survey, use, find(survey, from, path, is_0_8(use)).node);
+}
+
+/* Stricter than a hint needs to be, as "step2" beside "step1", or "date" beside "data", is just
+ * something that has not come yet. */
+static bool is_slip(struct slice written, struct slice key) {
+    enum { SHORTEST = 3, SHORTEST_WITH_A_WRONG_LETTER = 6, SHORTEST_WITH_TWO_SLIPS = 9 };
+    size_t shorter = written.size < key.size ? written.size : key.size;
+    size_t limit = shorter < SHORTEST ? 1 : shorter < SHORTEST_WITH_TWO_SLIPS ? 2 : 3;
+    size_t distance = name_distance(written, key, limit);
+    if (distance == 0 || distance == limit) {
+        return distance == 0;
+    }
+    unsigned digits = 0;
+    unsigned letters = 0;
+    for (size_t i = 0; i < written.size + key.size; i++) {
+        char c = *(i < written.size ? &written.data[i] : &key.data[i - written.size]);
+        digits ^= is_digit(c) ? 1U << (c - '0') : 0;
+        letters ^= 1U << (c & 0x1F);
+    }
+    bool is_swap = written.size == key.size && !letters;
+    return !digits &&
+           (written.size != key.size || is_swap || shorter >= SHORTEST_WITH_A_WRONG_LETTER);
+}
+
+static void propose(struct use *use, enum remedy remedy, struct slice path, struct slice step) {
+    use->remedy = remedy;
+    use->step_at = (size_t)(step.data - path.data);
+    use->step_size = step.size;
+}
+
+static struct slice after_step(struct slice path, struct slice step) {
+    return slice_between(step.data + step.size, path.data + path.size);
+}
+
+static void look_for_near_name(struct survey *survey, struct use *use, struct slice path,
+                               struct data_place place) {
+    struct tree *tree = survey->tree;
+    size_t count = tree_is_object(tree, place.parent) ? data_item_count(tree, place.parent) : 0;
+    for (size_t i = 0; i < count && !use->remedy && is_sound(survey); i++) {
+        struct jnode key = tree_container(tree, place.parent)->children[2 * i];
+        struct slice name = tree_text(tree, key);
+        survey->work_left--;
+        if (is_slip(place.step, (struct slice){name.data + 1, name.size - 2}) &&
+            would_serve(survey, use, data_item(tree, place.parent, i),
+                        after_step(path, place.step))) {
+            propose(use, USE_NEAR_NAME, path, place.step);
+            use->near_key = key;
+        }
+    }
+}
+
+static bool is_same(struct jnode a, struct jnode b) {
+    return a.at == b.at && a.is_open == b.is_open;
+}
+
+static void look_for_remedy(struct survey *survey, struct use *use, struct slice path,
+                            struct jnode scope, bool tries_names) {
+    bool is_absolute = path_is_absolute(path);
+    struct jnode from = is_absolute ? survey->root : scope;
+    struct data_place place = find(survey, from, path, is_0_8(use));
+    if (jnode_exists(place.node) || !place.step.data) {
+        return;
+    }
+    bool is_in_item = jnode_exists(scope) && !is_same(scope, survey->root);
+    /* "/boats/name" names the list on the way, where "name" is meant. */
+    const char *own =
+        tree_is_array(survey->tree, place.parent) && path_index(place.step) == SIZE_MAX
+            ? place.step.data
+            : path.data + is_absolute;
+    struct slice relative = slice_between(own, path.data + path.size);
+    if (is_in_item && is_absolute && would_serve(survey, use, scope, relative)) {
+        propose(use, MAKE_RELATIVE, path, slice_between(path.data, own));
+    } else if (is_in_item && !is_absolute && would_serve(survey, use, survey->root, path)) {
+        propose(use, MAKE_ABSOLUTE, path, slice_up_to(path, 0));
+    } else if (serves(survey, use, find(survey, from, path, true).node)) {
+        use->remedy = USE_SLASHES;
+    } else if (tries_names) {
+        look_for_near_name(survey, use, path, place);
+    }
+}
+
+static void add_start(struct survey *survey, struct start start) {
+    /* One with unknown scopes is the same wherever it comes from. */
+    if (!start.scope_count) {
+        if (start.component->node.marks & MARK_UNSCOPED) {
+            return;
+        }
+        start.component->node.marks |= MARK_UNSCOPED;
+    }
+    buffer_append(&survey->starts, BYTES_OF(start));
+}
+
+static void add_items(struct survey *survey, struct jnode list) {
+    size_t count = data_item_count(survey->tree, list);
+    for (size_t i = 0; i < count && is_sound(survey); i++) {
+        struct jnode item = data_item(survey->tree, list, i);
+        survey->work_left--;
+        if (jnode_exists(item)) {
+            buffer_append(&survey->scopes, BYTES_OF(item));
+        }
+    }
+}
+
+static void follow_use(struct survey *survey, struct use *use, const struct start *start) {
+    struct slice path = text_of(survey->ctx, use->path);
+    bool is_absolute = path_is_absolute(path);
+    if (!is_absolute && !start->scope_count) {
+        use->is_met = true;
+        if (use->repeated) {
+            add_start(survey, (struct start){.component = use->repeated});
+        }
+        return;
+    }
+    size_t first_item = survey->scopes.size / sizeof(struct jnode);
+    size_t count = is_absolute ? !use->is_expanded : start->scope_count;
+    use->is_expanded = true;
+    for (size_t i = 0; i < count && (use->repeated || !use->is_met) && is_sound(survey); i++) {
+        struct jnode from = is_absolute ? survey->root : scope_at(survey, start->first_scope + i);
+        struct jnode node = find(survey, from, path, is_0_8(use)).node;
+        if (serves(survey, use, node)) {
+            use->is_met = true;
+            if (use->repeated) {
+                add_items(survey, node);
+            }
+        } else if (data_kind(survey->tree, node) > J_NULL) {
+            use->found = data_kind(survey->tree, node);
+        }
+    }
+    size_t item_count = survey->scopes.size / sizeof(struct jnode) - first_item;
+    if (item_count) {
+        add_start(survey, (struct start){use->repeated, first_item, item_count});
+    }
+    for (size_t i = 0;
+         (i == 0 || i < start->scope_count) && !use->is_met && !use->remedy && is_sound(survey);
+         i++) {
+        struct jnode scope =
+            start->scope_count ? scope_at(survey, start->first_scope + i) : (struct jnode){0};
+        look_for_remedy(survey, use, path, scope, i < (is_absolute ? 1 : ITEMS_SEARCHED_FOR_NAMES));
+    }
+}
+
+static void add_use(struct survey *survey, struct jvalue path, struct component *repeated) {
+    struct use use = {.owner = survey->collecting, .path = path, .repeated = repeated};
+    buffer_append(&survey->uses, BYTES_OF(use));
+}
+
+static void add_binding(void *context, const struct binding *binding) {
+    if (binding->is_shown && !binding->is_input) {
+        add_use(context, binding->path, NULL);
+    }
+}
+
+static void collect_uses(struct survey *survey, struct component *component) {
+    struct node *node = &component->node;
+    survey->collecting = component;
+    node->marks |= MARK_SURVEYED;
+    node->first_use = use_count(survey);
+    bindings_visit(component->definition, add_binding, survey);
+    for (size_t i = node->first_edge; i < node->end_edge; i++) {
+        const struct edge *edge = edge_at(survey->graph, i);
+        if (edge->link.path.kind == J_STRING) {
+            add_use(survey, edge->link.path, edge->child);
+        }
+    }
+    node->end_use = use_count(survey);
+}
+
+/* Visits what is drawn with these scopes. The queue is chained by `next`. */
+static void follow_start(struct survey *survey, struct start start, size_t serial) {
+    struct component *last = start.component;
+    last->node.next = NULL;
+    last->node.last_start = serial;
+    for (struct component *at = last; at && is_sound(survey); at = at->node.next) {
+        if (!(at->node.marks & MARK_SURVEYED)) {
+            collect_uses(survey, at);
+        }
+        survey->work_left -= 1 + (int64_t)(at->node.end_edge - at->node.first_edge);
+        for (size_t i = at->node.first_use; i < at->node.end_use && is_sound(survey); i++) {
+            survey->work_left -= 1 + use_at(survey, i)->path.size / PATH_BYTES_PER_WORK;
+            follow_use(survey, use_at(survey, i), &start);
+        }
+        for (size_t i = at->node.first_edge; i < at->node.end_edge; i++) {
+            const struct edge *edge = edge_at(survey->graph, i);
+            if (edge->link.kind == LINK_SOFT ||
+                (edge->link.kind == LINK_PLAIN && !start.scope_count)) {
+                add_start(survey, (struct start){.component = edge->child});
+            } else if (edge->link.kind == LINK_PLAIN && edge->child->node.last_start != serial) {
+                edge->child->node.last_start = serial;
+                edge->child->node.next = NULL;
+                last = last->node.next = edge->child;
+            }
+        }
+    }
+}
+
+static void note_input(void *context, const struct binding *binding) {
+    enum { MOST_STEPS = 16 };
+    struct survey *survey = context;
+    struct a2ui *a2ui = survey->graph->contents->last_batch.list->a2ui;
+    struct slice path = binding->is_input ? text_of(survey->ctx, binding->path) : NO_SLICE;
+    struct path_walk walk;
+    path_begin(&walk, path, false);
+    for (size_t steps = 0; steps < MOST_STEPS && path_next(&walk); steps++) {
+        struct entry probe = probe_of(a2ui, slice_between(path.data, walk.rest.data));
+        a2ui_record(a2ui, &survey->input_bytes, &survey->inputs, probe, sizeof probe);
+    }
+}
+
+/* What shows an input's value is as empty as the input, until the user has filled that. */
+static bool echoes_input(struct survey *survey, const struct use *use) {
+    const struct spot *spot = &use->owner->definition->spot;
+    if (survey->collecting) {
+        survey->collecting = NULL;
+        FOR_EACH_COMPONENT(component, survey->graph->contents) {
+            bindings_visit(component->definition, note_input, survey);
+        }
+    }
+    struct entry probe = probe_of(spot->list->a2ui, text_of(survey->ctx, use->path));
+    return table_find(&survey->inputs, &probe);
+}
+
+static struct pointer corrected(const struct survey *survey, const struct use *use,
+                                struct slice path) {
+    struct pointer out = {0};
+    if (use->remedy == USE_SLASHES) {
+        struct path_walk walk;
+        path_begin(&walk, path, true);
+        while (path_next(&walk)) {
+            pointer_append(&out, out.size || path_is_absolute(path) ? SLICE("/") : SLICE(""));
+            pointer_append(&out, walk.written);
+        }
+        return out;
+    }
+    pointer_append(&out, slice_up_to(path, use->step_at));
+    if (use->remedy == USE_NEAR_NAME) {
+        struct slice key = tree_text(survey->tree, use->near_key);
+        pointer_append(&out, (struct slice){key.data + 1, key.size - 2});
+    } else if (use->remedy == MAKE_ABSOLUTE) {
+        pointer_append(&out, SLICE("/"));
+    }
+    pointer_append(&out, slice_after(path, use->step_at + use->step_size));
+    return out;
+}
+
+static void report_use(struct survey *survey, const struct use *use) {
+    static const char *const reasons[] = {
+        [MAKE_RELATIVE] = "starts at the top of the data model, and not at the template's item",
+        [MAKE_ABSOLUTE] = "starts at the template's item, which has no such value",
+        [USE_SLASHES] = "has dots, which do not separate steps",
+        [USE_NEAR_NAME] = "names nothing in the data model"};
+    const struct definition *definition = use->owner->definition;
+    const struct spot *spot = &definition->spot;
+    if (use->is_met || !(use->found || use->remedy) || path_has_fault(definition, use->path) ||
+        echoes_input(survey, use)) {
+        return;
+    }
+    struct pointer tail = a2ui_locate(spot->list->a2ui, definition->json, use->path);
+    struct slice path = text_of(survey->ctx, use->path);
+    if (use->found) {
+        fault(spot, CHECK_TEMPLATE_WITHOUT_LIST, tail.text, path,
+              "it shows no items, as its template's path %s leads to %s; send an array there, or "
+              "point at the array",
+              show_name(path).text, jkind_name(use->found));
+    } else {
+        fault(spot, CHECK_BINDING_MISSES_DATA, tail.text, path,
+              "it %s, as the path %s %s; write %s",
+              use->repeated ? "shows no items" : "stays blank", show_name(path).text,
+              reasons[use->remedy], show_name(slice_of(corrected(survey, use, path).text)).text);
+    }
+}
+
+static void run_survey(struct survey *survey) {
+    buffer_append(&survey->scopes, BYTES_OF(survey->root));
+    add_start(survey, (struct start){survey->graph->root, 0, 1});
+    for (size_t i = 0; i < survey->starts.size / sizeof(struct start) && is_sound(survey); i++) {
+        follow_start(survey, ((struct start *)(void *)survey->starts.data)[i], i + 1);
+    }
+    for (size_t i = 0; is_sound(survey) && i < use_count(survey); i++) {
+        report_use(survey, use_at(survey, i));
+    }
+}
+
+void judge_blanks(const struct graph *graph) {
+    struct contents *contents = graph->contents;
+    struct a2ui *a2ui = contents->last_batch.list->a2ui;
+    if (contents->data_is_doubtful || !document_is_known(&contents->data) ||
+        !config_has_symptoms(a2ui->ctx->config)) {
+        return;
+    }
+    struct buffer empty =
+        buffer_on_account(&a2ui->ctx->account, limit_of(a2ui->ctx, AGUI_LIMIT_A2UI_BYTES));
+    struct survey survey = {.graph = graph,
+                            .ctx = a2ui->ctx,
+                            .tree = &contents->data.tree,
+                            .root = data_root(contents),
+                            .uses = empty,
+                            .scopes = empty,
+                            .starts = empty};
+    survey.work_left = FREE_WORK + (int64_t)(contents->bytes + survey.tree->bytes);
+    if (jnode_exists(survey.root)) {
+        run_survey(&survey);
+    }
+    if (!jnode_exists(survey.root) || !is_sound(&survey)) {
+        a2ui_skip_data(a2ui, survey.work_left < 0 ? TREE_TOO_COSTLY : TREE_TOO_LARGE);
+    }
+    buffer_fini(&survey.uses);
+    buffer_fini(&survey.scopes);
+    buffer_fini(&survey.starts);
+    table_fini(&survey.inputs, NULL);
+    a2ui_refund(a2ui, &survey.input_bytes, survey.input_bytes);
+}

@@ -1,0 +1,21 @@
+/* The surfaces that a conversation leaves the user with, message by message. */
+#pragma once
+
+#include "core/a2ui/a2ui.h"
+#include "core/a2ui/row.h"
+
+/* Applies the A2UI in a conversation's messages, in their order, and judges nothing. */
+struct renderer;
+
+/* It borrows `rules`, for their catalogs and the surfaces of a bare stream, with which it starts.
+ * NULL when out of memory. */
+struct renderer *renderer_new(const struct a2ui_rules *rules);
+void renderer_free(struct renderer *renderer);
+
+/* Each takes what it can use of any value. */
+void renderer_take_activity(struct renderer *renderer, struct jvalue type, struct jvalue content);
+void renderer_take_result(struct renderer *renderer, struct jvalue content);
+void renderer_take_call(struct renderer *renderer, struct jvalue name, struct jvalue arguments);
+
+/* Draws each surface that has been touched since the last call. Returns whether there was one. */
+bool renderer_draw(struct renderer *renderer, row_visitor *visitor, void *context);

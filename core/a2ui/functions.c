@@ -1,0 +1,224 @@
+/* The function calls in a component: their names, arguments and return types. A call may stand
+ * inside any value, even one whose schema allows anything, so they are found by a walk. */
+#include "core/a2ui/shapes.h"
+#include "core/base/nearness.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { FUNCTION_WORK = 32 };
+
+/* The checker's marks for the value that is being walked, sorted. */
+struct mark_range {
+    size_t first;
+    size_t end;
+};
+
+struct walker {
+    const struct definition *definition;
+    struct a2ui *a2ui;
+    struct checker *checker;
+    const char *call_key;
+};
+
+static struct jvalue value_at(struct checker *checker, struct element *object, const char *path) {
+    const struct element *found = element_at(checker, object, slice_of(path));
+    return found ? found->value : NO_JVALUE;
+}
+
+/* The highest mark on the value, or 0. */
+static unsigned mark_on(const struct checker *checker, struct mark_range range,
+                        struct jvalue value) {
+    const struct mark *marks = checker_marks(checker);
+    size_t end = range.end;
+    while (range.first < end) {
+        size_t middle = range.first + (end - range.first) / 2;
+        if (marks[middle].value.start < value.start) {
+            range.first = middle + 1;
+        } else {
+            end = middle;
+        }
+    }
+    return end < range.end && marks[end].value.start == value.start ? marks[end].kind : 0;
+}
+
+static struct jvalue name_of(struct checker *checker, const struct element *functions,
+                             struct element *function) {
+    return functions->value.kind == J_OBJECT ? function->key : value_at(checker, function, "/name");
+}
+
+/* The function that has the name, or with `distance` above 1, the nearest below that. */
+static struct element *function_near(struct checker *checker, struct element *functions,
+                                     struct slice name, size_t distance) {
+    struct element *found = NULL;
+    bool is_exact = distance == 1;
+    if (is_exact && functions->value.kind == J_OBJECT) {
+        return element_member(checker, functions, name);
+    }
+    if (!element_open(checker, functions) ||
+        !checker_spend(checker, FUNCTION_WORK * functions->count)) {
+        return NULL;
+    }
+    FOR_EACH_CHILD(function, functions) {
+        struct slice own = JVALUE_PREFIX(name_of(checker, functions, function));
+        size_t apart = !own.data  ? distance
+                       : is_exact ? !slice_equal(own, name)
+                                  : name_distance(name, own, distance);
+        if (apart < distance) {
+            found = function;
+            distance = apart;
+        }
+    }
+    return found;
+}
+
+static void report_call(const struct walker *walker, struct jvalue place, struct jvalue name,
+                        const char *complaint) {
+    const struct definition *definition = walker->definition;
+    struct pointer tail = a2ui_locate(walker->a2ui, definition->json, place);
+    fault(&definition->spot, CHECK_FUNCTION_CALL_INVALID, tail.text, slice_of(tail.text),
+          "at %s, the function %s %s",
+          show_name(slice_after(slice_of(tail.text), tail.size > 0)).text,
+          show_name(JVALUE_PREFIX(name)).text, complaint);
+}
+
+static void report_unknown_function(const struct walker *walker, struct element *functions,
+                                    struct jvalue name) {
+    struct slice text = JVALUE_PREFIX(name);
+    struct element *nearest =
+        function_near(walker->checker, functions, text, near_limit(text) + (near_limit(text) == 1));
+    char complaint[sizeof(struct shown) + 64];
+    snprintf(complaint, sizeof complaint, "is not in the catalog; %s%s",
+             nearest ? "the nearest is " : "call one that it has",
+             nearest ? jvalue_show(name_of(walker->checker, functions, nearest)).text : "");
+    report_call(walker, name, name, complaint);
+}
+
+/* Only v0.9 holds a call to the type of its place. */
+static void judge_return_type(const struct walker *walker, struct element *call,
+                              struct element *function, unsigned slot) {
+    static const char *const wanted[] = {[IS_STRING_SLOT] = "string",
+                                         [IS_NUMBER_SLOT] = "number",
+                                         [IS_BOOLEAN_SLOT] = "boolean",
+                                         [IS_LIST_SLOT] = "array"};
+    struct checker *checker = walker->checker;
+    struct jvalue name = value_at(checker, call, "/call");
+    struct jvalue stated = jvalue_if(value_at(checker, call, "/returnType"), J_STRING);
+    struct jvalue actual = value_at(checker, function, "/returnType");
+    if (actual.kind != J_STRING) {
+        actual = jvalue_if(value_at(checker, function, "/properties/returnType/const"), J_STRING);
+    }
+    bool is_known = jvalue_exists(actual) && !jvalue_is(actual, "any");
+    struct jvalue returned = is_known ? actual : stated;
+    char complaint[2 * sizeof(struct shown) + 96];
+    if (slot >= IS_STRING_SLOT && jvalue_exists(returned) && !jvalue_is(returned, wanted[slot])) {
+        snprintf(complaint, sizeof complaint,
+                 "has the return type %s, where '%s' is needed; call one that returns that",
+                 show_name(JVALUE_PREFIX(returned)).text, wanted[slot]);
+        report_call(walker, jvalue_exists(stated) ? stated : call->value, name, complaint);
+    } else if (is_known && jvalue_exists(stated) &&
+               !slice_equal(JVALUE_PREFIX(stated), JVALUE_PREFIX(actual))) {
+        snprintf(complaint, sizeof complaint, "returns %s; write that as its 'returnType'",
+                 jvalue_show(actual).text);
+        report_call(walker, stated, name, complaint);
+    }
+}
+
+static void judge_arguments(const struct walker *walker, struct element *call,
+                            struct element *function, struct jvalue name) {
+    static const struct jvalue none = {"{}", 2, J_OBJECT, false};
+    struct checker *checker = walker->checker;
+    struct element *parameters = element_member(checker, function, SLICE("parameters"));
+    if (!parameters) {
+        parameters =
+            schema_find(checker, function, K_PROPERTIES, hash_of_name(checker, SLICE("args")));
+    }
+    struct jvalue arguments = value_at(checker, call, "/args");
+    char owner[sizeof(struct shown) + 32];
+    snprintf(owner, sizeof owner, "the 'args' of %s", jvalue_show(name).text);
+    struct shape shape = {.spot = &walker->definition->spot,
+                          .whole = walker->definition->json,
+                          .owner = owner,
+                          .check = CHECK_FUNCTION_CALL_INVALID,
+                          .stand_in = call->value};
+    shape_check(&shape, parameters, jvalue_exists(arguments) ? arguments : none);
+}
+
+static struct element *functions_for(const struct walker *walker, struct element *call) {
+    const struct spot *spot = &walker->definition->spot;
+    struct jvalue id =
+        spot->dialect == DIALECT_1_0 ? value_at(walker->checker, call, "/catalogId") : NO_JVALUE;
+    return catalog_functions(walker->a2ui,
+                             jvalue_exists(id) ? catalog_named(walker->a2ui, id)
+                                               : spot->surface->contents.catalog,
+                             spot->dialect);
+}
+
+static void judge_call(const struct walker *walker, struct element *call, struct jvalue name,
+                       unsigned mark) {
+    enum dialect dialect = walker->definition->spot.dialect;
+    struct element *functions = functions_for(walker, call);
+    struct element *function =
+        dialect == DIALECT_1_0 && jvalue_is(name, "@index")
+            ? schemas_common(&walker->a2ui->schemas, dialect, "/IndexSystemFunction")
+        : functions ? function_near(walker->checker, functions, JVALUE_PREFIX(name), 1)
+                    : NULL;
+    /* In v0.9 a client's own object may have a member that happens to be named `call`. */
+    bool is_call = dialect == DIALECT_1_0 || mark >= IS_CALL;
+    if (!function) {
+        if (functions && is_call) {
+            report_unknown_function(walker, functions, name);
+        }
+        return;
+    }
+    if (!is_call && !jvalue_exists(value_at(walker->checker, call, "/args"))) {
+        return;
+    }
+    if (dialect == DIALECT_0_9) {
+        judge_return_type(walker, call, function, mark);
+    } else if (jvalue_is(value_at(walker->checker, function, "/allowedCallers"), "agentOnly")) {
+        report_call(walker, name, name, "is for the agent alone to call; bind another");
+    }
+    judge_arguments(walker, call, function, name);
+}
+
+static void walk(const struct walker *walker, struct element *value, struct mark_range marks);
+
+static void walk_children(const struct walker *walker, struct element *parent,
+                          struct mark_range marks) {
+    FOR_EACH_CHILD(child, parent) {
+        if (child->value.kind >= J_ARRAY && mentions(child->value, slice_of(walker->call_key))) {
+            walk(walker, child, marks);
+            element_close(walker->checker, child);
+        }
+    }
+}
+
+static void walk(const struct walker *walker, struct element *value, struct mark_range marks) {
+    struct checker *checker = walker->checker;
+    if (!element_open(checker, value)) {
+        return;
+    }
+    const struct element *name = element_member(checker, value, slice_of(walker->call_key));
+    bool is_map = jvalue_is(value->key, "context") || jvalue_is(value->key, "args");
+    size_t mark_count = checker_mark_count(checker);
+    if (name && name->value.kind == J_STRING && !is_map) {
+        judge_call(walker, value, name->value, mark_on(checker, marks, value->value));
+        marks_sort(checker, mark_count);
+        marks = (struct mark_range){mark_count, checker_mark_count(checker)};
+    }
+    walk_children(walker, value, marks);
+    checker->marks.size = mark_count * sizeof(struct mark);
+}
+
+void judge_calls(const struct definition *definition) {
+    struct a2ui *a2ui = definition->spot.list->a2ui;
+    struct walker walker = {definition, a2ui, &a2ui->schemas.checker,
+                            definition->spot.dialect == DIALECT_1_0 ? "@call" : "call"};
+    struct element body = element_of(definition->body);
+    if (definition->type.schema && !spot_is_history(&definition->spot) &&
+        mentions(body.value, slice_of(walker.call_key)) && element_open(walker.checker, &body)) {
+        walk_children(&walker, &body, (struct mark_range){0, checker_mark_count(walker.checker)});
+    }
+    element_close(walker.checker, &body);
+}

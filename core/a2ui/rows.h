@@ -1,0 +1,9 @@
+/* The rows of one surface. */
+#pragma once
+
+#include "core/a2ui/list.h"
+#include "core/a2ui/row.h"
+
+/* `*work_left` is in bytes of components and rows. The rows end with a note if it runs out. */
+void rows_visit(struct message_list *list, struct surface *surface, int64_t *work_left,
+                row_visitor *visitor, void *context);

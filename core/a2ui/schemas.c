@@ -1,0 +1,97 @@
+#include "core/a2ui/schemas.h"
+
+#define COMMON_TYPES "common_types.json"
+
+static bool has_part(struct slice text, const char *part) {
+    return text.size && memmem(text.data, text.size, part, strlen(part));
+}
+
+/* CopilotKit sends its renderer's common types inside the catalog, and they come first. */
+static struct element *find_common_type(struct schemas *schemas, struct schema_document *from,
+                                        struct slice uri, struct slice pointer) {
+    struct checker *checker = &schemas->checker;
+    struct element *sent =
+        element_at(checker, element_member(checker, &from->root, SLICE(COMMON_TYPES)), pointer);
+    enum dialect dialect = has_part(uri, "/v1_0/")    ? DIALECT_1_0
+                           : has_part(uri, "/v0_9")   ? DIALECT_0_9
+                           : from->tag == DIALECT_1_0 ? DIALECT_1_0
+                                                      : DIALECT_0_9;
+    return sent ? sent : element_at(checker, &schemas->common_types[dialect].root, pointer);
+}
+
+/* As in the renderer, "#/$defs/DynamicString" is the common type if the catalog has none. */
+static struct element *resolve(void *user, struct schema_document *from, struct slice uri,
+                               struct slice pointer) {
+    struct schemas *schemas = user;
+    if (!uri.size || slice_ends_with(uri, SLICE(COMMON_TYPES))) {
+        return pointer.size ? find_common_type(schemas, from, uri, pointer) : NULL;
+    }
+    for (size_t i = 0; i < OFFICIAL_COUNT; i++) {
+        if (slice_is(uri, official_catalogs[i].id)) {
+            return element_at(&schemas->checker, &schemas->catalogs[i].root, pointer);
+        }
+    }
+    return slice_is(uri, "catalog.json") ? element_at(&schemas->checker, &from->root, pointer)
+                                         : NULL;
+}
+
+static unsigned mark_of(struct slice text) {
+    static const struct {
+        const char *ending;
+        enum role_mark mark;
+    } marks[] = {{"/ComponentId", IS_CHILD},           {"/Child", IS_CHILD},
+                 {"componentRef", IS_CHILD},           {"/ChildList", IS_CHILD_LIST},
+                 {"componentRefList", IS_CHILD_LIST},  {"/FunctionCall", IS_CALL},
+                 {"/DynamicString", IS_STRING_SLOT},   {"/DynamicNumber", IS_NUMBER_SLOT},
+                 {"/DynamicBoolean", IS_BOOLEAN_SLOT}, {"/DynamicStringList", IS_LIST_SLOT}};
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        if (slice_ends_with(text, slice_of(marks[i].ending))) {
+            return marks[i].mark;
+        }
+    }
+    return 0;
+}
+
+static const char *const annotations[] = {"returnType",
+                                          "allowedCallers",
+                                          "requiresUserActivation",
+                                          "allowedParents",
+                                          "allowedChildren",
+                                          "metadata",
+                                          NULL};
+
+static const struct schema_host host = {resolve, mark_of, annotations};
+
+void schemas_init(struct schemas *schemas, const struct hash_key *hash_key, struct account *account,
+                  size_t max_bytes) {
+    schemas->checker = checker_make(&host, schemas, hash_key, account, max_bytes);
+    for (size_t i = 0; i < OFFICIAL_COUNT; i++) {
+        schema_document_init(&schemas->catalogs[i], official_catalogs[i].json,
+                             official_catalogs[i].dialect);
+    }
+    for (enum dialect i = 0; i < DIALECT_COUNT; i++) {
+        schema_document_init(&schemas->common_types[i], official_dialects[i].common_types, i);
+        schema_document_init(&schemas->messages[i], official_dialects[i].messages, i);
+    }
+}
+
+void schemas_fini(struct schemas *schemas) {
+    for (size_t i = 0; i < OFFICIAL_COUNT; i++) {
+        element_close(&schemas->checker, &schemas->catalogs[i].root);
+    }
+    for (enum dialect i = 0; i < DIALECT_COUNT; i++) {
+        element_close(&schemas->checker, &schemas->common_types[i].root);
+        element_close(&schemas->checker, &schemas->messages[i].root);
+    }
+    checker_fini(&schemas->checker);
+}
+
+struct element *schemas_payload(struct schemas *schemas, enum dialect dialect, const char *key) {
+    return element_member(&schemas->checker, &schemas->messages[dialect].root, slice_of(key));
+}
+
+struct element *schemas_common(struct schemas *schemas, enum dialect dialect, const char *pointer) {
+    struct element *root = &schemas->common_types[dialect].root;
+    return element_at(&schemas->checker, element_member(&schemas->checker, root, SLICE("$defs")),
+                      slice_of(pointer));
+}

@@ -47,7 +47,9 @@ bool setting_store_json(struct settings *settings, size_t row, json_t *value) {
     struct setting setting = setting_at(row);
     char origin[ORIGIN_BYTES];
     snprintf(origin, sizeof origin, "%s in %s", setting.name, settings->config_file);
-    if (setting.kind == KIND_LIST && json_is_object(value)) {
+    if (setting.names_catalogs) {
+        settings->sources[row] = SOURCE_FILE; /* so that a route's [] replaces the global list */
+    } else if (setting.kind == KIND_LIST && json_is_object(value)) {
         return store_pairs(settings, row, value, origin);
     }
     if (!setting_is_list(&setting) || !json_is_array(value)) {

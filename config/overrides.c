@@ -1,5 +1,6 @@
 #include "config/overrides.h"
 
+#include "config/catalogs.h"
 #include "config/json_value.h"
 #include "config/table.h"
 #include "config/value.h"
@@ -10,6 +11,11 @@
 const struct settings *overrides_pick(const char *name, const struct settings *base,
                                       const struct settings *overrides) {
     return overrides && settings_given(overrides, name) ? overrides : base;
+}
+
+/* Whether a description has the row's value. A path must never come from a capture. */
+static bool is_recorded(struct setting setting) {
+    return setting.scope == SCOPE_VALIDATION && !setting.names_catalogs;
 }
 
 /* An item is ID=SEVERITY, or a bare ID for a rule that is off. Chains as object_with() does. */
@@ -53,12 +59,14 @@ json_t *overrides_describe(const struct settings *base, const struct settings *o
     for (size_t row = 0; row < setting_count(); row++) {
         struct setting setting = setting_at(row);
         /* "off" is described as part of "rule". */
-        if (setting.scope == SCOPE_VALIDATION && strcmp(setting.name, "off") != 0) {
+        if (is_recorded(setting) && strcmp(setting.name, "off") != 0) {
             description =
                 object_with(description, setting.name, describe_row(row, base, overrides));
         }
     }
-    return description;
+    struct catalog_list catalogs = overrides_pick(CATALOG_SETTING, base, overrides)->catalogs;
+    return catalogs.count ? object_with(description, RECORDED_CATALOGS, catalogs_describe(catalogs))
+                          : description;
 }
 
 /* `value` is the row's description, in which lists have been merged. All was checked when it was
@@ -85,8 +93,8 @@ static void apply(agui_config *config, const struct setting *setting, json_t *va
     }
 }
 
-agui_config *overrides_new_validation(const struct settings *base,
-                                      const struct settings *overrides) {
+static agui_config *new_config(const struct settings *base, const struct settings *overrides,
+                               struct catalog_list catalogs) {
     unsigned char key[16];
     json_t *description = overrides_describe(base, overrides);
     agui_config *config =
@@ -100,15 +108,23 @@ agui_config *overrides_new_validation(const struct settings *base,
         }
     }
     json_decref(description);
+    if (config && !catalogs_supply(catalogs, config)) {
+        agui_config_free(config);
+        return NULL;
+    }
     return config;
+}
+
+agui_config *overrides_new_validation(const struct settings *base,
+                                      const struct settings *overrides) {
+    return new_config(base, overrides, overrides_pick(CATALOG_SETTING, base, overrides)->catalogs);
 }
 
 bool overrides_load(struct settings *settings, json_t *description, const char *origin) {
     *settings = (struct settings){.command = COMMAND_CHECK, .config_file = origin};
     for (size_t row = 0; row < setting_count(); row++) {
         json_t *value = json_object_get(description, setting_at(row).name);
-        if (value && setting_at(row).scope == SCOPE_VALIDATION &&
-            !setting_store_json(settings, row, value)) {
+        if (value && is_recorded(setting_at(row)) && !setting_store_json(settings, row, value)) {
             return false;
         }
     }
@@ -117,16 +133,17 @@ bool overrides_load(struct settings *settings, json_t *description, const char *
 
 bool overrides_has_any(const struct settings *settings) {
     for (size_t row = 0; row < setting_count(); row++) {
-        if (setting_at(row).scope == SCOPE_VALIDATION && settings->sources[row] != SOURCE_DEFAULT) {
+        if (is_recorded(setting_at(row)) && settings->sources[row] != SOURCE_DEFAULT) {
             return true;
         }
     }
     return false;
 }
 
-agui_config *overrides_new_recorded(const char *json, size_t size, const struct settings *overrides,
+agui_config *overrides_new_recorded(struct slice json, const struct settings *overrides,
+                                    struct catalog_list catalogs,
                                     char error[SETTINGS_ERROR_BYTES]) {
-    json_t *description = json_loadb(json, size, 0, NULL);
+    json_t *description = json_loadb(json.data, json.size, 0, NULL);
     if (!description) {
         stpcpy(error, "this capture is damaged: settings is missing or wrong");
         return NULL;
@@ -136,7 +153,7 @@ agui_config *overrides_new_recorded(const char *json, size_t size, const struct 
     }
     struct settings recorded;
     bool is_loaded = overrides_load(&recorded, description, "the capture's settings");
-    agui_config *config = is_loaded ? overrides_new_validation(&recorded, overrides) : NULL;
+    agui_config *config = is_loaded ? new_config(&recorded, overrides, catalogs) : NULL;
     if (!config) {
         stpcpy(error, is_loaded ? "out of memory" : recorded.error);
     }

@@ -1,6 +1,6 @@
 /* Settings that override others: a route's over the global ones, or those of `check` over a
  * capture's. Of `overrides`, which may be NULL, only what was given counts. It replaces single
- * values and the severities of the rules that it names, and adds to other lists. */
+ * values, the catalogs and the severities of the rules that it names, and adds to other lists. */
 #pragma once
 
 #include "config/settings.h"
@@ -11,8 +11,8 @@
 const struct settings *overrides_pick(const char *name, const struct settings *base,
                                       const struct settings *overrides);
 
-/* The rows of SCOPE_VALIDATION that are in force, as an object in the form of a config file. The
- * caller releases it. NULL when out of memory. */
+/* The rows of SCOPE_VALIDATION that are in force, as an object in the form of a config file, but
+ * with digests in place of the catalogs' files. The caller releases it. NULL when out of memory. */
 json_t *overrides_describe(const struct settings *base, const struct settings *overrides);
 
 /* The validator's configuration, with a random hash key. The caller frees it. NULL when the system
@@ -20,15 +20,16 @@ json_t *overrides_describe(const struct settings *base, const struct settings *o
 agui_config *overrides_new_validation(const struct settings *base,
                                       const struct settings *overrides);
 
-/* Fills `settings` from a description and the defaults, passing over keys and rules that this
- * release does not know. `origin` is borrowed, for errors. Call settings_fini() either way. */
+/* Fills `settings` from a description and the defaults, passing over catalogs, and keys and rules
+ * that this release does not know. `origin` is borrowed, for errors. Call settings_fini() either
+ * way. */
 bool overrides_load(struct settings *settings, json_t *description, const char *origin);
 
 /* The validator's configuration from the text of a capture's `settings`. What `overrides` gives
- * comes on top, and its features replace the capture's. The caller frees it. On failure it is NULL,
- * and `error` names the cause. */
-agui_config *overrides_new_recorded(const char *json, size_t size, const struct settings *overrides,
-                                    char error[SETTINGS_ERROR_BYTES]);
+ * comes on top, and its features replace the capture's. A capture has no catalogs, so they are
+ * `catalogs`. The caller frees it. On failure it is NULL, and `error` names the cause. */
+agui_config *overrides_new_recorded(struct slice json, const struct settings *overrides,
+                                    struct catalog_list catalogs, char error[SETTINGS_ERROR_BYTES]);
 
-/* Whether any row of SCOPE_VALIDATION was given. */
+/* Whether any row of SCOPE_VALIDATION was given, other than the catalogs. */
 bool overrides_has_any(const struct settings *settings);

@@ -2,6 +2,8 @@
  * the config file, --help and docs/settings.md all follow from that row. */
 #pragma once
 
+#include "core/base/slice.h"
+
 #include <agui/validate.h>
 #include <string.h>
 
@@ -24,6 +26,24 @@ enum { MAX_SETTINGS = 128, MAX_LIMITS = 32, SETTINGS_ERROR_BYTES = 512 };
 
 struct text_list {
     const char **items;
+    size_t count;
+};
+
+#define CATALOG_SETTING "a2ui-catalog"
+
+enum { CATALOG_DIGEST_BYTES = sizeof "0123456789abcdef" };
+
+/* An A2UI catalog that the core has accepted. All that it points to belongs to the settings. */
+struct a2ui_catalog {
+    const char *path;
+    struct slice text;
+    struct slice id;
+    char digest[CATALOG_DIGEST_BYTES];
+};
+
+/* No two have the same id. A copy borrows the items. */
+struct catalog_list {
+    struct a2ui_catalog *items;
     size_t count;
 };
 
@@ -102,6 +122,8 @@ struct settings {
     struct text_list rule_severities; /* each ID=SEVERITY */
     struct text_list rules_off;
     struct text_list features;
+    struct text_list catalog_files;
+    struct catalog_list catalogs; /* empty until catalog_files_read() */
     agui_time keepalive_window;
     const char *symptoms;
     agui_time stall_window;

@@ -46,6 +46,7 @@ struct setting {
     bool (*set_text)(agui_config *config, const char *text); /* a choice, or each item of a list */
     bool (*set_seconds)(agui_config *config, agui_time duration);
     bool (*set_severity)(agui_config *config, const char *rule_id, const char *severity);
+    bool names_catalogs; /* see config/catalogs.h */
     bool is_limit;
     agui_limit limit;
 };

@@ -119,6 +119,21 @@ static struct schema_flaw add_copy(agui_config *config, struct jvalue json) {
     return flaw;
 }
 
+static const char *find_invalid_utf8(struct slice text) {
+    for (struct utf8_char next; text.size && (next = utf8_read(text)).valid;) {
+        text = slice_after(text, next.size);
+    }
+    return text.data;
+}
+
+/* What is wrong with the text as a whole, which has no place. */
+static const char *find_text_problem(struct slice text) {
+    if (skip_blanks(text.data, text.data + text.size) == text.data + text.size) {
+        return "is empty";
+    }
+    return memchr(text.data, '\0', text.size) ? "is UTF-16 or not text; save it as UTF-8" : NULL;
+}
+
 bool agui_config_add_a2ui_catalog(agui_config *config, const void *json, size_t size, char *problem,
                                   size_t problem_capacity) {
     struct slice text = utf8_without_bom((struct slice){size ? json : "", size});
@@ -127,11 +142,22 @@ bool agui_config_add_a2ui_catalog(agui_config *config, const void *json, size_t 
                  MOST_CATALOG_BYTES >> 20);
         return false;
     }
+    const char *text_problem = find_text_problem(text);
+    if (text_problem) {
+        snprintf(problem, problem_capacity, "the catalog %s", text_problem);
+        return false;
+    }
     struct scan_result scan = scan_json(text, SCAN_MAX_DEPTH);
     if (scan.status != SCAN_OK) {
         describe(problem, problem_capacity, text, text.data + scan.error_offset, "the catalog",
                  scan.status == SCAN_CUT_SHORT ? "ends before its JSON does"
                                                : "is not JSON from here on");
+        return false;
+    }
+    /* In another encoding, a name or an enum's value would quietly match nothing. */
+    if (scan.invalid_utf8) {
+        describe(problem, problem_capacity, text, find_invalid_utf8(text), "the catalog",
+                 "is not UTF-8 here; save it as UTF-8");
         return false;
     }
     struct schema_flaw flaw = find_flaw(config, scan.value);

@@ -121,6 +121,7 @@ static enum MHD_Result on_request(void *user, struct MHD_Connection *connection,
     *body_size = 0;
     if (!request && (request = *context = malloc(sizeof *request))) {
         *request = (struct request){.sinks = admin->sinks,
+                                    .router = admin->router,
                                     .is_ready = admin->is_ready,
                                     .connection = connection,
                                     .path = path,

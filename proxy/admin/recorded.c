@@ -2,6 +2,7 @@
 
 #include "config/overrides.h"
 #include "core/json/build.h"
+#include "core/json/scan.h"
 #include "core/transcript/replay.h"
 
 #include <stdio.h>
@@ -22,13 +23,33 @@ static void *or_fail(struct recorded *recorded, void *result) {
     return result ? result : fail(recorded, RECORDED_NO_MEMORY);
 }
 
-bool recorded_read(struct recorded *recorded, struct slice text, const atomic_bool *is_cancelled) {
+/* The path in `exchange` is the client's, which routes match. The request's is the agent's. */
+static const struct route *acquire_route(struct router *router, struct slice exchange) {
+    struct jvalue members = exchange.data ? scan_json(exchange, SCAN_MAX_DEPTH).value : NO_JVALUE;
+    struct buffer storage = buffer_with_limit(SIZE_MAX);
+    struct slice text = jvalue_text(jvalue_get(members, "path"), &storage);
+    char *path = strndup(text.data ? text.data : "", text.size);
+    const struct route *route = path && !storage.status ? router_acquire(router, path) : NULL;
+    free(path);
+    buffer_fini(&storage);
+    return route;
+}
+
+bool recorded_read(struct recorded *recorded, struct slice text, struct router *router,
+                   const atomic_bool *is_cancelled) {
     *recorded = (struct recorded){.is_cancelled = is_cancelled};
-    return capture_read(&recorded->capture, text, recorded->error);
+    if (!capture_read(&recorded->capture, text, recorded->error)) {
+        return false;
+    }
+    recorded->route = acquire_route(router, recorded->capture.exchange);
+    return recorded->route || fail(recorded, RECORDED_NO_MEMORY);
 }
 
 void recorded_fini(struct recorded *recorded) {
     transcript_clear(&recorded->capture.transcript);
+    if (recorded->route) {
+        route_release(recorded->route);
+    }
 }
 
 /* ---- Replays -------------------------------------------------------------------------------- */
@@ -55,8 +76,8 @@ static int64_t events_of(const struct replay *replay) {
 static bool replay_begin(struct replay *replay, const agui_callbacks *callbacks,
                          bool keeps_conversation) {
     struct recorded *recorded = replay->recorded;
-    struct slice settings = recorded->capture.settings;
-    replay->config = overrides_new_recorded(settings.data, settings.size, NULL, recorded->error);
+    replay->config = overrides_new_recorded(recorded->capture.settings, NULL,
+                                            recorded->route->catalogs, recorded->error);
     if (!replay->config) {
         return false;
     }

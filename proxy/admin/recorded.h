@@ -4,6 +4,7 @@
 
 #include "config/settings.h"
 #include "core/transcript/capture.h"
+#include "proxy/routes/router.h"
 
 #include <stdatomic.h>
 
@@ -12,12 +13,14 @@
 
 struct recorded {
     struct capture capture;
+    const struct route *route;        /* the one that its path has now, held for its catalogs */
     const atomic_bool *is_cancelled;  /* borrowed; it makes a replay fail early */
     char error[SETTINGS_ERROR_BYTES]; /* why a function failed, as part of a sentence */
 };
 
 /* Borrows `text`. Call recorded_fini() whatever the result. */
-bool recorded_read(struct recorded *recorded, struct slice text, const atomic_bool *is_cancelled);
+bool recorded_read(struct recorded *recorded, struct slice text, struct router *router,
+                   const atomic_bool *is_cancelled);
 void recorded_fini(struct recorded *recorded);
 
 #define AT_THE_END INT64_MAX

@@ -13,7 +13,8 @@ static struct answer fail(const struct question *question, const char *what, con
 }
 
 static bool open_recorded(struct recorded *recorded, const struct question *question) {
-    return recorded_read(recorded, question->capture, question->request->is_cancelled);
+    return recorded_read(recorded, question->capture, question->request->router,
+                         question->request->is_cancelled);
 }
 
 struct answer answer_capture(const struct question *question) {
@@ -21,13 +22,16 @@ struct answer answer_capture(const struct question *question) {
     snprintf(answer.file_name, sizeof answer.file_name, "capture-%" PRId64 "%s.json", question->id,
              question->is_redacted ? "-redacted" : "");
     struct buffer redacted = buffer_with_limit(SIZE_MAX);
-    char error[SETTINGS_ERROR_BYTES];
-    if (question->is_redacted && !redact_capture_text(question->capture, &redacted, error)) {
-        answer = fail(question, "capture cannot be redacted", error);
+    struct recorded recorded = {0};
+    if (question->is_redacted && !(open_recorded(&recorded, question) &&
+                                   redact_as_recorded(&recorded.capture, recorded.route->catalogs,
+                                                      &redacted, recorded.error))) {
+        answer = fail(question, "capture cannot be redacted", recorded.error);
     } else {
         struct slice text = question->is_redacted ? buffer_slice(&redacted) : question->capture;
         fwrite(text.data, 1, text.size, question->request->out);
     }
+    recorded_fini(&recorded);
     buffer_fini(&redacted);
     return answer;
 }

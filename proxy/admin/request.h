@@ -39,6 +39,7 @@ struct page {
 /* One thread at a time has it. It dies when its answer has been sent or its connection closes. */
 struct request {
     const struct sinks *sinks;
+    struct router *router;
     bool is_ready; /* the proxy takes traffic */
     struct MHD_Connection *connection;
     const char *path;

@@ -54,6 +54,7 @@ static struct route_set *set_new(const struct router *router, const struct setti
             .name = named ? named->name : NULL,
             .is_off = named && named->is_off,
             .config = overrides_new_validation(settings, overrides),
+            .catalogs = overrides_pick(CATALOG_SETTING, settings, overrides)->catalogs,
             .description = describe(settings, overrides),
         };
         struct route *route = &set->routes[i];

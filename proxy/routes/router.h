@@ -17,7 +17,8 @@ struct route {
     size_t label; /* of a named route; 0 if none was left */
     struct agent agent;
     agui_config *config;
-    char *description; /* of `config`, in JSON, for captures */
+    struct catalog_list catalogs; /* those of `config`; borrowed from the settings */
+    char *description;            /* of `config`, in JSON, for captures */
 };
 
 struct router {

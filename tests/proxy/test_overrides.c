@@ -105,7 +105,7 @@ START_TEST(an_override_of_validation_is_described_and_loaded_again)
 {
     for (size_t row = 0; row < setting_count(); row++) {
         struct setting setting = setting_at(row);
-        if (setting.scope != SCOPE_VALIDATION) {
+        if (setting.scope != SCOPE_VALIDATION || setting.names_catalogs) {
             continue;
         }
         json_t *value = other_value(&setting);
@@ -118,8 +118,26 @@ START_TEST(an_override_of_validation_is_described_and_loaded_again)
 }
 END_TEST
 
+START_TEST(no_path_goes_into_a_description_or_comes_from_one)
+{
+    json_t *named = json_pack("{ss}", CATALOG_SETTING, "/home/me/catalog.json");
+    struct settings settings;
+    ck_assert(load_with_route(&settings, CATALOG_SETTING, json_object_get(named, CATALOG_SETTING)));
+    json_t *described = overrides_describe(&settings, &settings.routes[0].overrides);
+    ck_assert_ptr_null(json_object_get(described, CATALOG_SETTING));
+    struct settings loaded;
+    ck_assert(overrides_load(&loaded, named, "a capture"));
+    ck_assert_uint_eq(loaded.catalog_files.count, 0);
+    json_decref(described);
+    json_decref(named);
+    settings_fini(&loaded);
+    settings_fini(&settings);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_route_overrides_a_row_if_its_scope_allows, 0,
                         (int)setting_count());
     tcase_add_test(tests, an_override_of_validation_is_described_and_loaded_again);
+    tcase_add_test(tests, no_path_goes_into_a_description_or_comes_from_one);
 }

@@ -1,4 +1,5 @@
 /* A capture from `serve`: its steps are judged again, with the times that they had. */
+#include "config/catalogs.h"
 #include "config/overrides.h"
 #include "config/table.h"
 #include "core/base/iso8601.h"
@@ -38,13 +39,34 @@ static bool end_at_cut(struct inspection *inspection, struct counts counted, agu
     return true;
 }
 
-static void end_whole(struct inspection *inspection, struct counts counted,
+static bool counts_differ(const struct inspection *inspection, struct counts counted) {
+    const agui_summary *summary = agui_validator_summary(inspection->validator);
+    return counted.errors >= 0 && counted.warnings >= 0 &&
+           (counted.errors != (double)summary->errors ||
+            counted.warnings != (double)summary->warnings);
+}
+
+/* Most exchanges have no A2UI, so the report is partial only if the counts show a difference. The
+ * mock plays a capture whatever its findings, and takes no catalogs. */
+static void tell_of_lack(struct inspection *inspection, struct counts counted, const char *lack) {
+    if (!*lack || inspection->settings->command == COMMAND_MOCK) {
+        return;
+    }
+    if (!inspection->viewer && counts_differ(inspection, counted)) {
+        inspection_note_unchecked(inspection, lack);
+    } else {
+        const char *file = inspection->file;
+        progress_hide(&inspection->progress);
+        command_warn("%s%s%s", file ? file : "", file ? ": " : "", lack);
+    }
+}
+
+static void end_whole(struct inspection *inspection, struct counts counted, bool has_same_catalogs,
                       const struct step *end) {
     const agui_summary *summary = agui_validator_summary(inspection->validator);
     /* With other settings, other counts are no surprise. */
-    if (counted.errors >= 0 && counted.warnings >= 0 && !overrides_has_any(inspection->settings) &&
-        (counted.errors != (double)summary->errors ||
-         counted.warnings != (double)summary->warnings)) {
+    if (has_same_catalogs && !overrides_has_any(inspection->settings) &&
+        counts_differ(inspection, counted)) {
         const char *file = inspection->file;
         command_warn(
             "%s%sthe proxy counted %.0f errors and %.0f warnings here; findings that rest on "
@@ -88,10 +110,13 @@ static bool judge(struct inspection *inspection, const struct capture *capture) 
     }
     struct position last = {.inspection = inspection};
     capture_replay(capture, inspection->validator, move_to, &last);
+    struct catalog_comparison catalogs =
+        catalogs_compare(inspection->settings->catalogs, capture->settings);
+    tell_of_lack(inspection, counts_of(exchange), catalogs.lack);
     if (capture->response_is_cut) {
         return end_at_cut(inspection, counts_of(exchange), last.step.time);
     }
-    end_whole(inspection, counts_of(exchange), &last.step);
+    end_whole(inspection, counts_of(exchange), catalogs.is_same, &last.step);
     return true;
 }
 
@@ -99,8 +124,8 @@ static bool judge(struct inspection *inspection, const struct capture *capture) 
 static bool configure(struct inspection *inspection, struct slice description) {
     char error[SETTINGS_ERROR_BYTES];
     agui_config_free(inspection->config);
-    inspection->config =
-        overrides_new_recorded(description.data, description.size, inspection->settings, error);
+    inspection->config = overrides_new_recorded(description, inspection->settings,
+                                                inspection->settings->catalogs, error);
     return inspection->config || inspection_fail(inspection, "%s", error);
 }
 

@@ -1,5 +1,6 @@
 #include "proxy/cmd/common/command.h"
 
+#include "config/catalog_files.h"
 #include "config/help.h"
 #include "config/load.h"
 #include "proxy/system/terminal.h"
@@ -61,6 +62,9 @@ static int run_loaded(const struct command_spec *spec, struct settings *settings
     if (!spec->takes_many && settings->operands.count > max_operands) {
         return command_fail("unexpected argument \"%s\"; --help shows the usage",
                             settings->operands.items[max_operands]);
+    }
+    if (!catalog_files_read(settings)) {
+        return command_fail("%s", settings->error);
     }
     if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
         return command_fail("cannot start libcurl");

@@ -50,7 +50,7 @@ static bool belongs_to_setting(const struct settings *settings, const struct sta
     }
     return is_same_file(status, settings->config_file) ||
            is_same_file(status, settings->request_file) ||
-           is_same_file(status, settings->baseline_file);
+           is_same_file(status, settings->baseline_file) || is_catalog_file(status, settings);
 }
 
 static bool is_own_output(const char *path) {

@@ -84,6 +84,7 @@ static const char *find_clash(const struct settings *settings, const struct outp
                               const struct stat *status, struct inputs inputs) {
     bool is_input = is_same_file(status, settings->request_file) ||
                     is_same_file(status, settings->config_file) ||
+                    is_catalog_file(status, settings) ||
                     (!output->is_baseline && is_same_file(status, settings->baseline_file));
     for (size_t i = 0; !is_input && i < inputs.count; i++) {
         const char *path = inputs.paths[i];

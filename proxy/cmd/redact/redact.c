@@ -1,6 +1,7 @@
 /* The `redact` command: prints a capture without its words, and tells of findings that changed. */
 #include "core/redact/redact.h"
 
+#include "config/catalogs.h"
 #include "config/read_file.h"
 #include "core/json/scan.h"
 #include "proxy/cmd/common/command.h"
@@ -36,7 +37,7 @@ static void warn_of_findings(struct jvalue list, const char *what) {
     }
 }
 
-static int print_redacted(const char *name, struct slice text) {
+static int print_redacted(const char *name, struct slice text, struct catalog_list catalogs) {
     const char *fault = find_text_fault(text);
     if (fault) {
         return command_fail("%s: %s", name, fault);
@@ -49,11 +50,17 @@ static int print_redacted(const char *name, struct slice text) {
     struct buffer out = buffer_with_limit(UINT32_MAX);
     char error[SETTINGS_ERROR_BYTES];
     int status = EXIT_SUCCESS;
-    if (!redact_capture_text(text, &out, error)) {
+    struct capture capture;
+    if (!capture_read(&capture, text, error) ||
+        !redact_as_recorded(&capture, catalogs, &out, error)) {
         status = command_fail("%s: %s", name, error);
     } else if (fwrite(out.data, 1, out.size, stdout) != out.size || fflush(stdout) != 0) {
         status = command_fail("cannot print the capture: %s", strerror(errno));
     } else {
+        struct catalog_comparison comparison = catalogs_compare(catalogs, capture.settings);
+        if (*comparison.lack) {
+            command_warn("%s", comparison.lack);
+        }
         struct jvalue file = scan_json(buffer_slice(&out), SCAN_MAX_DEPTH).value;
         struct jvalue mark = jvalue_get(file, "redacted");
         warn_of_findings(jvalue_get(mark, REDACTED_LOST),
@@ -61,6 +68,7 @@ static int print_redacted(const char *name, struct slice text) {
         warn_of_findings(jvalue_get(mark, REDACTED_ADDED),
                          "replays only from the redacted capture");
     }
+    transcript_clear(&capture.transcript);
     buffer_fini(&out);
     return status;
 }
@@ -79,7 +87,7 @@ static int run(struct settings *settings) {
     int error = is_stdin ? read_open_file(stdin, &text) : read_file(path, &text);
     int status = error == EFBIG ? command_fail("%s: this is larger than any capture", name)
                  : error        ? command_fail("%s: cannot read it: %s", name, strerror(error))
-                                : print_redacted(name, buffer_slice(&text));
+                                : print_redacted(name, buffer_slice(&text), settings->catalogs);
     buffer_fini(&text);
     return status;
 }

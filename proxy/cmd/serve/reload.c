@@ -1,5 +1,6 @@
 #include "proxy/cmd/serve/reload.h"
 
+#include "config/catalog_files.h"
 #include "config/json_value.h"
 #include "config/load.h"
 #include "config/table.h"
@@ -47,21 +48,34 @@ static const char *replace(struct router *router, const struct settings *running
                            struct settings *fresh) {
     struct stat status;
     /* Opening a pipe would block the thread that waits for SIGTERM. */
-    if (stat(running->config_file, &status) == 0 && !S_ISREG(status.st_mode)) {
+    if (running->config_file && stat(running->config_file, &status) == 0 &&
+        !S_ISREG(status.st_mode)) {
         return "--config is not a regular file, so it cannot be read again";
     }
     if (settings_load(fresh, running->command, running->argc, running->argv) != SETTINGS_OK ||
-        !agents_check_routes(fresh, fresh->error)) {
+        !catalog_files_read(fresh) || !agents_check_routes(fresh, fresh->error)) {
         return fresh->error;
     }
     return router_replace(router, fresh) ? NULL : "out of memory";
 }
 
+static void tell_of_success(const struct sinks *sinks, const struct settings *fresh) {
+    if (fresh->config_file) {
+        sinks_notice(sinks, AGUI_SEVERITY_INFO, "reloaded",
+                     "Reloaded %s, with %zu named route%s. Open streams keep their settings.",
+                     fresh->config_file, fresh->route_count, fresh->route_count == 1 ? "" : "s");
+    } else {
+        sinks_notice(sinks, AGUI_SEVERITY_INFO, "reloaded",
+                     "Reloaded %zu A2UI catalog%s. Open streams keep their settings.",
+                     fresh->catalogs.count, fresh->catalogs.count == 1 ? "" : "s");
+    }
+}
+
 void reload_routes(struct router *router, const struct sinks *sinks) {
     const struct settings *running = router->running;
-    if (!running->config_file) {
+    if (!running->config_file && !running->catalogs.count) {
         sinks_notice(sinks, AGUI_SEVERITY_INFO, "reload_skipped",
-                     "SIGHUP came, but there is no --config file to read again.");
+                     "SIGHUP came, but there is no --config or --a2ui-catalog file to read again.");
         return;
     }
     struct settings *fresh = calloc(1, sizeof *fresh);
@@ -69,9 +83,7 @@ void reload_routes(struct router *router, const struct sinks *sinks) {
     if (!fault) {
         warn_of_missing_labels(sinks, &router->labels, fresh);
         warn_of_restart_needed(sinks, running, fresh);
-        sinks_notice(sinks, AGUI_SEVERITY_INFO, "reloaded",
-                     "Reloaded %s, with %zu named route%s. Open streams keep their settings.",
-                     running->config_file, fresh->route_count, fresh->route_count == 1 ? "" : "s");
+        tell_of_success(sinks, fresh);
         return;
     }
     sinks_notice(sinks, AGUI_SEVERITY_ERROR, "reload_failed", "The old settings stay: %s", fault);

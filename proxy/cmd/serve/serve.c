@@ -115,8 +115,11 @@ static bool start_threads(struct server *server) {
         !observer_context_init(&server->relay.observers, settings, SINK_TABLE)) {
         return false;
     }
-    server->admin = (struct admin){
-        .sinks = server->sinks, .settings = settings, .access = &server->access, .is_ready = true};
+    server->admin = (struct admin){.sinks = server->sinks,
+                                   .settings = settings,
+                                   .access = &server->access,
+                                   .router = &server->relay.observers.router,
+                                   .is_ready = true};
     if (!admin_start(&server->admin, server->admin_port.socket)) {
         return false;
     }

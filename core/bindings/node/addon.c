@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HASH_KEY_BYTES = 16 };
+enum { HASH_KEY_BYTES = 16, PROBLEM_BYTES = 512 };
 
 struct session {
     agui_config *config;       /* NULL once closed */
@@ -113,6 +113,18 @@ static napi_value set_symptoms(struct call call) {
 static napi_value set_stall_window(struct call call) {
     return boolean(call.env,
                    agui_config_set_stall_window(call.session->config, call.args[0].number));
+}
+
+/* Why the catalog was refused, or undefined. */
+static napi_value add_a2ui_catalog(struct call call) {
+    char problem[PROBLEM_BYTES];
+    napi_value result = NULL;
+    if (!agui_config_add_a2ui_catalog(call.session->config, call.args[0].data, call.args[0].size,
+                                      problem, sizeof problem) &&
+        napi_create_string_utf8(call.env, problem, NAPI_AUTO_LENGTH, &result) != napi_ok) {
+        return fail(call.env, "out of memory");
+    }
+    return result;
 }
 
 static napi_value start(struct call call) {
@@ -234,6 +246,7 @@ static const struct function {
     {"setKeepaliveWindow", "hn", CONFIGURING, set_keepalive_window},
     {"setSymptoms", "ht", CONFIGURING, set_symptoms},
     {"setStallWindow", "hn", CONFIGURING, set_stall_window},
+    {"addA2uiCatalog", "hb", CONFIGURING, add_a2ui_catalog},
     {"start", "hnb", CONFIGURING, start},
     {"requestHead", "htttt", STARTED, request_head},
     {"requestBody", "hbn", STARTED, request_body},

@@ -96,3 +96,24 @@ test('symptoms are marked and counted, even past the limit on findings', () => {
   assert.ok(!('symptoms' in validateRecording(saidTwice, { symptoms: 'off' }).summary));
   assert.throws(() => validateRecording(saidTwice, { symptoms: 'loud' }), RangeError);
 });
+
+test('a catalog may be an object or JSON, and a bad one is refused with the place', () => {
+  const catalog = { catalogId: 'shop', components: { Price: { required: ['amount'] } } };
+  const components = [{ id: 'root', component: 'Price' }];
+  const stream = [
+    { version: 'v0.9', createSurface: { surfaceId: 's', catalogId: 'shop' } },
+    { version: 'v0.9', updateComponents: { surfaceId: 's', components } },
+  ];
+  const found = (a2uiCatalogs) => rules(validateRecording(stream, { a2uiCatalogs }).diagnostics);
+  assert.deepEqual(found([]), []);
+  const json = JSON.stringify(catalog);
+  for (const form of [catalog, json, Buffer.from(`\ufeff${json}`)]) {
+    assert.deepEqual(found([form]), ['MISSING_PROPERTY']);
+  }
+  assert.throws(() => found(catalog), /must be an array/);
+  assert.throws(() => found(['']), /the catalog is empty/);
+  assert.throws(() => found([catalog, '{"catalogId": 7}']), {
+    name: 'RangeError',
+    message: /^a2uiCatalogs\[1\]: line 1, column 15: '\/catalogId'/,
+  });
+});

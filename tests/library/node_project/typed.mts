@@ -11,5 +11,6 @@ const { report } = await validateEndpoint('', { fetchImpl: fetch, onDiagnostic: 
 export const version: '2.1.0' = toSarif(report).version;
 expect([]).not.toBeValidAGUI({ maxWarnings: 0 });
 jestExpect([]).not.toBeValidAGUI({ features: ['shared-state'] });
+expect([]).toBeValidAGUI({ a2uiCatalogs: [{ catalogId: 'shop' }, '{}', Buffer.from('{}')] });
 // @ts-expect-error There is no such severity.
 expect([]).toBeValidAGUI({ severityOverrides: { AGUI203: 'loud' } });

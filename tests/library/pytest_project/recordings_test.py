@@ -85,6 +85,17 @@ def test_options_reach_the_core(options, rule):
     assert rule in [each.rule for each in validate_agui(HEALTHY, **options).diagnostics]
 
 
+def test_a_catalog_may_be_a_dict_or_json():
+    catalog = {"catalogId": "shop", "components": {"Price": {"required": ["amount"]}}}
+    components = [{"id": "root", "component": "Price"}]
+    stream = [{"version": "v0.9", "createSurface": {"surfaceId": "s", "catalogId": "shop"}},
+              {"version": "v0.9", "updateComponents": {"surfaceId": "s", "components": components}}]
+    assert validate_agui(stream).diagnostics == []
+    for form in (catalog, json.dumps(catalog), json.dumps(catalog).encode("utf-8-sig")):
+        report = validate_agui(stream, a2ui_catalogs=[form])
+        assert [each.rule for each in report.diagnostics] == ["MISSING_PROPERTY"]
+
+
 def test_a_stream_past_a_limit_is_not_called_valid():
     with pytest.raises(AssertionError, match="(?s)checked in full.*max-event-bytes"):
         assert_valid_agui(HEALTHY, limits={"max-event-bytes": 70})
@@ -104,6 +115,8 @@ def test_totals_count_findings_that_are_not_listed():
     ({"severity_overrides": {"AGUI203": "loud"}}, "loud"),
     ({"limits": {"max-fun": 1}}, "unknown limit 'max-fun'"),
     ({"limits": {"max-ids": 2**64 + 1}}, "max-ids cannot be"),
+    ({"a2ui_catalogs": {"catalogId": "shop"}}, "list of catalogs"),
+    ({"a2ui_catalogs": ['{"catalogId": 7}']}, r"catalogs\[0\]: line 1, column 15: '/catalogId'"),
 ])
 def test_bad_options_name_their_cause(options, cause):
     with pytest.raises(ValueError, match=cause):

@@ -19,7 +19,7 @@ function demand(accepted, complaint) {
  */
 function configure(handle, options) {
   const { spec = 'auto', symptoms = 'info' } = options;
-  const { features = [], severityOverrides = {}, limits = {} } = options;
+  const { features = [], severityOverrides = {}, limits = {}, a2uiCatalogs = [] } = options;
   demand(addon.setProfile(handle, `${spec}`), `unknown spec '${spec}'; use auto, 0.x or 1.0`);
   demand(
     addon.setSymptoms(handle, `${symptoms}`),
@@ -37,6 +37,11 @@ function configure(handle, options) {
   }
   for (const [name, value] of Object.entries(limits)) {
     demand(addon.setLimit(handle, name, value), `no limit '${name}' can be set to ${value}`);
+  }
+  demand(Array.isArray(a2uiCatalogs), 'a2uiCatalogs must be an array of catalogs');
+  for (const [index, catalog] of a2uiCatalogs.entries()) {
+    const problem = addon.addA2uiCatalog(handle, toPayload(catalog));
+    demand(problem === undefined, `a2uiCatalogs[${index}]: ${problem}`);
   }
 }
 

@@ -65,6 +65,8 @@ export interface ValidatorOptions {
   symptoms?: SeverityOrOff;
   /** By the names of the program's flags, such as `max-event-bytes`. */
   limits?: Record<string, number>;
+  /** A2UI catalogs that the request does not carry, each as an object or as JSON; not paths. */
+  a2uiCatalogs?: readonly (object | string | Uint8Array)[];
 }
 
 export interface RecordingOptions extends ValidatorOptions {

@@ -48,6 +48,7 @@ _SIGNATURES: dict[str, list[Any]] = {
     "config_set_keepalive_window": [c_bool, c_void_p, c_int64],
     "config_set_symptoms": [c_bool, c_void_p, c_char_p],
     "config_set_stall_window": [c_bool, c_void_p, c_int64],
+    "config_add_a2ui_catalog": [c_bool, c_void_p, c_char_p, c_size_t, c_char_p, c_size_t],
     "config_set_hash_key": [None, c_void_p, c_char_p],
     "validator_new": [c_void_p, c_void_p, c_int, POINTER(Callbacks), c_void_p],
     "validator_free": [None, c_void_p],

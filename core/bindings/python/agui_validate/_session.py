@@ -3,11 +3,13 @@ import itertools
 import json
 import os
 import weakref
-from ctypes import c_ssize_t
+from ctypes import c_ssize_t, create_string_buffer
 from typing import Any
 
 from ._library import Callbacks, Format, OnFinding, Source, allocated, library, take_string
 from .types import Diagnostic, Report, SkippedRule, Summary, ValidatorOptions, from_json, tally
+
+_PROBLEM_BYTES = 512
 
 
 def to_payload(value: object) -> bytes:
@@ -39,6 +41,13 @@ def _set_limit(config: int, name: str, value: int) -> None:
              f"the limit {name} cannot be {value}")
 
 
+def _add_catalog(config: int, index: int, catalog: object) -> None:
+    text = to_payload(catalog)
+    problem = create_string_buffer(_PROBLEM_BYTES)
+    is_added = library.agui_config_add_a2ui_catalog(config, text, len(text), problem, len(problem))
+    _require(is_added, f"a2ui_catalogs[{index}]: {problem.value.decode(errors='replace')}")
+
+
 def _configure(config: int, options: ValidatorOptions) -> None:
     library.agui_config_set_hash_key(config, os.urandom(16))
     _require(library.agui_config_set_profile(config, (options.spec or "auto").encode()),
@@ -55,6 +64,10 @@ def _configure(config: int, options: ValidatorOptions) -> None:
                  "'info' or 'off'")
     for name, value in (options.limits or {}).items():
         _set_limit(config, name, value)
+    _require(not isinstance(options.a2ui_catalogs, (str, bytes, dict)),
+             "a2ui_catalogs is a list of catalogs, not one catalog")
+    for index, catalog in enumerate(options.a2ui_catalogs or ()):
+        _add_catalog(config, index, catalog)
 
 
 class Session:

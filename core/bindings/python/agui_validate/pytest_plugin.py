@@ -5,7 +5,7 @@ from typing import Any
 
 from .report import format_report, passes
 from .transport import TransportOptions, validate_endpoint
-from .types import Report, ValidatorOptions
+from .types import A2uiCatalog, Report, ValidatorOptions
 from .validator import Recording, Validator
 
 _MAX_SHOWN = 50
@@ -40,10 +40,11 @@ def _assert_valid(report: Report, max_warnings: int | None) -> None:
 def validate_agui(received: Recording, *, features: Sequence[str] | None = None,
                   severity_overrides: Mapping[str, str] | None = None, spec: str | None = None,
                   limits: Mapping[str, int] | None = None, request: object = None,
-                  symptoms: str | None = None) -> Report:
+                  symptoms: str | None = None,
+                  a2ui_catalogs: Sequence[A2uiCatalog] | None = None) -> Report:
     """The report on a list of events, or on the text of a JSONL or SSE capture."""
-    validator = Validator(ValidatorOptions(spec, features, severity_overrides, limits, symptoms),
-                          request=request)
+    options = ValidatorOptions(spec, features, severity_overrides, limits, symptoms, a2ui_catalogs)
+    validator = Validator(options, request=request)
     validator.feed_recording(received)
     validator.finalize()
     return validator.report()
@@ -61,10 +62,12 @@ def assert_valid_agui(received: Recording, *, features: Sequence[str] | None = N
 async def validate_agui_endpoint(url: str, *, features: Sequence[str] | None = None,
                                  severity_overrides: Mapping[str, str] | None = None,
                                  spec: str | None = None, limits: Mapping[str, int] | None = None,
-                                 symptoms: str | None = None, **transport: Any) -> Report:
+                                 symptoms: str | None = None,
+                                 a2ui_catalogs: Sequence[A2uiCatalog] | None = None,
+                                 **transport: Any) -> Report:
     """The report on one run of a live endpoint. `transport` takes TransportOptions' fields."""
-    validator = ValidatorOptions(spec, features, severity_overrides, limits, symptoms)
-    return (await validate_endpoint(url, TransportOptions(validator, **transport))).report
+    options = ValidatorOptions(spec, features, severity_overrides, limits, symptoms, a2ui_catalogs)
+    return (await validate_endpoint(url, TransportOptions(options, **transport))).report
 
 
 async def assert_valid_agui_endpoint(url: str, *, features: Sequence[str] | None = None,

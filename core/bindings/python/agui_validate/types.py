@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeVar
 
 Severity = Literal["error", "warning", "info"]
 FeatureStatus = Literal["exercised", "not-exercised", "not-inferable"]
+A2uiCatalog = dict[str, Any] | str | bytes
 
 _Record = TypeVar("_Record")
 
@@ -20,6 +21,8 @@ class ValidatorOptions:
     """By the names of the program's flags, such as "max-event-bytes"."""
     symptoms: str | None = None
     """The severity of symptoms: "off", "info" (the default), "warning" or "error"."""
+    a2ui_catalogs: Sequence[A2uiCatalog] | None = None
+    """A2UI catalogs that the request does not carry, each as a dict or as JSON; not paths."""
 
 
 @dataclass

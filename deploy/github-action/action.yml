@@ -26,6 +26,8 @@ inputs:
     description: The seconds that a run may go without an event before it hangs
   features:
     description: Features that the agent is meant to use, separated by commas
+  a2ui-catalog:
+    description: Files of A2UI catalogs that the request does not carry, one a line
   profile:
     description: The protocol version that runs are held to, auto, 0.x or 1.0
   request:
@@ -94,6 +96,7 @@ runs:
         INPUT_SYMPTOMS: ${{ inputs.symptoms }}
         INPUT_STALL_WINDOW: ${{ inputs.stall-window }}
         INPUT_FEATURES: ${{ inputs.features }}
+        INPUT_A2UI_CATALOG: ${{ inputs.a2ui-catalog }}
         INPUT_PROFILE: ${{ inputs.profile }}
         INPUT_REQUEST: ${{ inputs.request }}
         INPUT_TIMEOUT: ${{ inputs.timeout }}

@@ -37,6 +37,7 @@ def targets() -> list[str]:
 def check_command(files: dict[str, str]) -> list[str]:
     flags = [(flag, action_input(flag)) for flag in PLAIN_FLAGS]
     flags += [("header", line.strip()) for line in action_input("headers").split("\n")]
+    flags += [("a2ui-catalog", line.strip()) for line in action_input("a2ui-catalog").split("\n")]
     flags += [("rule", rule) for rule in action_input("rules").replace(",", " ").split()]
     flags += files.items()
     return [action_input("program"), "check", *(f"--{flag}={text}" for flag, text in flags if text),

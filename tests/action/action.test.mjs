@@ -95,6 +95,14 @@ test('a symptom is annotated, and fails the step only if it is raised', async (t
   assert.deepEqual([raised.status, raised.commands[0].name], [1, 'error']);
 });
 
+test('each line of a2ui-catalog is a file, and a bad one is named', async (t) => {
+  const files = { 'a shop.json': '{"catalogId": "shop", "components": {}}', 'bad.json': '[]' };
+  const inputs = { target: 'healthy.jsonl', 'a2ui-catalog': 'a shop.json\nbad.json\n' };
+  const { status, commands } = await runAction(t, inputs, files);
+  assert.equal(status, 2);
+  assert.match(commands[0].message, /bad\.json: line 1, column 1/);
+});
+
 test('a broken recording fails, with an annotation, a summary and reports', async (t) => {
   const files = { 'sarif-file': 'out/a.sarif', 'junit-file': 'a.xml', 'json-file': 'a.json' };
   const run = await runAction(t, { target: './broken.jsonl', ...files });

@@ -83,15 +83,7 @@ static void install(struct definition *definition) {
 }
 
 static void judge_id_characters(const struct spot *spot, struct jvalue id) {
-    struct slice text = text_of(context_of(spot), id);
-    bool fits = true;
-    for (size_t i = 0; fits && i < text.size; i++) {
-        unsigned char c = (unsigned char)text.data[i];
-        unsigned char lower = c | 0x20;
-        fits = c > 0x7F || c == '_' || (lower >= 'a' && lower <= 'z') ||
-               (i > 0 && c >= '0' && c <= '9');
-    }
-    if (!fits) {
+    if (!is_identifier(text_of(context_of(spot), id))) {
         fault(spot, CHECK_COMPONENT_ID_IRREGULAR, "", SLICE("id"),
               "in 1.0 an id has only letters, digits and '_', and starts with no digit; rename it");
     }
@@ -162,6 +154,10 @@ static void take_type(struct definition *definition, const struct jvalue found[M
         judge_type(definition, catalog_of(spot, found), found[TYPE]);
     } else if (before && !jvalue_exists(found[TYPE])) {
         definition->type = before->type;
+        if (spot->dialect == DIALECT_1_0) {
+            fault(spot, CHECK_COMPONENT_IRREGULAR, "", SLICE("component"),
+                  "it is sent again without 'component', which 1.0 needs each time; add it");
+        }
     } else if (jvalue_exists(found[TYPE]) || !contents->inherited) {
         bool is_first = !before && !contents->inherited;
         fault(spot, is_first ? CHECK_COMPONENT_MALFORMED : CHECK_COMPONENT_IRREGULAR, "",

@@ -1,5 +1,7 @@
 #include "core/a2ui/envelope.h"
 
+#include "core/base/vector.h"
+
 const char *const operation_keys[OP_COUNT] = {
     [OP_CREATE_SURFACE] = "createSurface",
     [OP_UPDATE_COMPONENTS] = "updateComponents",
@@ -52,10 +54,13 @@ static void read_version(struct envelope *envelope, struct jvalue version) {
         }
     }
     text = slice_after(text, text.size && (text.data[0] == 'v' || text.data[0] == 'V'));
+    const char *after_major = skip_digits(text.data, text.data + text.size);
+    bool is_number = after_major == text.data + text.size ? text.size == 1 : *after_major == '.';
     unsigned major = take_number(&text);
     unsigned minor = take_number(&text);
     unsigned patch = take_number(&text);
-    bool is_newer = is_string && (major > 1 || (major == 1 && (minor || patch)));
+    /* "v09" and "10" have lost their dot. */
+    bool is_newer = is_string && is_number && (major > 1 || (major == 1 && (minor || patch)));
     envelope->version = is_newer ? VERSION_NEWER : VERSION_MISSPELT;
     envelope->named_dialect = major || minor > 9 ? DIALECT_1_0
                               : minor == 8       ? DIALECT_0_8
@@ -103,4 +108,15 @@ struct jvalue envelope_find_surface_id(struct jvalue message) {
         id = jvalue_get(walk.value, "surfaceId");
     }
     return jvalue_if(id, J_STRING);
+}
+
+bool is_identifier(struct slice text) {
+    bool fits = text.size > 0;
+    for (size_t i = 0; fits && i < text.size; i++) {
+        unsigned char c = (unsigned char)text.data[i];
+        unsigned char lower = c | 0x20;
+        fits = c > 0x7F || c == '_' || (lower >= 'a' && lower <= 'z') ||
+               (i > 0 && c >= '0' && c <= '9');
+    }
+    return fits;
 }

@@ -1,5 +1,6 @@
 /* The function calls in a component: their names, arguments and return types. A call may stand
  * inside any value, even one whose schema allows anything, so they are found by a walk. */
+#include "core/a2ui/bindings.h"
 #include "core/a2ui/shapes.h"
 #include "core/base/nearness.h"
 
@@ -19,6 +20,8 @@ struct walker {
     struct a2ui *a2ui;
     struct checker *checker;
     const char *call_key;
+    struct slice sought; /* what is worth walking has this in it */
+    bool has_misfit;
 };
 
 static struct jvalue value_at(struct checker *checker, struct element *object, const char *path) {
@@ -72,7 +75,7 @@ static struct element *function_near(struct checker *checker, struct element *fu
     return found;
 }
 
-static void report_call(const struct walker *walker, struct jvalue place, struct jvalue name,
+static void report_call(struct walker *walker, struct jvalue place, struct jvalue name,
                         const char *complaint) {
     const struct definition *definition = walker->definition;
     struct pointer tail = a2ui_locate(walker->a2ui, definition->json, place);
@@ -82,7 +85,7 @@ static void report_call(const struct walker *walker, struct jvalue place, struct
           show_name(JVALUE_PREFIX(name)).text, complaint);
 }
 
-static void report_unknown_function(const struct walker *walker, struct element *functions,
+static void report_unknown_function(struct walker *walker, struct element *functions,
                                     struct jvalue name) {
     struct slice text = JVALUE_PREFIX(name);
     struct element *nearest =
@@ -95,8 +98,8 @@ static void report_unknown_function(const struct walker *walker, struct element 
 }
 
 /* Only v0.9 holds a call to the type of its place. */
-static void judge_return_type(const struct walker *walker, struct element *call,
-                              struct element *function, unsigned slot) {
+static void judge_return_type(struct walker *walker, struct element *call, struct element *function,
+                              unsigned slot) {
     static const char *const wanted[] = {[IS_STRING_SLOT] = "string",
                                          [IS_NUMBER_SLOT] = "number",
                                          [IS_BOOLEAN_SLOT] = "boolean",
@@ -124,8 +127,8 @@ static void judge_return_type(const struct walker *walker, struct element *call,
     }
 }
 
-static void judge_arguments(const struct walker *walker, struct element *call,
-                            struct element *function, struct jvalue name) {
+static void judge_arguments(struct walker *walker, struct element *call, struct element *function,
+                            struct jvalue name) {
     static const struct jvalue none = {"{}", 2, J_OBJECT, false};
     struct checker *checker = walker->checker;
     struct element *parameters = element_member(checker, function, SLICE("parameters"));
@@ -141,10 +144,11 @@ static void judge_arguments(const struct walker *walker, struct element *call,
                           .owner = owner,
                           .check = CHECK_FUNCTION_CALL_INVALID,
                           .stand_in = call->value};
-    shape_check(&shape, parameters, jvalue_exists(arguments) ? arguments : none);
+    walker->has_misfit |=
+        !shape_check(&shape, parameters, jvalue_exists(arguments) ? arguments : none);
 }
 
-static struct element *functions_for(const struct walker *walker, struct element *call) {
+static struct element *functions_for(struct walker *walker, struct element *call) {
     const struct spot *spot = &walker->definition->spot;
     struct jvalue id =
         spot->dialect == DIALECT_1_0 ? value_at(walker->checker, call, "/catalogId") : NO_JVALUE;
@@ -154,7 +158,7 @@ static struct element *functions_for(const struct walker *walker, struct element
                              spot->dialect);
 }
 
-static void judge_call(const struct walker *walker, struct element *call, struct jvalue name,
+static void judge_call(struct walker *walker, struct element *call, struct jvalue name,
                        unsigned mark) {
     enum dialect dialect = walker->definition->spot.dialect;
     struct element *functions = functions_for(walker, call);
@@ -182,30 +186,51 @@ static void judge_call(const struct walker *walker, struct element *call, struct
     judge_arguments(walker, call, function, name);
 }
 
-static void walk(const struct walker *walker, struct element *value, struct mark_range marks);
+/* 1.0 keeps every key with one '@' in front for itself, also where a schema allows anything. */
+static void judge_reserved_keys(struct walker *walker, const struct element *object) {
+    FOR_EACH_CHILD(member, object) {
+        struct slice key = JVALUE_PREFIX(member->key);
+        if (slice_starts_with(key, SLICE("@")) && !slice_starts_with(key, SLICE("@@")) &&
+            !slice_is(key, "@path") && !slice_is(key, "@call")) {
+            struct pointer tail =
+                a2ui_locate(walker->a2ui, walker->definition->json, member->value);
+            fault(&walker->definition->spot, CHECK_COMPONENT_PROPERTY_INVALID, tail.text,
+                  slice_of(tail.text),
+                  "the key %s is reserved; write '@path' or '@call', or double the '@'",
+                  show_name(key).text);
+            return;
+        }
+    }
+}
 
-static void walk_children(const struct walker *walker, struct element *parent,
-                          struct mark_range marks) {
+static void walk(struct walker *walker, struct element *value, struct mark_range marks);
+
+static void walk_children(struct walker *walker, struct element *parent, struct mark_range marks) {
     FOR_EACH_CHILD(child, parent) {
-        if (child->value.kind >= J_ARRAY && mentions(child->value, slice_of(walker->call_key))) {
+        if (child->value.kind >= J_ARRAY && mentions(child->value, walker->sought) &&
+            !jvalue_exists(binding_path(child->value, walker->definition->spot.dialect))) {
             walk(walker, child, marks);
             element_close(walker->checker, child);
         }
     }
 }
 
-static void walk(const struct walker *walker, struct element *value, struct mark_range marks) {
+static void walk(struct walker *walker, struct element *value, struct mark_range marks) {
     struct checker *checker = walker->checker;
     if (!element_open(checker, value)) {
         return;
     }
     const struct element *name = element_member(checker, value, slice_of(walker->call_key));
-    bool is_map = jvalue_is(value->key, "context") || jvalue_is(value->key, "args");
+    bool is_1_0 = walker->definition->spot.dialect == DIALECT_1_0;
+    bool is_map = !is_1_0 && (jvalue_is(value->key, "context") || jvalue_is(value->key, "args"));
     size_t mark_count = checker_mark_count(checker);
     if (name && name->value.kind == J_STRING && !is_map) {
         judge_call(walker, value, name->value, mark_on(checker, marks, value->value));
         marks_sort(checker, mark_count);
         marks = (struct mark_range){mark_count, checker_mark_count(checker)};
+    }
+    if (is_1_0 && !walker->has_misfit) {
+        judge_reserved_keys(walker, value);
     }
     walk_children(walker, value, marks);
     checker->marks.size = mark_count * sizeof(struct mark);
@@ -213,11 +238,16 @@ static void walk(const struct walker *walker, struct element *value, struct mark
 
 void judge_calls(const struct definition *definition) {
     struct a2ui *a2ui = definition->spot.list->a2ui;
-    struct walker walker = {definition, a2ui, &a2ui->schemas.checker,
-                            definition->spot.dialect == DIALECT_1_0 ? "@call" : "call"};
+    bool is_1_0 = definition->spot.dialect == DIALECT_1_0;
+    struct walker walker = {.definition = definition,
+                            .a2ui = a2ui,
+                            .checker = &a2ui->schemas.checker,
+                            .call_key = is_1_0 ? "@call" : "call",
+                            .sought = is_1_0 ? SLICE("\"@") : SLICE("\"call\""),
+                            .has_misfit = definition->has_misfit};
     struct element body = element_of(definition->body);
     if (definition->type.schema && !spot_is_history(&definition->spot) &&
-        mentions(body.value, slice_of(walker.call_key)) && element_open(walker.checker, &body)) {
+        mentions(body.value, walker.sought) && element_open(walker.checker, &body)) {
         walk_children(&walker, &body, (struct mark_range){0, checker_mark_count(walker.checker)});
     }
     element_close(walker.checker, &body);

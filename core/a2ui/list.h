@@ -35,6 +35,7 @@ struct definition {
     struct spot spot;
     struct component_type type;
     bool misshapen;
+    bool has_misfit;            /* against its type's schema */
     bool is_typed;              /* in v0.8 that waits for beginRendering, which names the catalog */
     struct buffer marked_links; /* of struct jvalue: where the client's catalog expects ids */
     struct jvalue json;         /* these three are in `text` */

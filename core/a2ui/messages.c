@@ -1,6 +1,7 @@
 /* One message: its envelope and shape are judged, and then its operations are applied. */
 #include "core/a2ui/client.h"
 #include "core/a2ui/data.h"
+#include "core/base/nearness.h"
 
 enum { SURFACE_ID, CATALOG_ID, COMPONENTS, PATH, ROOT, VALUE, CONTENTS, DATA_MODEL, DATA, THEME };
 enum { STYLES = THEME + 1, MEMBERS };
@@ -41,6 +42,20 @@ static void apply_batch(const struct spot *spot, struct jvalue components) {
     components_apply(spot, components);
 }
 
+/* Any other id may be that of a catalog which only the client knows. */
+static void judge_unknown_catalog_id(const struct spot *spot, struct slice id) {
+    const char *meant = id.size ? NULL : official_catalogs[spot->dialect].id;
+    for (size_t i = 0; i < OFFICIAL_COUNT; i++) {
+        if (name_distance(id, slice_of(official_catalogs[i].id), 2) < 2) {
+            meant = official_catalogs[i].id;
+        }
+    }
+    if (meant) {
+        fault(spot, CHECK_CATALOG_MISSPELT, "/catalogId", id,
+              "no catalog has the id %s; the official one is '%s'", show_name(id).text, meant);
+    }
+}
+
 static void judge_catalog_id(const struct spot *spot, struct catalog catalog, struct jvalue id,
                              bool is_draft) {
     const struct client_catalog *declared = spot->list->a2ui->declared.client;
@@ -53,6 +68,8 @@ static void judge_catalog_id(const struct spot *spot, struct catalog catalog, st
         fault(spot, CHECK_OPERATION_IRREGULAR, "/catalogId", SLICE("/catalogId"),
               "its catalog is for another version of A2UI than the message; send '%s'",
               official_catalogs[spot->dialect].id);
+    } else if (!catalog.official && !catalog.client && id.kind == J_STRING) {
+        judge_unknown_catalog_id(spot, text_of(context_of(spot), id));
     }
 }
 
@@ -208,6 +225,22 @@ static void take_operation(struct spot spot, const struct envelope *envelope,
     apply_operation(&spot, found, envelope->is_draft || envelope->version != VERSION_KNOWN);
 }
 
+/* The renderer flattens it, but a client that sorts messages by their surface first does not. */
+static bool skip_nested_list(struct spot spot, struct jvalue item) {
+    struct jwalk first = jwalk_items(item);
+    if (item.kind != J_ARRAY ||
+        (jwalk_next(&first) && !envelope_read(first.value).operation_count)) {
+        return false;
+    }
+    spot.surface = surface_get(spot.list, envelope_find_surface_id(first.value));
+    fault(&spot, CHECK_LIST_NESTED, "", SLICE("[["),
+          "an item of the list is a list of messages itself; send them side by side");
+    for (struct jwalk walk = jwalk_items(item); jwalk_next(&walk);) {
+        surface_inherit(surface_get(spot.list, envelope_find_surface_id(walk.value)));
+    }
+    return true;
+}
+
 static void skip_keyless_item(struct spot spot, const struct envelope *envelope,
                               struct jvalue item) {
     spot.surface = surface_get(spot.list, envelope_find_surface_id(item));
@@ -250,7 +283,7 @@ void apply_message(struct message_list *list, struct origin origin, struct jvalu
     if (!envelope.operation_count && list->carrier == CARRIER_BARE &&
         is_client_message(message, false)) {
         judge_client_message(spot, message);
-    } else if (envelope.operation_count == 0) {
+    } else if (envelope.operation_count == 0 && !skip_nested_list(spot, message)) {
         skip_keyless_item(spot, &envelope, message);
     } else if (envelope.operation_count > 1) {
         report_several_keys(spot, &envelope, message);

@@ -35,6 +35,11 @@ static bool is_slip_for(const struct definition *definition, struct slice name,
     return fits;
 }
 
+static bool can_name_a_type(struct slice name, enum dialect dialect) {
+    return dialect == DIALECT_1_0 ? is_identifier(name) && !slice_is(name, "Surface")
+                                  : name.size && !memchr(name.data, ' ', name.size);
+}
+
 static void report_unknown_type(const struct definition *definition, struct element *types,
                                 struct jvalue name, const char *tail) {
     const struct spot *spot = &definition->spot;
@@ -54,7 +59,7 @@ static void report_unknown_type(const struct definition *definition, struct elem
         fault(spot, CHECK_COMPONENT_TYPE_UNKNOWN, tail, text,
               "the client's catalog has no type %s%s; use one that it declares",
               show_name(text).text, hint);
-    } else if (was_renamed || slice_is(text, "Surface") ||
+    } else if (was_renamed || !can_name_a_type(text, spot->dialect) ||
                (nearest.found && is_slip_for(definition, text, nearest.found))) {
         fault(spot, CHECK_COMPONENT_TYPE_UNKNOWN, tail, text,
               "the catalog has no type %s%s; use one that it has", show_name(text).text, hint);
@@ -113,21 +118,20 @@ static struct element *property_of_type(const struct definition *definition, con
                        hash_of_name(checker, slice_of(name)));
 }
 
-static void judge_member(struct shape shape, struct element *schema, struct element *member) {
+static bool judge_member(struct shape shape, struct element *schema, struct element *member) {
     char owner[2 * sizeof(struct shown)];
     snprintf(owner, sizeof owner, "%s of %s", jvalue_show(member->key).text, shape.owner);
     member->is_exempt = true;
     shape.owner = owner;
     shape.classify = NULL;
     shape.is_closed = false;
-    shape_check(&shape, schema, member->value);
+    return shape_check(&shape, schema, member->value);
 }
 
 /* 1.0 spells these with an '@'. The renderer also takes the name without it, as 0.15 did, unless
  * the type has a property of its own by that name. `name` has the '@'. */
-static void judge_common_property(const struct shape *shape, struct element *body,
-                                  const char *name) {
-    const struct definition *definition = shape->context;
+static void judge_common_property(struct definition *definition, const struct shape *shape,
+                                  struct element *body, const char *name) {
     struct checker *checker = checker_of(definition);
     enum dialect dialect = definition->spot.dialect;
     struct element *marked =
@@ -151,7 +155,7 @@ static void judge_common_property(const struct shape *shape, struct element *bod
               "%s has both '%s' and '%s'; send only the first", shape->owner, name, name + 1);
     }
     if (schema) {
-        judge_member(*shape, schema, marked ? marked : plain);
+        definition->has_misfit |= !judge_member(*shape, schema, marked ? marked : plain);
     }
 }
 
@@ -205,9 +209,9 @@ void judge_properties(struct definition *definition) {
     struct element body;
     if (open_body(definition, &body)) {
         for (size_t i = 0; i < common_count[spot->dialect]; i++) {
-            judge_common_property(&shape, &body, common[i]);
+            judge_common_property(definition, &shape, &body, common[i]);
         }
-        shape_check_element(&shape, definition->type.schema, &body);
+        definition->has_misfit |= !shape_check_element(&shape, definition->type.schema, &body);
     }
     element_close(checker, &body);
     marks_sort(checker, 0);

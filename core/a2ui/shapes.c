@@ -40,18 +40,18 @@ static void report_misfit(void *context, const struct schema_misfit *misfit) {
     }
 }
 
-void shape_check_element(const struct shape *shape, struct element *schema, struct element *value) {
+bool shape_check_element(const struct shape *shape, struct element *schema, struct element *value) {
     struct judging judging = {shape, value->value, false};
-    if (schema) {
-        schema_apply(&shape->spot->list->a2ui->schemas.checker, schema, value,
-                     (struct check_options){report_misfit, &judging, shape->is_closed});
-    }
+    struct check_options options = {report_misfit, &judging, shape->is_closed};
+    return !schema || schema_apply(&shape->spot->list->a2ui->schemas.checker, schema, value,
+                                   options) != MISFITS;
 }
 
-void shape_check(const struct shape *shape, struct element *schema, struct jvalue value) {
+bool shape_check(const struct shape *shape, struct element *schema, struct jvalue value) {
     struct element element = element_of(value);
-    shape_check_element(shape, schema, &element);
+    bool fits = shape_check_element(shape, schema, &element);
     element_close(&shape->spot->list->a2ui->schemas.checker, &element);
+    return fits;
 }
 
 struct element *shape_exempt(struct checker *checker, struct element *object, const char *name) {

@@ -17,9 +17,10 @@ struct shape {
     bool first_only;
 };
 
-/* Does nothing with a NULL schema. The caller closes `value`, and then settles the doubts. */
-void shape_check_element(const struct shape *shape, struct element *schema, struct element *value);
-void shape_check(const struct shape *shape, struct element *schema, struct jvalue value);
+/* Each returns false if there is a misfit, and does nothing with a NULL schema. The caller closes
+ * `value`, and then settles the doubts. */
+bool shape_check_element(const struct shape *shape, struct element *schema, struct element *value);
+bool shape_check(const struct shape *shape, struct element *schema, struct jvalue value);
 
 /* Keeps a member of an open element from being checked. Returns it, or NULL. */
 struct element *shape_exempt(struct checker *checker, struct element *object, const char *name);

@@ -56,8 +56,16 @@ function payloadsOf(messages) {
   return payloads;
 }
 
+/** v0.8's renderer refuses a value with neither a literal nor a path. @param {Schema} schema */
+function forbidEmptyValues(schema) {
+  if (schema.properties?.path || schema.properties?.explicitList) schema.minProperties = 1;
+  Object.values(schema.properties ?? {}).forEach(forbidEmptyValues);
+  if (schema.items) forbidEmptyValues(schema.items);
+}
+
 function version08() {
   const { components, styles } = read("v0_8", "standard_catalog_definition");
+  Object.values(components).forEach(forbidEmptyValues);
   const server = read("v0_8", "server_to_client");
   const component = server.properties.surfaceUpdate.properties.components.items;
   Object.assign(component.properties.component, { minProperties: 1, maxProperties: 1 });

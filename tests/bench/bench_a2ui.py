@@ -65,7 +65,40 @@ def editing_deltas(size: int) -> Iterator[Json]:
         yield addition("/a2ui_operations/1/updateComponents/components/-", card)
 
 
-WORKLOADS: list[Workload] = [chain, missing_children, snapshots, appending_deltas, editing_deltas]
+def update(path: str, value: object) -> Json:
+    return {"version": "v0.9", "updateDataModel": {"surfaceId": "s", "path": path, "value": value}}
+
+
+def rows_with(binding: str) -> Json:
+    return batch({"id": "root", "component": "Column", "children": ["list", "gone"]},
+                 {"id": "list", "component": "List",
+                  "children": {"componentId": "row", "path": "/rows"}},
+                 {"id": "row", "component": "Text", "text": {"path": binding}})
+
+
+def blank_rows(size: int) -> Iterator[Json]:
+    rows = [{"name": f"row {number}"} for number in range(size)]
+    yield snapshot(CREATE, rows_with("absent"), update("/rows", rows))
+
+
+def data_updates(size: int) -> Iterator[Json]:
+    updates = (update(f"/users/u{number // 2}/name", number) for number in range(size))
+    yield snapshot(CREATE, rows_with("name"), *updates)
+
+
+def checked_inputs(size: int) -> Iterator[Json]:
+    call = {"call": "length", "args": {"value": {"path": "/name"}, "min": 2}}
+    fields: list[Json] = [
+        {"id": f"field{number}", "component": "TextField", "label": "Name",
+         "checks": [{"condition": call, "message": "Too short"}]} for number in range(size)]
+    ids = [*(field["id"] for field in fields), "gone"]
+    yield snapshot(CREATE, batch({"id": "root", "component": "Column", "children": ids}))
+    for first in range(0, size, 100):
+        yield addition("/a2ui_operations/-", batch(*fields[first:first + 100]))
+
+
+WORKLOADS: list[Workload] = [chain, missing_children, snapshots, appending_deltas, editing_deltas,
+                             blank_rows, data_updates, checked_inputs]
 
 
 def record(folder: Path, workload: Workload, size: int) -> Path:

@@ -14,6 +14,14 @@ enum { CHAIN_LENGTH = 100000, SMALL_STACK_BYTES = 256 * 1024 };
 #define CREATE "{'version':'1.0','createSurface':{'surfaceId':'s','catalogId':'own'}}"
 #define BATCH(components)                                                                          \
     "{'version':'1.0','updateComponents':{'surfaceId':'s','components':[" components "]}}"
+#define BASIC_CREATE                                                                               \
+    "{'version':'1.0','createSurface':{'surfaceId':'s','catalogId':"                               \
+    "'https://a2ui.org/specification/v1_0/catalogs/basic/catalog.json'}}"
+#define DATA(path, value)                                                                          \
+    "{'version':'1.0','updateDataModel':{'surfaceId':'s','path':'" path "','value':" value "}}"
+#define ROWS(binding)                                                                              \
+    BATCH("{'id':'root','component':'List','children':{'componentId':'row','path':'/rows'}},"      \
+          "{'id':'row','component':'Text','text':{'@path':'" binding "'}}")
 #define RUN(type) "{'type':'RUN_" type "','threadId':'t','runId':'r','timestamp':1}"
 #define ACTIVITY(type, rest)                                                                       \
     "{'type':'ACTIVITY_" type "','messageId':'a','activityType':'a2ui-surface'," rest "}"
@@ -27,6 +35,7 @@ struct trial {
     agui_validator *validator;
     size_t findings[RULE_COUNT];
     size_t skips;
+    size_t work_skips;
 };
 
 static void count_finding(void *trial, const agui_finding *finding) {
@@ -35,6 +44,7 @@ static void count_finding(void *trial, const agui_finding *finding) {
 
 static void count_skip(void *trial, size_t reason, const char *detail) {
     ((struct trial *)trial)->skips += detail && reason == SKIP_A2UI_SIZE;
+    ((struct trial *)trial)->work_skips += reason == SKIP_A2UI_WORK;
 }
 
 static void trial_begin(struct trial *trial, size_t max_bytes) {
@@ -96,18 +106,20 @@ static void *play_chain(void *context) {
     return found_alone ? context : NULL;
 }
 
-START_TEST(a_long_chain_is_judged_to_its_end_on_a_small_stack)
-{
+static bool succeeds_on_a_small_stack(void *(*play)(void *), void *context) {
     pthread_attr_t attributes;
     pthread_t thread;
     void *result = NULL;
     ck_assert_int_eq(pthread_attr_init(&attributes), 0);
     ck_assert_int_eq(pthread_attr_setstacksize(&attributes, SMALL_STACK_BYTES), 0);
-    ck_assert_int_eq(pthread_create(&thread, &attributes, play_chain, (void *)&chains[_i]), 0);
+    ck_assert_int_eq(pthread_create(&thread, &attributes, play, context), 0);
     ck_assert_int_eq(pthread_join(thread, &result), 0);
     pthread_attr_destroy(&attributes);
-    ck_assert_ptr_nonnull(result);
+    return result != NULL;
 }
+
+START_TEST(a_long_chain_is_judged_to_its_end_on_a_small_stack)
+{ ck_assert(succeeds_on_a_small_stack(play_chain, (void *)&chains[_i])); }
 END_TEST
 
 START_TEST(a_binding_is_found_below_deep_nesting)
@@ -246,6 +258,103 @@ START_TEST(no_memory_limit_causes_a_false_alarm)
 }
 END_TEST
 
+START_TEST(no_limit_on_schemas_causes_a_false_alarm)
+{
+    struct trial trial = {.skips = 1};
+    size_t max_bytes = 2048;
+    for (; trial.skips || trial.work_skips; max_bytes += 64) {
+        trial_begin(&trial, max_bytes);
+        send(&trial, BASIC_CREATE);
+        send(&trial, BATCH("{'id':'root','component':'CheckBox','label':'a','value':true,"
+                           "'accessibility':{'label':'b'},'checks':[{'condition':{'@call':'email',"
+                           "'args':{'value':{'@path':'/a'}}}}]}"));
+        if (trial_end(&trial) || trial.findings[RULE_UNKNOWN_COMPONENT]) {
+            ck_abort_msg("an alarm at a limit of %zu bytes", max_bytes);
+        }
+    }
+    ck_assert_uint_gt(max_bytes, 10000);
+}
+END_TEST
+
+static void *play_nested_calls(void *context) {
+    struct buffer value = buffer_with_limit(SIZE_MAX);
+    size_t depth = *(size_t *)context;
+    for (size_t i = 0; i < 2 * depth + 1; i++) {
+        buffer_append(&value, i < depth    ? SLICE("{'@call':'not','args':{'value':")
+                              : i == depth ? SLICE("7")
+                                           : SLICE("}}"));
+    }
+    struct trial trial;
+    trial_begin(&trial, 0);
+    send(&trial, BASIC_CREATE);
+    send(&trial, BATCH("{'id':'root','component':'CheckBox','label':'a','value':%.*s}"),
+         (int)value.size, value.data);
+    buffer_fini(&value);
+    bool is_judged = depth <= 25;
+    return trial_end(&trial) == is_judged && trial.work_skips == !is_judged ? context : NULL;
+}
+
+START_TEST(nested_calls_are_judged_as_deep_as_the_renderer_goes_and_then_skipped)
+{
+    static size_t depths[] = {25, 1000};
+    ck_assert(succeeds_on_a_small_stack(play_nested_calls, &depths[_i]));
+}
+END_TEST
+
+START_TEST(replaced_data_gives_its_memory_back)
+{
+    struct trial trial;
+    trial_begin(&trial, 32768);
+    send(&trial, CREATE);
+    send(&trial, ROWS("/name"));
+    for (int i = 0; i < 20000; i++) {
+        send(&trial, DATA("/rows/0", "{'name':%d}"), i);
+        send(&trial, DATA("/key%d", "1"), i);
+        send(&trial, DATA("/key%d", "null"), i);
+    }
+    ck_assert_uint_eq(trial_end(&trial) + trial.skips + trial.work_skips, 0);
+    ck_assert_uint_eq(trial.findings[RULE_AGUI2023], 1);
+}
+END_TEST
+
+START_TEST(data_past_the_limit_stops_only_the_symptoms)
+{
+    struct trial trial;
+    trial_begin(&trial, 32768);
+    send(&trial, CREATE);
+    send(&trial, ROWS("/name"));
+    for (int i = 0; i < 2000; i++) {
+        send(&trial, DATA("/rows/%d", "{'name':'a name of some length'}"), i);
+    }
+    send(&trial, BATCH("{'id':'stray','component':'Divider'}"));
+    ck_assert_uint_eq(trial_end(&trial), 1);
+    ck_assert_uint_eq(trial.skips, 1);
+    ck_assert_uint_eq(trial.findings[RULE_AGUI2023], 0);
+}
+END_TEST
+
+/* Each level has two templates over the same items, so the renderer would draw 2^40 rows. */
+START_TEST(templates_that_multiply_end_in_a_skip)
+{
+    enum { LEVELS = 40 };
+    char open[LEVELS + 1] = "";
+    char close[LEVELS + 1] = "";
+    memset(open, '[', LEVELS);
+    memset(close, ']', LEVELS);
+    struct trial trial;
+    trial_begin(&trial, 0);
+    send(&trial, CREATE);
+    send(&trial, DATA("/rows", "%s%s"), open, close);
+    send(&trial,
+         BATCH("{'id':'root','component':'List','children':{'componentId':'two','path':'/rows'}},"
+               "{'id':'two','component':'Row','children':['a','b']},"
+               "{'id':'a','component':'List','children':{'componentId':'two','path':'.'}},"
+               "{'id':'b','component':'List','children':{'componentId':'two','path':'.'}}"));
+    ck_assert_uint_eq(trial_end(&trial), 0);
+    ck_assert_uint_eq(trial.work_skips, 1);
+}
+END_TEST
+
 START_TEST(a_stream_without_a2ui_allocates_nothing_for_it)
 {
     static const char request[] =
@@ -274,5 +383,11 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, what_is_replaced_or_deleted_gives_its_memory_back);
     tcase_add_test(tests, a_list_that_patches_empty_stays_charged_and_can_fill_again);
     tcase_add_test(tests, no_memory_limit_causes_a_false_alarm);
+    tcase_add_test(tests, no_limit_on_schemas_causes_a_false_alarm);
+    tcase_add_loop_test(
+        tests, nested_calls_are_judged_as_deep_as_the_renderer_goes_and_then_skipped, 0, 2);
+    tcase_add_test(tests, replaced_data_gives_its_memory_back);
+    tcase_add_test(tests, data_past_the_limit_stops_only_the_symptoms);
+    tcase_add_test(tests, templates_that_multiply_end_in_a_skip);
     tcase_add_test(tests, a_stream_without_a2ui_allocates_nothing_for_it);
 }

@@ -148,7 +148,10 @@ static void send_response_head(struct player *player, const json_t *head) {
 }
 
 static void record_skipped(void *user, const agui_rule *rule, const char *reason) {
-    ck_assert_msg(reason && *reason, "%s is skipped without a reason", rule->id);
+    /* A ck_assert that holds still writes to a file, and this runs millions of times. */
+    if (!reason || !*reason) {
+        ck_abort_msg("%s is skipped without a reason", rule->id);
+    }
     json_array_append_new(user, json_string(rule->id));
 }
 

@@ -5,9 +5,18 @@
 #include <agui/validate.h>
 
 #include <glob.h>
+#include <stdlib.h>
 
 /* Above this, no limit is met by any but the few fixtures that are about size. */
 enum { LOOSEST_VALUE = 8000 };
+
+/* The full sweep takes minutes under the sanitizer. That build still tightens each limit on each
+ * scenario, but under one profile, drawn with a seed. */
+#ifdef __SANITIZE_ADDRESS__
+static const bool draws_a_profile = true;
+#else
+static const bool draws_a_profile = false;
+#endif
 
 static glob_t files;
 
@@ -82,6 +91,7 @@ START_TEST(a_rule_fires_or_is_listed_under_every_limit)
 {
     static const char *const profiles[] = {"0.x", "auto", "1.0"};
     json_t *file = scenario_load(files.gl_pathv[_i]);
+    unsigned seed = (unsigned)_i;
     const char *name;
     json_t *group;
     json_object_del(file, "corrected");
@@ -90,9 +100,11 @@ START_TEST(a_rule_fires_or_is_listed_under_every_limit)
         size_t index;
         json_t *scenario;
         json_array_foreach(group, index, scenario) {
+            const char *drawn =
+                draws_a_profile ? profiles[(size_t)rand_r(&seed) % COUNT_OF(profiles)] : NULL;
+            const char *only = scenario_text(scenario, "profile", drawn);
             for (size_t i = 0; i < COUNT_OF(profiles); i++) {
-                if (slice_is(slice_of(scenario_text(scenario, "profile", profiles[i])),
-                             profiles[i])) {
+                if (!only || slice_is(slice_of(only), profiles[i])) {
                     tighten_each_limit(scenario, profiles[i]);
                 }
             }

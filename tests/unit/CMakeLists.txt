@@ -16,7 +16,13 @@ foreach(source IN LISTS suites)
   add_test(NAME unit/${name} COMMAND ${name})
 endforeach()
 
-# The longest by far, so it starts first and the others run beside it.
+# A leak check after each of their many forks takes longer than the tests. One at the exit finds the
+# same leaks. Check keeps no time without a fork, so ctest does.
+if(AGUI_SANITIZE)
+  set_tests_properties(unit/test_budget unit/test_fixtures unit/test_skipped
+    PROPERTIES ENVIRONMENT CK_FORK=no TIMEOUT 300)
+endif()
+# The longest, so it starts first and the others run beside it.
 set_tests_properties(unit/test_skipped PROPERTIES COST 1000)
 set_tests_properties(unit/test_corpus PROPERTIES SKIP_RETURN_CODE 77)
 target_link_options(test_out_of_memory PRIVATE "LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc")

@@ -7,6 +7,7 @@
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static json_t *catalog;
 static glob_t fixture_files;
@@ -151,6 +152,7 @@ START_TEST(runner_notices_a_wrong_expectation)
         "{\"mentions\": [\"no such words\"]}",
         "{\"skipped\": {\"AGUI003\": true}}",
     };
+    int errors = dup(STDERR_FILENO);
     ck_assert_ptr_nonnull(freopen("/dev/null", "w", stderr));
     for (size_t i = 0; i < COUNT_OF(wrong); i++) {
         json_t *scenario = json_pack("{ss ss s[s]}", "about", "An empty body", "profile", "auto",
@@ -160,6 +162,9 @@ START_TEST(runner_notices_a_wrong_expectation)
         ck_assert_msg(!scenario_holds(scenario, NULL), "%s went unnoticed", wrong[i]);
         json_decref(scenario);
     }
+    /* A report of leaks comes at the exit, and must be seen. */
+    ck_assert_int_eq(dup2(errors, STDERR_FILENO), STDERR_FILENO);
+    close(errors);
 }
 END_TEST
 

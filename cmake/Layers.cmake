@@ -10,7 +10,10 @@ function(add_layer folder)
   set(view ${PROJECT_BINARY_DIR}/layers/${target})
   cmake_path(GET folder PARENT_PATH parent)
   file(MAKE_DIRECTORY ${view}/${parent})
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${view}/${folder} SYMBOLIC)
+  # To make it again would remove it for a moment, while clang-tidy may be reading through it.
+  if(NOT EXISTS ${view}/${folder})
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${view}/${folder} SYMBOLIC)
+  endif()
 
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.c)
   add_library(${target} STATIC ${sources})

@@ -27,4 +27,6 @@ set_tests_properties(differential/show.test.mjs page/page.test.mjs PROPERTIES PR
 if(AGUI_SANITIZE)
   set_property(TEST differential/show.test.mjs APPEND PROPERTY ENVIRONMENT
     AGUI_DIFFERENTIAL_CHATS=2000)
+  set_property(TEST a2ui/renderer.test.mjs APPEND PROPERTY ENVIRONMENT
+    AGUI_DIFFERENTIAL_SURFACES=2000)
 endif()

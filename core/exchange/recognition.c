@@ -98,6 +98,9 @@ bool recognise_a2ui(agui_validator *v, const struct event *first, struct slice t
         v->ctx.summary.reason = NULL;
         v->ctx.version.profile = v->ctx.request_version.profile = AGUI_COLUMN_UNDECLARED;
         findings_release_a2ui(&v->ctx);
+        if (v->request.stage == REQUEST_UNREAD) {
+            skip_part_of(&v->ctx, v->request.why_unread, NEED_REQUEST);
+        }
         browser_headers_fini(&v->browser, &v->ctx);
         thread_memory_end_turn(v->groups.thread.memory, &v->groups.thread.turn);
         return true;

@@ -16,6 +16,7 @@ struct format {
     const char *name;
     const char *meaning; /* such as "a date (YYYY-MM-DD)" */
     const char *pattern; /* as JSON */
+    bool is_loose;       /* the pattern lets through more than the standard does */
 };
 
 /* NULL for one that is not understood. */

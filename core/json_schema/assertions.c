@@ -7,6 +7,7 @@
 
 /* Without it 0.07 would be no multiple of 0.01. */
 #define MULTIPLE_TOLERANCE 1e-9
+#define MOST_ROUNDING 0.01
 
 static enum verdict verdict_of(bool fits) {
     return fits ? FITS : MISFITS;
@@ -18,6 +19,16 @@ bool kind_is_allowed(struct jvalue value, unsigned kinds) {
     }
     double number = value.plain ? 0 : jvalue_number(value);
     return floor(number) == number;
+}
+
+enum verdict type_holds(struct checker *checker, struct jvalue value, unsigned kinds) {
+    if (value.kind != J_NUMBER || value.plain || kinds & 1U << J_NUMBER ||
+        !(kinds & KIND_INTEGER)) {
+        return verdict_of(kind_is_allowed(value, kinds));
+    }
+    double number = jvalue_number(value);
+    return is_readable(number) ? verdict_of(floor(number) == number)
+                               : checker_doubt(checker, DOUBT_LIMIT);
 }
 
 static enum verdict is_constant(struct checker *checker, struct element *schema,
@@ -69,11 +80,21 @@ static double measure(struct checker *checker, struct element *value) {
     return text.data ? count_characters(text) : NAN;
 }
 
+static enum verdict is_whole_quotient(struct checker *checker, double quotient) {
+    double excess = fabs(round(quotient) - quotient);
+    /* Both numbers and their quotient were rounded, which counts for more the larger it is. */
+    double rounding = 2 * DBL_EPSILON * fabs(quotient);
+    if (!(excess > MULTIPLE_TOLERANCE) || excess > rounding) {
+        return verdict_of(!(excess > MULTIPLE_TOLERANCE));
+    }
+    return rounding < MOST_ROUNDING ? FITS : checker_doubt(checker, DOUBT_LIMIT);
+}
+
 static enum verdict is_within(struct checker *checker, enum keyword keyword, struct jvalue limit,
                               struct element *value) {
     double amount = measure(checker, value);
     double bound = checker_spend(checker, limit.size) ? jvalue_number(limit) : NAN;
-    if (!(fabs(amount) < DBL_MAX && fabs(bound) < DBL_MAX)) {
+    if (!is_readable(amount) || !is_readable(bound)) {
         return checker_doubt(checker, DOUBT_LIMIT);
     }
     switch (keyword) {
@@ -82,7 +103,7 @@ static enum verdict is_within(struct checker *checker, enum keyword keyword, str
     case K_EXCLUSIVE_MAXIMUM:
         return verdict_of(amount < bound);
     case K_MULTIPLE_OF:
-        return verdict_of(!(fabs(round(amount / bound) - amount / bound) > MULTIPLE_TOLERANCE));
+        return is_whole_quotient(checker, amount / bound);
     case K_MINIMUM:
     case K_MIN_LENGTH:
     case K_MIN_ITEMS:

@@ -4,6 +4,8 @@
 #include "core/json_schema/keywords.h"
 
 bool kind_is_allowed(struct jvalue value, unsigned kinds);
+/* The same, but UNSURE of a number that cannot be read. */
+enum verdict type_holds(struct checker *checker, struct jvalue value, unsigned kinds);
 
 /* For a keyword from K_CONST to K_MAX_PROPERTIES, which the schema has and which applies to the
  * value's kind. It may open the value. */

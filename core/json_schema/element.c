@@ -3,11 +3,10 @@
 #include "core/base/vector.h"
 #include "core/json_schema/keyword_set.h"
 
-#include <float.h>
 #include <stdlib.h>
 
 /* More children than this get a sorted index, which follows them in their block. */
-enum { MOST_UNSORTED = 16, LONGEST_POINTER_STEP = 256 };
+enum { MOST_UNSORTED = 16, LONGEST_POINTER_STEP = 256, CHILD_WORK = 16 };
 
 struct slot {
     fingerprint hash;
@@ -88,11 +87,12 @@ static bool list_children(struct checker *checker, struct element *element) {
             first[count] = walk;
         }
     }
-    element->children = count ? checker_allocate(checker, block_size(count)) : NULL;
+    bool is_paid = element->document || checker_spend(checker, CHILD_WORK * count);
+    element->children = count && is_paid ? checker_allocate(checker, block_size(count)) : NULL;
+    element->count = element->children ? (uint32_t)count : 0;
     if (!element->children) {
         return count == 0;
     }
-    element->count = (uint32_t)count;
     for (size_t i = 0; i < count; i++) {
         if (i < MOST_UNSORTED) {
             start = first[i];
@@ -102,9 +102,21 @@ static bool list_children(struct checker *checker, struct element *element) {
         element->children[i] = (struct element){.value = start.value,
                                                 .key = start.key,
                                                 .document = element->document,
-                                                .depth = element->depth + 1};
+                                                .depth = element->depth + 1,
+                                                .is_rebased = element->is_rebased};
     }
     return true;
+}
+
+static void note_base(struct element *object) {
+    bool is_rebased = false;
+    for (size_t i = 0; i < object->count && !is_rebased; i++) {
+        const struct element *member = &object->children[i];
+        is_rebased = member->value.kind == J_STRING && jvalue_is(member->key, "$id");
+    }
+    for (size_t i = 0; i < object->count && is_rebased; i++) {
+        object->children[i].is_rebased = true;
+    }
 }
 
 bool element_open(struct checker *checker, struct element *element) {
@@ -133,6 +145,9 @@ bool element_open(struct checker *checker, struct element *element) {
     }
     if (element->value.kind == J_OBJECT) {
         index_children(element);
+    }
+    if (element->value.kind == J_OBJECT && element->document && element->depth) {
+        note_base(element);
     }
     element->is_open = true;
     return true;
@@ -175,7 +190,7 @@ static fingerprint hash_element(struct checker *checker, struct element element)
     }
     if (value.kind == J_NUMBER) {
         double number = jvalue_number(value) + 0.0; /* -0 becomes 0 */
-        if (number == DBL_MAX || number == -DBL_MAX) {
+        if (!is_readable(number)) {
             checker_doubt(checker, DOUBT_LIMIT);
             return 0;
         }
@@ -233,24 +248,43 @@ struct element *element_member(struct checker *checker, struct element *object, 
     return element_open(checker, object) ? element_find(object, hash) : NULL;
 }
 
+/* Negative for any other character. */
 static int hex_digit(char c) {
-    return is_digit(c) ? c - '0' : (c | 0x20) - 'a' + 10;
+    return is_digit(c)                              ? c - '0'
+           : (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (c | 0x20) - 'a' + 10
+                                                    : -1;
 }
 
-/* Absent if the step is too long. */
+/* Negative at the end, and for a malformed escape. */
+static int take_uri_byte(struct slice *rest) {
+    size_t size = rest->size && rest->data[0] == '%' ? 3 : 1;
+    if (rest->size < size) {
+        return -1;
+    }
+    const char *at = rest->data;
+    *rest = slice_after(*rest, size);
+    if (size == 1) {
+        return (unsigned char)at[0];
+    }
+    return hex_digit(at[1]) < 0 || hex_digit(at[2]) < 0 ? -1
+                                                        : hex_digit(at[1]) * 16 + hex_digit(at[2]);
+}
+
+/* Absent if the step is malformed or too long. */
 static struct slice unescape_step(struct slice step, char out[LONGEST_POINTER_STEP]) {
     size_t size = 0;
-    for (size_t i = 0; i < step.size && step.size <= LONGEST_POINTER_STEP; i++) {
-        char c = step.data[i];
-        if (c == '%' && i + 2 < step.size) {
-            c = (char)(hex_digit(step.data[i + 1]) * 16 + hex_digit(step.data[i + 2]));
-            i += 2;
-        } else if (c == '~' && i + 1 < step.size) {
-            c = step.data[++i] == '0' ? '~' : '/';
+    while (step.size) {
+        int byte = take_uri_byte(&step);
+        if (byte == '~') {
+            int digit = take_uri_byte(&step);
+            byte = digit == '0' ? '~' : digit == '1' ? '/' : -1;
         }
-        out[size++] = c;
+        if (byte < 0 || size == LONGEST_POINTER_STEP) {
+            return NO_SLICE;
+        }
+        out[size++] = (char)byte;
     }
-    return step.size <= LONGEST_POINTER_STEP ? (struct slice){out, size} : NO_SLICE;
+    return (struct slice){out, size};
 }
 
 static struct element *item_at(struct checker *checker, struct element *array, struct slice step) {

@@ -4,6 +4,8 @@
 
 #include "core/json_schema/checker.h"
 
+#include <float.h>
+
 /* Each level scans its text again, so this bounds the work on a schema as well as recursion. */
 enum { ELEMENT_MAX_DEPTH = 64 };
 
@@ -19,7 +21,8 @@ struct element {
     uint8_t depth;
     bool is_open;
     bool is_indexed;
-    bool is_exempt; /* a member that counts as present, and that no schema is applied to */
+    bool is_rebased; /* it lies under an $id other than the root's, which changes what "#" means */
+    bool is_exempt;  /* a member that counts as present, and that no schema is applied to */
 };
 
 /* It must not move once its root is open. */
@@ -27,6 +30,11 @@ struct schema_document {
     struct element root;
     unsigned tag; /* for the host's use */
 };
+
+/* jvalue_number() gives DBL_MAX for too large a number, and for any if it runs out of memory. */
+static inline bool is_readable(double number) {
+    return number > -DBL_MAX && number < DBL_MAX;
+}
 
 static inline struct element element_of(struct jvalue value) {
     return (struct element){.value = value};

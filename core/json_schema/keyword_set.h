@@ -55,7 +55,7 @@ struct keywords {
     uint8_t at[KEYWORD_COUNT]; /* the position among the schema's members */
     uint8_t kinds;             /* that `type` allows */
     bool has_unknown;          /* or one whose value has the wrong form */
-    bool is_resolved;          /* `target` has been looked for */
+    bool is_resolved;          /* `target` has been looked for, and no limit was met */
     unsigned mark;             /* see struct schema_host */
     struct element *target;    /* of $ref; borrowed */
     fingerprint constant;      /* of const, once it is needed */

@@ -108,9 +108,9 @@ bool keyword_has_form(enum keyword keyword, struct jvalue value) {
     case FORM_NUMBER:
         return value.kind == J_NUMBER;
     case FORM_ABOVE_ZERO:
-        return number > 0;
+        return number > 0 && is_readable(number);
     case FORM_COUNT:
-        return number >= 0 && floor(number) == number;
+        return number >= 0 && is_readable(number) && floor(number) == number;
     case FORM_STRING:
         return value.kind == J_STRING;
     case FORM_LIST:
@@ -131,6 +131,20 @@ bool keyword_has_form(enum keyword keyword, struct jvalue value) {
     }
 }
 
+bool member_has_form(struct checker *checker, enum keyword keyword, struct element *member) {
+    bool fits = keyword_has_form(keyword, member->value);
+    if (fits || keyword_table[keyword].form != FORM_NAMES_BY_NAME ||
+        member->value.kind != J_OBJECT || !element_open(checker, member)) {
+        return fits;
+    }
+    FOR_EACH_CHILD(list, member) {
+        if (!is_list_of_names(list->value)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool is_among(struct slice name, const char *const *names) {
     while (names && *names && !slice_is(name, *names)) {
         names++;
@@ -138,22 +152,31 @@ static bool is_among(struct slice name, const char *const *names) {
     return names && *names;
 }
 
-static void read_member(struct checker *checker, struct element *schema, struct element *member) {
+/* The keyword that applies to what this one leaves over, as a bit. */
+static uint64_t leftovers_of(enum keyword keyword) {
+    bool names_members = keyword == K_PROPERTIES || keyword == K_PATTERN_PROPERTIES;
+    return (uint64_t)names_members << K_ADDITIONAL_PROPERTIES |
+           (uint64_t)(keyword == K_PREFIX_ITEMS) << K_ITEMS;
+}
+
+/* Returns a bit for each other keyword that cannot be applied, because this one cannot. */
+static uint64_t read_member(struct checker *checker, struct element *schema,
+                            struct element *member) {
     struct keywords *keywords = schema->keywords;
     size_t position = (size_t)(member - schema->children);
     struct slice name = JVALUE_PREFIX(member->key);
     /* Below the root, an $id would change what references mean. */
     if (is_among(name, annotations) || is_among(name, checker->host->annotations) ||
         (slice_is(name, "$id") && schema->depth == 0)) {
-        return;
+        return 0;
     }
     enum keyword keyword = keyword_named(name);
     /* Before 2020-12, a tuple was a list under `items`. */
     keyword = keyword == K_ITEMS && member->value.kind == J_ARRAY ? K_PREFIX_ITEMS : keyword;
     if (keyword == KEYWORD_COUNT || position > UINT8_MAX ||
-        !keyword_has_form(keyword, member->value)) {
+        !member_has_form(checker, keyword, member)) {
         keywords->has_unknown = true;
-        return;
+        return leftovers_of(keyword);
     }
     unsigned mark = (keyword == K_REF || keyword == K_FORMAT) && checker->host->mark_of
                         ? checker->host->mark_of(checker_text(checker, member->value))
@@ -166,6 +189,7 @@ static void read_member(struct checker *checker, struct element *schema, struct 
     if (keyword == K_TYPE) {
         keywords->kinds = (uint8_t)kinds_of(member->value);
     }
+    return 0;
 }
 
 bool schema_read(struct checker *checker, struct element *schema) {
@@ -182,9 +206,11 @@ bool schema_read(struct checker *checker, struct element *schema) {
         return false;
     }
     schema->keywords->kinds = jvalue_is_false(schema->value) ? 0 : ANY_KIND;
+    uint64_t unusable = 0;
     FOR_EACH_CHILD(member, schema) {
-        read_member(checker, schema, member);
+        unusable |= read_member(checker, schema, member);
     }
+    schema->keywords->present &= ~unusable;
     return true;
 }
 
@@ -199,34 +225,46 @@ struct element *schema_of_properties(struct properties_schema *storage,
     return &storage->schema;
 }
 
+static bool is_own_uri(struct checker *checker, struct schema_document *document,
+                       struct slice uri) {
+    const struct element *id = element_member(checker, &document->root, SLICE("$id"));
+    return id && id->value.size <= LONG_ESCAPE_BYTES * uri.size + 2 &&
+           slice_equal(uri, checker_text(checker, id->value));
+}
+
+/* The checker has no doubts when it is called. */
 static struct element *resolve(struct checker *checker, const struct element *reference) {
     char copy[LONGEST_REFERENCE];
-    struct slice text = checker_text(checker, reference->value);
+    struct slice text = checker_spend(checker, PART_WORK + reference->value.size)
+                            ? checker_text(checker, reference->value)
+                            : NO_SLICE;
     if (!text.data || text.size > sizeof copy) {
         return NULL;
     }
     struct slice pointer = {memcpy(copy, text.data, text.size), text.size};
     struct slice uri = slice_split(&pointer, '#');
     struct schema_document *document = reference->document;
-    const struct element *own_id = element_member(checker, &document->root, SLICE("$id"));
-    bool is_local = !uri.size || (own_id && slice_equal(uri, checker_text(checker, own_id->value)));
-    unsigned doubts = checker->doubts;
-    checker->doubts = 0;
+    if (!uri.size && reference->is_rebased) {
+        return NULL;
+    }
+    bool is_local = !uri.size || is_own_uri(checker, document, uri);
     struct element *target = is_local ? element_at(checker, &document->root, pointer) : NULL;
     if (!target && !checker->doubts && checker->host->resolve) {
         target = checker->host->resolve(checker->user, document, uri, pointer);
     }
     /* After a limit, what was found may only stand in for what was meant. */
-    target = checker->doubts ? NULL : target;
-    checker->doubts |= doubts;
-    return target;
+    return checker->doubts ? NULL : target;
 }
 
 struct element *schema_target(struct checker *checker, struct element *schema) {
     const struct element *reference = schema_get(schema, K_REF);
     if (reference && !schema->keywords->is_resolved) {
-        schema->keywords->is_resolved = true;
+        unsigned doubts = checker->doubts;
+        checker->doubts = 0;
+        schema->keywords->is_resolved = true; /* in case the host comes back to it */
         schema->keywords->target = resolve(checker, reference);
+        schema->keywords->is_resolved = !(checker->doubts & (DOUBT_LIMIT | DOUBT_NO_MEMORY));
+        checker->doubts |= doubts;
     }
     return schema->keywords->target;
 }

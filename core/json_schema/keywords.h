@@ -32,6 +32,8 @@ extern const struct keyword_info keyword_table[KEYWORD_COUNT];
 /* KEYWORD_COUNT for any other name. */
 enum keyword keyword_named(struct slice name);
 bool keyword_has_form(enum keyword keyword, struct jvalue value);
+/* The same, but it overlooks what a later member of the same name replaces. */
+bool member_has_form(struct checker *checker, enum keyword keyword, struct element *member);
 
 static inline bool is_schema(struct jvalue value) {
     return value.kind == J_OBJECT || value.kind == J_BOOLEAN;

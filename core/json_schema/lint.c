@@ -2,6 +2,9 @@
 
 #include "core/json_schema/pattern.h"
 
+static const char expected_types[] = "must be null, boolean, integer, number, string, array or "
+                                     "object, as a string or an array of strings";
+
 static const char *const expected[] = {
     [FORM_BOOLEAN] = "must be true or false",
     [FORM_NUMBER] = "must be a number",
@@ -11,8 +14,7 @@ static const char *const expected[] = {
     [FORM_LIST] = "must be an array of one value or more",
     [FORM_NAMES] = "must be an array of names",
     [FORM_NAMES_BY_NAME] = "must be an object of arrays of names",
-    [FORM_TYPES] = "must be null, boolean, integer, number, string, array or object, as a string "
-                   "or an array of strings",
+    [FORM_TYPES] = expected_types,
     [FORM_SCHEMA] = "must be a schema: an object, true or false",
     [FORM_SCHEMAS] = "must be an array of one schema or more",
     [FORM_SCHEMAS_BY_NAME] = "must be an object of schemas",
@@ -28,14 +30,15 @@ static struct schema_flaw flaw_of_member(struct checker *checker, struct element
         return (struct schema_flaw){0};
     }
     enum form form = keyword_table[keyword].form;
-    if (!keyword_has_form(keyword, member->value)) {
+    if (!member_has_form(checker, keyword, member)) {
         return (struct schema_flaw){member->value, expected[form]};
     }
     if (keyword == K_PATTERN && pattern_is_broken(checker, member->value)) {
         return (struct schema_flaw){member->value, broken_pattern};
     }
     if (keyword == K_REF && slice_starts_with(JVALUE_PREFIX(member->value), SLICE("#/")) &&
-        !schema_target(checker, schema)) {
+        !member->is_rebased && schema_get(schema, K_REF) && !schema_target(checker, schema) &&
+        schema->keywords->is_resolved) {
         return (struct schema_flaw){member->value, "leads to nothing in this file"};
     }
     if (keyword == K_PATTERN_PROPERTIES && element_open(checker, member)) {

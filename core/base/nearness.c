@@ -19,8 +19,17 @@ static bool is_swapped(struct slice a, size_t i, struct slice b, size_t j) {
            folded(a.data[i - 2]) == folded(b.data[j - 1]);
 }
 
+static bool differ_in_size(struct slice a, struct slice b, size_t limit) {
+    return a.size >= b.size + limit || b.size >= a.size + limit;
+}
+
+size_t name_distance_work(struct slice a, struct slice b, size_t limit) {
+    size_t side = smaller(b.size, MAX_COMPARED_BYTES);
+    return differ_in_size(a, b, limit) ? 0 : side * side / 2;
+}
+
 size_t name_distance(struct slice a, struct slice b, size_t limit) {
-    if (a.size >= b.size + limit || b.size >= a.size + limit) {
+    if (differ_in_size(a, b, limit)) {
         return limit;
     }
     for (size_t same = 0; a.size && b.size && same < 4 * MAX_COMPARED_BYTES &&

@@ -7,5 +7,8 @@
  * character, or swaps two. Case and the kind of separator count for nothing. */
 size_t name_distance(struct slice a, struct slice b, size_t limit);
 
+/* About as many bytes could be scanned in the time that name_distance() may take. */
+size_t name_distance_work(struct slice a, struct slice b, size_t limit);
+
 /* Another name is near this one if their distance is below this. */
 size_t near_limit(struct slice name);

@@ -10,14 +10,17 @@ enum { NEAR_NAME = 1, SAME_NAME = 2, SAME_CONSTANT = 16, OTHER_CONSTANT = -16, E
 
 void nearest_among(struct checker *checker, struct nearest *nearest, const struct element *names,
                    struct slice name) {
+    if (!checker_spend(checker, COMPARISON_WORK * names->count)) {
+        return;
+    }
     FOR_EACH_CHILD(candidate, names) {
-        struct jvalue text = names->value.kind == J_OBJECT ? candidate->key : candidate->value;
-        if (!checker_spend(checker, COMPARISON_WORK)) {
+        struct slice text =
+            JVALUE_PREFIX(names->value.kind == J_OBJECT ? candidate->key : candidate->value);
+        if (!checker_spend(checker, name_distance_work(name, text, nearest->distance))) {
             return;
         }
-        size_t distance = text.kind == J_STRING
-                              ? name_distance(name, JVALUE_PREFIX(text), nearest->distance)
-                              : nearest->distance;
+        size_t distance =
+            text.data ? name_distance(name, text, nearest->distance) : nearest->distance;
         if (distance < nearest->distance) {
             *nearest = (struct nearest){candidate, distance};
         }

@@ -15,6 +15,8 @@ struct check {
     bool is_in_choice;
     size_t depth;
     size_t misfit_count;
+    size_t loose_fits; /* of formats, which let more through than their standards do */
+    struct told_name told[MOST_MISFITS];
 };
 
 /* One value, while schemas are applied to it. */
@@ -30,17 +32,28 @@ struct visit {
 struct notes {
     size_t marks;
     size_t evaluated;
+    size_t loose_fits;
 };
 
 static enum verdict apply(struct check *check, struct element *schema, struct visit *visit);
 
 static struct notes notes_of(const struct check *check) {
-    return (struct notes){check->checker->marks.size, check->checker->evaluated.size};
+    return (struct notes){check->checker->marks.size, check->checker->evaluated.size,
+                          check->loose_fits};
 }
 
 static void take_back(struct check *check, struct notes notes) {
     check->checker->marks.size = notes.marks;
     check->checker->evaluated.size = notes.evaluated;
+    check->loose_fits = notes.loose_fits;
+}
+
+/* For where fitting counts against a value. A stricter reader of formats may say that it does not.
+ */
+static enum verdict strictly(struct check *check, enum verdict verdict, struct notes before) {
+    return verdict == FITS && check->loose_fits > before.loose_fits
+               ? checker_doubt(check->checker, DOUBT_UNKNOWN)
+               : verdict;
 }
 
 static enum verdict worse(enum verdict a, enum verdict b) {
@@ -70,6 +83,10 @@ static enum verdict refuse(struct check *check, const struct visit *visit,
         misfit.scope = visit->scope;
         misfit.value = visit->value;
         misfit.is_in_choice = check->is_in_choice;
+        misfit.earlier = check->told;
+        misfit.earlier_count = check->misfit_count - 1;
+        check->told[misfit.earlier_count] =
+            (struct told_name){visit->value->value.start, misfit.name_hash};
         check->options.on_misfit(check->options.context, &misfit);
     }
     return MISFITS;
@@ -84,8 +101,11 @@ static enum verdict refuse_member(struct check *check, const struct visit *visit
                                   struct element *schema, enum keyword keyword,
                                   const struct element *member) {
     return refuse(check, visit,
-                  (struct schema_misfit){
-                      .keyword = keyword, .schema = schema, .name = member->key, .member = member});
+                  (struct schema_misfit){.keyword = keyword,
+                                         .schema = schema,
+                                         .name = member->key,
+                                         .name_hash = member->hash,
+                                         .member = member});
 }
 
 static enum verdict apply_below(struct check *check, struct element *schema, struct jvalue value,
@@ -123,6 +143,7 @@ static enum verdict probe_below(struct check *check, struct element *schema, str
     check->is_probing = true;
     enum verdict verdict = apply_below(check, schema, value, parent);
     check->is_probing = was_probing;
+    notes.loose_fits = verdict == FITS ? check->loose_fits : notes.loose_fits;
     take_back(check, notes);
     return verdict;
 }
@@ -157,6 +178,7 @@ static enum verdict apply_contains(struct check *check, struct element *schema,
     if (!checker_spend(check->checker, visit->value->value.size + bounds_size)) {
         return UNSURE;
     }
+    struct notes notes = notes_of(check);
     double fitting = 0;
     for (struct jwalk walk = jwalk_items(visit->value->value); jwalk_next(&walk);) {
         enum verdict verdict =
@@ -166,12 +188,19 @@ static enum verdict apply_contains(struct check *check, struct element *schema,
         }
         fitting += verdict == FITS;
     }
-    if (fitting < (least ? jvalue_number(least->value) : 1)) {
+    double fewest = least ? jvalue_number(least->value) : 1;
+    double most_allowed = most ? jvalue_number(most->value) : fitting;
+    if (!is_readable(fewest) || !is_readable(most_allowed)) {
+        return checker_doubt(check->checker, DOUBT_LIMIT);
+    }
+    if (fitting < fewest) {
         return refuse_by(check, visit, schema, K_CONTAINS);
     }
-    return most && fitting > jvalue_number(most->value)
-               ? refuse_by(check, visit, schema, K_MAX_CONTAINS)
-               : FITS;
+    if (fitting <= most_allowed) {
+        return FITS;
+    }
+    return strictly(check, FITS, notes) == FITS ? refuse_by(check, visit, schema, K_MAX_CONTAINS)
+                                                : UNSURE;
 }
 
 /* ---- Objects, which are open from here on --------------------------------------------------- */
@@ -188,7 +217,8 @@ static enum verdict require(struct check *check, struct element *schema, struct 
             verdict = refuse(check, visit,
                              (struct schema_misfit){.keyword = K_REQUIRED,
                                                     .schema = schema,
-                                                    .name = names->children[i].value});
+                                                    .name = names->children[i].value,
+                                                    .name_hash = names->children[i].hash});
         }
     }
     return verdict;
@@ -228,11 +258,13 @@ static enum verdict apply_to_member(struct check *check, struct element *holder,
 static enum verdict apply_patterns(struct check *check, struct element *schema,
                                    struct element *member, struct visit *visit, bool *is_named) {
     struct element *patterns = schema_get(schema, K_PATTERN_PROPERTIES);
+    if (!checker_spend(check->checker, MEMBER_WORK * patterns->count)) {
+        *is_named = true;
+        return give_up(visit);
+    }
     enum verdict verdict = FITS;
     FOR_EACH_CHILD(pattern, patterns) {
-        enum verdict match = checker_spend(check->checker, MEMBER_WORK)
-                                 ? pattern_match(check->checker, pattern->key, member->key)
-                                 : UNSURE;
+        enum verdict match = pattern_match(check->checker, pattern->key, member->key);
         *is_named |= match != MISFITS;
         if (match == UNSURE) {
             return worse(verdict, give_up(visit));
@@ -372,12 +404,15 @@ static enum verdict apply_choice(struct check *check, struct element *schema, en
     }
     size_t marks = check->checker->marks.size;
     size_t counts[MISFITS + 1] = {0};
+    size_t loose_count = 0;
     FOR_EACH_CHILD(branch, branches) {
         if (is_out_of_work(check)) {
             check->checker->marks.size = marks;
             return give_up(visit);
         }
+        size_t loose_fits = check->loose_fits;
         counts[probe(check, branch, visit)]++;
+        loose_count += check->loose_fits > loose_fits;
         bool others_matter = visit->tracks_evaluated || check->checker->marks.size > marks;
         if (keyword == K_ANY_OF && counts[FITS] && !others_matter) {
             return FITS;
@@ -388,6 +423,10 @@ static enum verdict apply_choice(struct check *check, struct element *schema, en
         check->checker->marks.size = marks;
     }
     if (keyword == K_ONE_OF && counts[FITS] > 1) {
+        if (counts[FITS] - loose_count < 2) {
+            checker_doubt(check->checker, DOUBT_UNKNOWN);
+            return give_up(visit);
+        }
         return refuse(
             check, visit,
             (struct schema_misfit){.keyword = keyword, .schema = schema, .fits_several = true});
@@ -401,16 +440,21 @@ static enum verdict apply_choice(struct check *check, struct element *schema, en
 static enum verdict apply_not(struct check *check, struct element *schema, struct visit *visit) {
     struct notes notes = notes_of(check);
     struct visit inner = *visit;
-    enum verdict verdict = probe(check, schema_get(schema, K_NOT), &inner);
+    enum verdict verdict = strictly(check, probe(check, schema_get(schema, K_NOT), &inner), notes);
     take_back(check, notes);
     return verdict == FITS ? refuse_by(check, visit, schema, K_NOT)
                            : (verdict == MISFITS ? FITS : UNSURE);
 }
 
 static enum verdict apply_if(struct check *check, struct element *schema, struct visit *visit) {
-    enum verdict condition = probe(check, schema_get(schema, K_IF), visit);
+    struct notes notes = notes_of(check);
+    enum verdict condition = strictly(check, probe(check, schema_get(schema, K_IF), visit), notes);
+    if (condition == UNSURE) {
+        take_back(check, notes);
+        return give_up(visit);
+    }
     struct element *consequence = schema_get(schema, condition == FITS ? K_THEN : K_ELSE);
-    return condition == UNSURE ? UNSURE : consequence ? apply(check, consequence, visit) : FITS;
+    return consequence ? apply(check, consequence, visit) : FITS;
 }
 
 static enum verdict apply_reference(struct check *check, struct element *schema,
@@ -438,6 +482,10 @@ static enum verdict apply_keyword(struct check *check, struct element *schema, e
     }
     if (keyword > K_TYPE && keyword <= K_MAX_PROPERTIES) {
         enum verdict verdict = assertion_holds(check->checker, schema, keyword, visit->value);
+        if (keyword == K_FORMAT && verdict == FITS) {
+            check->loose_fits +=
+                format_named(JVALUE_PREFIX(schema_get(schema, keyword)->value))->is_loose;
+        }
         return verdict == MISFITS ? refuse_by(check, visit, schema, keyword) : verdict;
     }
     switch (keyword) {
@@ -471,11 +519,11 @@ static enum verdict apply_keywords(struct check *check, struct element *schema,
                                    struct visit *visit) {
     struct jvalue value = visit->value->value;
     size_t evaluated_since = check->checker->evaluated.size;
-    if (!kind_is_allowed(value, schema->keywords->kinds)) {
+    enum verdict verdict = type_holds(check->checker, value, schema->keywords->kinds);
+    if (verdict == MISFITS) {
         give_up(visit);
         return refuse_by(check, visit, schema, K_TYPE);
     }
-    enum verdict verdict = FITS;
     for (uint64_t left = schema->keywords->present & ~BIT(K_TYPE); left;) {
         enum keyword keyword = (enum keyword)__builtin_ctzll(left);
         left &= ~(BIT(keyword) & ITEM_KEYWORDS     ? ITEM_KEYWORDS

@@ -3,6 +3,12 @@
 
 #include "core/json_schema/keywords.h"
 
+/* The name that a misfit was about, or 0, and the text of the object that has or lacks it. */
+struct told_name {
+    const char *object;
+    fingerprint name;
+};
+
 /* One place where a value does not fit. It is valid during the call that delivers it. */
 struct schema_misfit {
     enum keyword keyword;
@@ -13,6 +19,9 @@ struct schema_misfit {
     const struct element *member; /* the one that is not allowed */
     bool is_in_choice;            /* it lies in the branch of an anyOf or oneOf that was meant */
     bool fits_several;            /* for K_ONE_OF */
+    fingerprint name_hash;
+    const struct told_name *earlier; /* one for each misfit that the check has delivered */
+    size_t earlier_count;
 };
 
 /* A check reports no more than these. */

@@ -8,15 +8,19 @@
 #include <stdio.h>
 
 enum { MOST_LISTED = 12, MOST_CHOICE_DEPTH = 3, LONGEST_NUMBER = 24 };
+/* Putting a choice into words costs as much as scanning this many bytes. */
+enum { CHOICE_WORK = 128 };
 
 static void say(struct explanation *out, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 static void say(struct explanation *out, const char *format, ...) {
+    char words[sizeof out->text + UTF8_MAX_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(out->text + out->size, sizeof out->text - out->size, format, arguments);
+    vsnprintf(words, sizeof words, format, arguments);
     va_end(arguments);
+    copy_as_utf8(out->text + out->size, sizeof out->text - out->size, slice_of(words));
     out->size += strlen(out->text + out->size);
 }
 
@@ -39,6 +43,7 @@ static void say_constant(struct explanation *out, struct jvalue value) {
 
 /* Alternatives, which become "a, b or c". */
 struct choices {
+    struct checker *checker;
     struct explanation *out;
     struct explanation last; /* not yet said */
     struct jvalue value;     /* if it exists, only what is of its kind is listed */
@@ -47,6 +52,7 @@ struct choices {
 };
 
 static void add_choice(struct choices *choices, const struct explanation *choice) {
+    checker_spend(choices->checker, CHOICE_WORK);
     if (choices->count > MOST_LISTED || strcmp(choices->last.text, choice->text) == 0) {
         return;
     }
@@ -166,7 +172,7 @@ static void say_choices(struct choices *choices) {
 }
 
 static void say_allowed(struct checker *checker, struct explanation *out, struct element *schema) {
-    struct choices choices = {.out = out};
+    struct choices choices = {.checker = checker, .out = out};
     say(out, "; send ");
     add_schema(checker, &choices, schema);
     say_choices(&choices);
@@ -212,6 +218,16 @@ static void say_nearest_value(struct checker *checker, struct explanation *out,
     }
 }
 
+static bool was_told(const struct schema_misfit *misfit, fingerprint name) {
+    for (size_t i = 0; i < misfit->earlier_count; i++) {
+        if (misfit->earlier[i].object == misfit->value->value.start &&
+            misfit->earlier[i].name == name) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Whether a member that the schema does not have stands for the required one, `name`. */
 static bool stands_for(struct checker *checker, const struct schema_misfit *misfit,
                        const struct element *member, fingerprint name) {
@@ -225,14 +241,19 @@ static bool stands_for(struct checker *checker, const struct schema_misfit *misf
 static void explain_missing(struct checker *checker, struct explanation *out,
                             const struct schema_misfit *misfit) {
     fingerprint name = hash_of_value(checker, misfit->name);
-    say(out, "has no %s, which is required", jvalue_show(misfit->name).text);
-    FOR_EACH_CHILD(member, misfit->value) {
-        if (checker->work_left >= 0 && stands_for(checker, misfit, member, name)) {
-            say(out, "; write that in place of %s", show_key(member->key).text);
-            return;
-        }
+    const struct element *member = element_next(misfit->value, NULL);
+    while (member && !(checker->work_left >= 0 && stands_for(checker, misfit, member, name))) {
+        member = element_next(misfit->value, member);
     }
-    say(out, "; add it");
+    if (member && was_told(misfit, member->hash)) {
+        return;
+    }
+    say(out, "has no %s, which is required", jvalue_show(misfit->name).text);
+    if (member) {
+        say(out, "; write that in place of %s", show_key(member->key).text);
+    } else {
+        say(out, "; add it");
+    }
 }
 
 struct listing {
@@ -246,7 +267,7 @@ static bool add_unused_names(struct checker *checker, struct element *part, void
     if (properties && element_open(checker, properties) &&
         checker_spend(checker, properties->count)) {
         FOR_EACH_CHILD(property, properties) {
-            if (listing->choices.count <= MOST_LISTED &&
+            if (listing->choices.count <= MOST_LISTED && checker->work_left >= 0 &&
                 !element_find(listing->value, property->hash) &&
                 !jvalue_is_false(property->value)) {
                 add_constant(&listing->choices, property->key);
@@ -262,7 +283,7 @@ static void explain_member(struct checker *checker, struct explanation *out,
         misfit->keyword == K_UNEVALUATED_PROPERTIES ? misfit->scope : misfit->schema;
     const struct element *nearest = schema_nearest_property(checker, scope, misfit->name);
     bool is_free = nearest && !element_find(misfit->value, nearest->hash);
-    if (is_free && schema_find(checker, misfit->scope, K_REQUIRED, nearest->hash)) {
+    if (is_free && was_told(misfit, nearest->hash)) {
         return;
     }
     say(out, "may not have %s", show_key(misfit->name).text);
@@ -271,7 +292,7 @@ static void explain_member(struct checker *checker, struct explanation *out,
         return;
     }
     struct explanation names = {0};
-    struct listing listing = {{.out = &names}, misfit->value};
+    struct listing listing = {{.checker = checker, .out = &names}, misfit->value};
     schema_any_part(checker, scope, add_unused_names, &listing);
     say_choices(&listing.choices);
     say(out, "; leave it out%s%s", listing.choices.count ? ", or use " : "",
@@ -295,7 +316,7 @@ static void explain_choice(struct checker *checker, struct explanation *out,
     }
     say_nearest_value(checker, out, misfit);
     bool narrows = is_of_a_right_kind && value.kind != J_OBJECT;
-    struct choices choices = {.out = out, .value = narrows ? value : NO_JVALUE};
+    struct choices choices = {.checker = checker, .out = out, .value = narrows ? value : NO_JVALUE};
     say(out, "; send ");
     add_each_branch(checker, &choices, branches);
     say_choices(&choices);

@@ -9,6 +9,6 @@ struct explanation {
     char text[640];
 };
 
-/* Empty if another misfit of the same check tells of the same cause. */
+/* Empty if an earlier misfit of the same check tells of the same cause. */
 struct explanation schema_misfit_explain(struct checker *checker,
                                          const struct schema_misfit *misfit);

@@ -5,6 +5,9 @@ import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:
 
 import { encode } from "@ag-ui/proto";
 
+import { Random } from "../differential/random.mjs";
+import { randomSchema } from "../json_schema/schemas.mjs";
+import { valueNear } from "../json_schema/values.mjs";
 import { eventMakers, seededRandom } from "../protobuf/events.mjs";
 import { bytesOf, readProjectFile, scenarios } from "./scenarios.mjs";
 
@@ -70,6 +73,18 @@ function patchSeeds() {
     const document = snapshot ?? request?.state ?? {};
     return steps.length > 0 ? [join(255, 16, parts(json(document), json(steps)))] : [];
   });
+}
+
+function schemaSeeds() {
+  const random = new Random("seeds");
+  const pairs = random.several(300, 300, () => randomSchema(random)).map((root) => [root, valueNear(random, root)]);
+  const formats = ["date", "time", "date-time", "uri", "email"].map((format) => ({ format }));
+  return [
+    ...pairs,
+    [{ oneOf: formats }, "2026-01-01T12:00:00Z"],
+    [{ $id: "a", items: [{ $id: "b", $ref: "#" }, { $ref: "a#/items/0", nullable: true }] }, [1, 2]],
+    [{ properties: { label: true }, required: ["label"], additionalProperties: false }, { lable: 1 }],
+  ].map(([schema, value], i) => join(i, parts(json(schema), json(value))));
 }
 
 function textSeeds() {
@@ -243,6 +258,7 @@ const seeds = {
   json: jsonSeeds(),
   patch: patchSeeds(),
   protobuf: protobufFrames,
+  schema: schemaSeeds(),
   text: textSeeds(),
 };
 for (const [target, inputs] of Object.entries(seeds)) {

@@ -156,11 +156,14 @@ static enum verdict match_own(struct checker *checker, const char *json, struct 
     return match(checker, compiled_of(checker, pattern), subject);
 }
 
+/* A browser may know a later Unicode than PCRE2 does. So a text must have no character that is
+ * unassigned here, and none of the six whose properties changed between Unicode 14 and 17. */
+static const char steady_text[] = "\"^[^\\\\p{Cn}\u0295\u200c\u200d\u30fb\uff65\U0001171e]*$\"";
+
 enum verdict pattern_match(struct checker *checker, struct jvalue pattern, struct jvalue subject) {
     const struct compiled *compiled = compiled_of(checker, pattern);
-    /* A browser may know a later Unicode, in which the character is a letter. */
     if (compiled && compiled->translation.has_properties) {
-        enum verdict is_known = match_own(checker, "\"^\\\\P{Cn}*$\"", subject);
+        enum verdict is_known = match_own(checker, steady_text, subject);
         if (is_known != FITS) {
             return is_known == MISFITS ? checker_doubt(checker, DOUBT_UNKNOWN) : UNSURE;
         }

@@ -103,16 +103,16 @@ static void expect(struct reader *reader, const char *text) {
     }
 }
 
-/* Copies a name, and the bracket that ends it. Returns the name's size. */
-static size_t copy_name(struct reader *reader, const char *bracket) {
+/* Copies a name, and the bracket that ends it. Returns the name. */
+static struct slice copy_name(struct reader *reader, const char *bracket) {
     const char *start = reader->rest.data;
     while (is_word_char(peek(reader))) {
         take_char(reader);
     }
-    size_t size = (size_t)(reader->rest.data - start);
+    struct slice name = slice_between(start, reader->rest.data);
     expect(reader, bracket);
     put_since(reader, start);
-    return size;
+    return name;
 }
 
 /* ---- Characters and sets -------------------------------------------------------------------- */
@@ -138,12 +138,16 @@ static const char *set_named(char letter) {
     }
 }
 
-/* Only categories and scripts. The other properties change between versions of Unicode. */
+/* Only categories, scripts and these. Others change much between versions of Unicode. */
 static void copy_property(struct reader *reader, const char *opening) {
+    static const char *const steady[] = {"ID_Start",     "ID_Continue", "XID_Start",
+                                         "XID_Continue", "White_Space", "ASCII"};
     bool is_script = take(reader, "Script=") || take(reader, "sc=");
     put(reader, opening);
     put(reader, is_script ? "sc=" : "");
-    if (copy_name(reader, "}") > 2 && !is_script) {
+    struct slice name = copy_name(reader, "}");
+    if (name.size > 2 && !is_script &&
+        slice_find(name, steady, COUNT_OF(steady)) == COUNT_OF(steady)) {
         stop(reader, SYNTAX_FOREIGN);
     }
     reader->result.has_properties = true;

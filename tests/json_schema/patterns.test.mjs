@@ -9,7 +9,8 @@ const words = (strings) => strings.raw[0].trim().split(/\s+/);
 
 const CHARS = [..."aaabbbA1_- .:[\n\r\t\v\b\0\x85\xa0é\u2028\u2003\u180e\u3000\ufeffΩ漢😀🙏"];
 const IN_CLASS = words`a b A 1 _ é 😀 \d \D \w \W \s \S \n \r \t \v \f \0 \cJ \x61 \u00e9 \u{1F600} \ud83d\ude00
-  \. \[ \] \\ \/ \p{L} \P{L} \p{Lu} \P{Ll} \p{N} \p{Zs} \p{Script=Han} \P{sc=Greek}`;
+  \. \[ \] \\ \/ \p{L} \P{L} \p{Lu} \P{Ll} \p{N} \p{Zs} \p{Script=Han} \P{sc=Greek} \p{XID_Start}
+  \p{XID_Continue}`;
 const ONLY_IN_CLASS = words`a-c 0-9 \x00-\x20 é-漢 😀-🙏 \b \- . $ * ( |`;
 const ATOMS = [...IN_CLASS, ...words`a a a a a a b b b b . . . - : [] [^]`];
 const QUANTIFIERS = words`* + ? * + ? *? +? ?? {2} {1,} {0,} {0,2} {1,2}?`;
@@ -113,6 +114,7 @@ test("what PCRE2 cannot match as JavaScript does is unsure", () => {
       ["(?<=\\1(a))b", "aab"],
       ["(?:x|^){0}b", "ab"],
       ["^\\p{L}$", "\u{10FFFF}"],
+      ["^\\p{XID_Continue}$", "\u30fb"],
       ["\\p{Emoji}", "a"],
       ["^.$", "\ud83d"],
       ["\\ud83d", "a"],

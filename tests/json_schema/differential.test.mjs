@@ -9,7 +9,8 @@ import { mapSchemas, randomSchema } from "./schemas.mjs";
 import { spell } from "./spelling.mjs";
 import { valueNear } from "./values.mjs";
 
-const VALUES_PER_SCHEMA = 10;
+// Ajv takes far longer to compile a schema than to apply it.
+const VALUES_PER_SCHEMA = 20;
 const random = new Random(`schemas/${seed}`);
 
 const pairs = Array.from({ length: (20000 * rounds) / VALUES_PER_SCHEMA }).flatMap(() => {
@@ -38,10 +39,15 @@ const without = (root, keyword) => mapSchemas(root, ({ [keyword]: _, ...rest }) 
 
 /** Whether some pair has this verdict, and would have another if the keyword were not there. */
 function isCause(keyword, verdict) {
-  const users = pairs.filter(({ keywords, expected }) => expected === verdict && keywords.has(keyword));
+  // Most keywords can make a value fit only under `not`, so the opposite pairs serve too.
+  const users = pairs
+    .filter(({ keywords, expected }) => keywords.has(keyword) && (expected === verdict || !keywords.has("$ref")))
+    .map(({ root, value, expected }) => ({ schema: expected === verdict ? root : { not: root }, value }));
   for (let start = 0, size = 60; start < users.length; start += size, size *= 2) {
-    const tasks = users.slice(start, start + size).map(({ root, value }) => ({ schema: without(root, keyword), value }));
-    if (ask("check", tasks).some((result) => result.verdict !== verdict)) return true;
+    const batch = users.slice(start, start + size);
+    const results = ask("check", batch.map(({ schema, value }) => ({ schema: without(schema, keyword), value })));
+    const caused = batch.find((_, i) => results[i].verdict !== verdict);
+    if (caused) return check([caused])[0].verdict === verdict;
   }
   return false;
 }

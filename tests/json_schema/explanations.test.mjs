@@ -47,7 +47,10 @@ test("a wrong value is told what would be right", () => {
     [{ const: [1] }, SECRET, `${none}; send an array that the schema gives`],
     [{ enum: ["a", 1, null] }, SECRET, `${none}; send 'a', 1 or null`],
     [{ enum: ["open", "secret"] }, SECRET, `${none} (the nearest is 'secret'); send 'open' or 'secret'`],
-    [{ enum: [...letters, "m", "n"] }, 4711, `${none}; send '${letters.join("', '")}' or another that the schema lists`],
+    [
+      { enum: [...letters, "m", "n"] }, 4711,
+      `${none}; send '${letters.join("', '")}' or another that the schema lists`,
+    ],
     [{ format: "date" }, SECRET, "has the wrong form; send a date (YYYY-MM-DD)"],
     [{ uniqueItems: true }, [SECRET, SECRET], "has an item twice; send each once"],
     [{ contains: string }, [4711], "has too few of the items that it needs; send a string among them"],
@@ -68,10 +71,22 @@ test("a missing or stray member is named, once for one cause", () => {
     [closed(label), { other: SECRET }, "may not have 'other'; leave it out, or use 'label'"],
     [closed(label), { "Is it s3cret?": 1, label: "" }, "may not have (a text of 13 bytes); leave it out"],
     [{ propertyNames: { maxLength: 1 } }, { ab: SECRET }, "may not have 'ab'; leave it out"],
-    [{ allOf: [{ properties: label }], unevaluatedProperties: false }, { Label: SECRET }, "may not have 'Label'; the nearest name is 'label'"],
-    [closed(label, { required }), { lable: SECRET }, "has no 'label', which is required; write that in place of 'lable'"],
-    [closed(label, { allOf: [{ required }] }), { lable: SECRET }, "may not have 'lable'; the nearest name is 'label'"],
-    [closed(label, { allOf: [{ required, novel: 1 }] }), { lable: SECRET }, "may not have 'lable'; the nearest name is 'label'"],
+    [
+      { allOf: [{ properties: label }], unevaluatedProperties: false }, { Label: SECRET },
+      "may not have 'Label'; the nearest name is 'label'",
+    ],
+    [
+      closed(label, { required }), { lable: SECRET },
+      "has no 'label', which is required; write that in place of 'lable'",
+    ],
+    [
+      closed(label, { allOf: [{ required }] }), { lable: SECRET },
+      "may not have 'lable'; the nearest name is 'label'",
+    ],
+    [
+      closed(label, { allOf: [{ required, novel: 1 }] }), { lable: SECRET },
+      "may not have 'lable'; the nearest name is 'label'",
+    ],
   ]);
 });
 
@@ -92,7 +107,10 @@ test("a long explanation is cut between characters", () => {
 });
 
 const component = (name, properties) =>
-  closed({ component: { const: name }, ...properties }, { type: "object", required: ["component", ...Object.keys(properties)] });
+  closed(
+    { component: { const: name }, ...properties },
+    { type: "object", required: ["component", ...Object.keys(properties)] },
+  );
 const binding = closed({ path: string }, { type: "object", required: ["path"] });
 const dynamic = { oneOf: [{ type: "string", maxLength: 3 }, { $ref: "#/$defs/binding" }, { type: "integer" }] };
 const catalog = {
@@ -105,12 +123,18 @@ test("the branch that was meant is the one explained", () => {
   assertWords([
     [catalog, { component: "Slider", value: SECRET }, "is a string; send a number"],
     [catalog, { component: "Field", value: 4711 }, "is a number; send a string"],
-    [catalog, { component: "Text", value: SECRET }, "has no 'text', which is required; add it", "may not have 'value'; leave it out, or use 'text'"],
+    [
+      catalog, { component: "Text", value: SECRET }, "has no 'text', which is required; add it",
+      "may not have 'value'; leave it out, or use 'text'",
+    ],
     [catalog, text(SECRET), "is too long; send at most 3 characters"],
     [catalog, text(4711.5), "is a fraction; send a whole number"],
     [catalog, text({ pth: SECRET }), "has no 'path', which is required; write that in place of 'pth'"],
     [catalog, text([SECRET]), "is an array; send a string, an object with 'path' or a whole number"],
-    [{ oneOf: [component("A", {}), component("B", {})] }, { other: SECRET }, "is an object with 'other'; send an object with 'component': 'A' or an object with 'component': 'B'"],
+    [
+      { oneOf: [component("A", {}), component("B", {})] }, { other: SECRET },
+      "is an object with 'other'; send an object with 'component': 'A' or an object with 'component': 'B'",
+    ],
   ]);
 });
 

@@ -20,6 +20,7 @@ function keywordMakers(random, place) {
   const count = () => random.between(0, 3);
   // In many places, Ajv takes a missing member with the empty name to be present.
   const names = () => someKeys(random, 0, 2).filter((name) => name !== "");
+  const properties = () => objectOf(someKeys(random, 1, 3), (key) => MANY_KEYS.includes(key) || below());
   const branches = () => random.several(1, 3, beside);
   const maybe = (keyword, make) => (random.chance(0.6) ? { [keyword]: make() } : {});
   const each = (make, ...keywords) => keywords.map((keyword) => () => ({ [keyword]: make() }));
@@ -55,7 +56,7 @@ function keywordMakers(random, place) {
     ...each(names, "required"),
     ...each(() => objectOf(someOf(random, KEYS.slice(0, 4), 1, 2), names), "dependentRequired"),
     ...each(() => objectOf(someOf(random, KEYS.slice(0, 4), 1, 2), beside), "dependentSchemas"),
-    ...each(() => objectOf(someKeys(random, 1, 3), (key) => MANY_KEYS.includes(key) || below()), "properties", "properties", "properties"),
+    ...each(properties, "properties", "properties", "properties"),
     ...each(() => objectOf(someOf(random, PATTERNS, 1, 2), below), "patternProperties"),
     ...each(rest, "additionalProperties", "unevaluatedProperties"),
     ...each(() => schemaAt(random, { ...place, depth: 0, theme: "strings" }), "propertyNames"),

@@ -4,7 +4,6 @@
 #include "core/a2ui/data.h"
 #include "core/a2ui/graph.h"
 #include "core/base/nearness.h"
-#include "core/base/vector.h"
 
 /* Work is counted in lookups. */
 enum { FREE_WORK = 1024, PATH_BYTES_PER_WORK = 32, ITEMS_SEARCHED_FOR_NAMES = 4 };
@@ -83,28 +82,6 @@ static bool would_serve(struct survey *survey, const struct use *use, struct jno
     return serves(survey, use, find(survey, from, path, is_0_8(use)).node);
 }
 
-/* Stricter than a hint needs to be, as "step2" beside "step1", or "date" beside "data", is just
- * something that has not come yet. */
-static bool is_slip(struct slice written, struct slice key) {
-    enum { SHORTEST = 3, SHORTEST_WITH_A_WRONG_LETTER = 6, SHORTEST_WITH_TWO_SLIPS = 9 };
-    size_t shorter = written.size < key.size ? written.size : key.size;
-    size_t limit = shorter < SHORTEST ? 1 : shorter < SHORTEST_WITH_TWO_SLIPS ? 2 : 3;
-    size_t distance = name_distance(written, key, limit);
-    if (distance == 0 || distance == limit) {
-        return distance == 0;
-    }
-    unsigned digits = 0;
-    unsigned letters = 0;
-    for (size_t i = 0; i < written.size + key.size; i++) {
-        char c = *(i < written.size ? &written.data[i] : &key.data[i - written.size]);
-        digits ^= is_digit(c) ? 1U << (c - '0') : 0;
-        letters ^= 1U << (c & 0x1F);
-    }
-    bool is_swap = written.size == key.size && !letters;
-    return !digits &&
-           (written.size != key.size || is_swap || shorter >= SHORTEST_WITH_A_WRONG_LETTER);
-}
-
 static void propose(struct use *use, enum remedy remedy, struct slice path, struct slice step) {
     use->remedy = remedy;
     use->step_at = (size_t)(step.data - path.data);
@@ -123,7 +100,7 @@ static void look_for_near_name(struct survey *survey, struct use *use, struct sl
         struct jnode key = tree_container(tree, place.parent)->children[2 * i];
         struct slice name = tree_text(tree, key);
         survey->work_left--;
-        if (is_slip(place.step, (struct slice){name.data + 1, name.size - 2}) &&
+        if (name_is_slip(place.step, (struct slice){name.data + 1, name.size - 2}) &&
             would_serve(survey, use, data_item(tree, place.parent, i),
                         after_step(path, place.step))) {
             propose(use, USE_NEAR_NAME, path, place.step);

@@ -44,15 +44,19 @@ static void apply_batch(const struct spot *spot, struct jvalue components) {
 
 /* Any other id may be that of a catalog which only the client knows. */
 static void judge_unknown_catalog_id(const struct spot *spot, struct slice id) {
-    const char *meant = id.size ? NULL : official_catalogs[spot->dialect].id;
+    struct slice meant = id.size ? NO_SLICE : slice_of(official_catalogs[spot->dialect].id);
     for (size_t i = 0; i < OFFICIAL_COUNT; i++) {
-        if (name_distance(id, slice_of(official_catalogs[i].id), 2) < 2) {
-            meant = official_catalogs[i].id;
-        }
+        struct slice official = slice_of(official_catalogs[i].id);
+        meant = name_is_slip(id, official) ? official : meant;
     }
-    if (meant) {
+    for (const struct supplied_catalog *supplied = context_of(spot)->config->catalogs; supplied;
+         supplied = supplied->next) {
+        meant = name_is_slip(id, supplied->id) ? supplied->id : meant;
+    }
+    if (meant.data) {
         fault(spot, CHECK_CATALOG_MISSPELT, "/catalogId", id,
-              "no catalog has the id %s; the official one is '%s'", show_name(id).text, meant);
+              "no known catalog has the id %s; the nearest is %s", show_name(id).text,
+              show(meant).text);
     }
 }
 

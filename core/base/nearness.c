@@ -1,5 +1,7 @@
 #include "core/base/nearness.h"
 
+#include "core/base/vector.h"
+
 enum { MAX_COMPARED_BYTES = 64, MAX_DISTANCE = 4 };
 
 static char folded(char c) {
@@ -62,4 +64,24 @@ size_t name_distance(struct slice a, struct slice b, size_t limit) {
         }
     }
     return smaller(rows[a.size % 3][b.size], limit);
+}
+
+bool name_is_slip(struct slice written, struct slice meant) {
+    enum { SHORTEST = 3, SHORTEST_WITH_A_WRONG_LETTER = 6, SHORTEST_WITH_TWO_SLIPS = 9 };
+    size_t shorter = written.size < meant.size ? written.size : meant.size;
+    size_t limit = shorter < SHORTEST ? 1 : shorter < SHORTEST_WITH_TWO_SLIPS ? 2 : 3;
+    size_t distance = name_distance(written, meant, limit);
+    if (distance == 0 || distance == limit) {
+        return distance == 0;
+    }
+    unsigned digits = 0;
+    unsigned letters = 0;
+    for (size_t i = 0; i < written.size + meant.size; i++) {
+        char c = *(i < written.size ? &written.data[i] : &meant.data[i - written.size]);
+        digits ^= is_digit(c) ? 1U << (c - '0') : 0;
+        letters ^= 1U << (c & 0x1F);
+    }
+    bool is_swap = written.size == meant.size && !letters;
+    return !digits &&
+           (written.size != meant.size || is_swap || shorter >= SHORTEST_WITH_A_WRONG_LETTER);
 }

@@ -12,3 +12,7 @@ size_t name_distance_work(struct slice a, struct slice b, size_t limit);
 
 /* Another name is near this one if their distance is below this. */
 size_t near_limit(struct slice name);
+
+/* Whether they are near enough for that alone to cause a finding. "step2" and "step1" are not, and
+ * nor are "date" and "data". */
+bool name_is_slip(struct slice written, struct slice meant);

@@ -145,6 +145,23 @@ static bool add_branches(struct checker *checker, struct element *part, void *co
     return true;
 }
 
+/* A closed object that requires nothing, such as v0.8's {literalString} or {path}. */
+static bool add_closed_object(struct checker *checker, struct element *part, void *context) {
+    struct element *properties = schema_get(part, K_PROPERTIES);
+    const struct element *others = schema_get(part, K_ADDITIONAL_PROPERTIES);
+    if (part->keywords->kinds != 1U << J_OBJECT || !properties || !others ||
+        !jvalue_is_false(others->value) || !element_open(checker, properties)) {
+        return false;
+    }
+    for (size_t i = 0; i < properties->count && i <= MOST_LISTED; i++) {
+        struct explanation choice = {0};
+        say(&choice, "%s%s", i ? "" : "an object with ",
+            jvalue_show(properties->children[i].key).text);
+        add_choice(context, &choice);
+    }
+    return properties->count > 0;
+}
+
 static bool add_kinds(struct checker *checker, struct element *part, void *context) {
     (void)checker;
     unsigned kinds = part->keywords->kinds;
@@ -159,7 +176,8 @@ static bool add_kinds(struct checker *checker, struct element *part, void *conte
 }
 
 static void add_schema(struct checker *checker, struct choices *choices, struct element *schema) {
-    static part_visitor *const ways[] = {add_values, add_object, add_branches, add_kinds};
+    static part_visitor *const ways[] = {add_values, add_object, add_branches, add_closed_object,
+                                         add_kinds};
     size_t way = 0;
     while (way < COUNT_OF(ways) && !schema_any_part(checker, schema, ways[way], choices)) {
         way++;

@@ -64,6 +64,12 @@ class CatalogTest(CheckTest):
 
 
 class Sources(CatalogTest):
+    def test_a_slip_in_its_id_is_reported_and_another_version_is_not(self):
+        self.save(catalog("shop/v1"), "shop.json")
+        self.assertEqual(self.found(surface(price(1), catalog_id="shops/v1"), FLAG, "shop.json"),
+                         ["UNKNOWN_CATALOG"])
+        self.assertEqual(self.found(surface(price(1), catalog_id="shop/v2"), FLAG, "shop.json"), [])
+
     def test_a_flag_a_variable_and_a_config_file_supply_it(self):
         events = surface(price("much"))
         self.save(catalog("bank"), "bank.json")

@@ -17,5 +17,13 @@ void renderer_take_activity(struct renderer *renderer, struct jvalue type, struc
 void renderer_take_result(struct renderer *renderer, struct jvalue content);
 void renderer_take_call(struct renderer *renderer, struct jvalue name, struct jvalue arguments);
 
-/* Draws each surface that has been touched since the last call. Returns whether there was one. */
-bool renderer_draw(struct renderer *renderer, row_visitor *visitor, void *context);
+struct drawing {
+    bool has_surfaces;
+    bool is_cut; /* a limit has kept a part from being drawn */
+    /* An array of what was taken and is in no outline: broken messages, those that concern no
+     * surface, and what stood beside the list. It is valid until the renderer is next called. */
+    struct jvalue left_out;
+};
+
+/* Draws each surface that has been touched since the last call. */
+struct drawing renderer_draw(struct renderer *renderer, row_visitor *visitor, void *context);

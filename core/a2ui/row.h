@@ -10,9 +10,10 @@ enum { ROW_MOST_VALUES = 8, ROW_NAME_CAPACITY = 96, ROW_VALUE_CAPACITY = 240 };
 /* All text in a row is NUL-terminated valid UTF-8, cut to fit, and may have controls in it. */
 struct row_value {
     char name[ROW_NAME_CAPACITY];
-    char text[ROW_VALUE_CAPACITY]; /* empty if a binding finds nothing */
+    char text[ROW_VALUE_CAPACITY]; /* empty if a binding is blank, or its data is not known */
     char path[ROW_NAME_CAPACITY];  /* of a binding or template */
     bool is_bound;
+    bool is_blank;  /* the data is known, and has nothing there */
     bool is_quoted; /* the text is a string's */
 };
 
@@ -24,6 +25,7 @@ struct row {
     const char *ids;  /* how findings about it begin, up to and with the first ": "; or NULL */
     bool is_repeat;   /* of a surface: it looks as it did when it was last drawn */
     size_t value_count;
+    size_t values_left_out; /* past ROW_MOST_VALUES */
     struct row_value values[ROW_MOST_VALUES];
 };
 

@@ -16,7 +16,10 @@ struct drawer {
     uint64_t serial;
     int64_t *work_left;
     size_t row_count;
+    size_t drawn_count; /* of components, each once */
     bool is_cut;
+    bool was_too_deep;
+    bool is_partial; /* the surface was made elsewhere, so what it lacks here proves nothing */
     row_visitor *visitor;
     void *context;
     struct row row; /* too large to have one for each level */
@@ -27,9 +30,12 @@ struct drawer {
 /* Where a component is drawn. */
 struct position {
     struct drawer *drawer;
+    const struct position *outer; /* the parent's own; NULL at the top */
     const struct definition *parent;
     size_t depth;
     struct jnode scope; /* absent in a template with no items */
+    bool is_in_template;
+    bool is_inner_item; /* a relative template has led here, deeper into the data */
     const char *note;
 };
 
@@ -73,6 +79,14 @@ static struct jnode look_up(const struct position *at, struct jvalue path) {
         .node;
 }
 
+static bool knows_data_at(const struct position *at, struct jvalue path) {
+    const struct drawer *drawer = at->drawer;
+    return !drawer->is_partial && drawer->spot.surface->contents.data_status == TREE_OK &&
+           drawer->tree->status == TREE_OK &&
+           (path_is_absolute(JVALUE_PREFIX(path)) || jnode_exists(at->scope) ||
+            !at->is_in_template);
+}
+
 static void set_literal(struct drawer *drawer, struct row_value *value, struct jvalue literal) {
     value->is_quoted = literal.kind == J_STRING;
     copy_cut(value->text, sizeof value->text,
@@ -89,7 +103,9 @@ static void set_bound(const struct position *at, struct row_value *value, struct
     if (kind >= J_ARRAY) {
         size_t count = data_item_count(drawer->tree, node);
         snprintf(value->text, sizeof value->text, "%s of %zu", jkind_name(kind), count);
-    } else if (kind != J_ABSENT) {
+    } else if (kind == J_ABSENT) {
+        value->is_blank = knows_data_at(at, path);
+    } else {
         struct slice text = tree_text(drawer->tree, node);
         *drawer->work_left -= (int64_t)text.size;
         set_literal(drawer, value, scan_json(text, 0).value);
@@ -153,13 +169,41 @@ struct link_search {
     struct jvalue property;
     struct jvalue template_path;
     bool is_link;
+    bool has_other; /* something that is no id, where one belongs */
 };
 
 static void note_link(void *context, const struct link *link) {
     struct link_search *search = context;
     if (link->holder.start == search->property.start) {
         search->is_link |= link->id.kind == J_STRING;
+        search->has_other |= link->id.kind != J_STRING;
         search->template_path = jvalue_if(link->path, J_STRING);
+    }
+}
+
+/* The tabs of a Tabs are drawn as its children, which lack their titles. */
+static void add_titles(const struct position *at, struct row *row, struct jvalue tabs) {
+    for (struct jwalk walk = jwalk_items(tabs); jwalk_next(&walk);) {
+        struct jvalue title = jvalue_get(walk.value, "title");
+        if (jvalue_exists(title) && row->value_count == ROW_MOST_VALUES) {
+            row->values_left_out++;
+        } else if (jvalue_exists(title)) {
+            set_value(at, add_value(row, SLICE("title")), title);
+        }
+    }
+}
+
+static void add_property(const struct position *at, struct row *row, struct slice name,
+                         struct jvalue property) {
+    struct link_search search = {.property = property};
+    *at->drawer->work_left -= at->parent->json.size;
+    links_visit_hard(at->parent, note_link, &search);
+    if (jvalue_exists(search.template_path)) {
+        set_bound(at, add_value(row, name), search.template_path);
+    } else if (search.is_link && !search.has_other) {
+        add_titles(at, row, property);
+    } else {
+        set_value(at, add_value(row, name), property);
     }
 }
 
@@ -167,22 +211,17 @@ static void add_values(const struct position *at, struct row *row) {
     static const char *const unseen[] = {
         "id",        "component", "weight",     "checks",        "@checks",       "metadata",
         "@metadata", "catalogId", "@catalogId", "accessibility", "@accessibility"};
-    size_t looked_at = 0;
-    for (struct jwalk walk = jwalk_members(at->parent->body); row->value_count < ROW_MOST_VALUES &&
-                                                              looked_at < 2 * ROW_MOST_VALUES &&
-                                                              jwalk_next(&walk);) {
+    size_t looks_left = 2 * ROW_MOST_VALUES;
+    for (struct jwalk walk = jwalk_members(at->parent->body); jwalk_next(&walk);) {
         struct slice name = JVALUE_PREFIX(walk.key);
-        struct link_search search = {.property = walk.value};
         if (slice_find(name, unseen, COUNT_OF(unseen)) < COUNT_OF(unseen)) {
             continue;
         }
-        looked_at++;
-        *at->drawer->work_left -= at->parent->json.size;
-        links_visit_hard(at->parent, note_link, &search);
-        if (jvalue_exists(search.template_path)) {
-            set_bound(at, add_value(row, name), search.template_path);
-        } else if (!search.is_link) {
-            set_value(at, add_value(row, name), walk.value);
+        if (row->value_count < ROW_MOST_VALUES && looks_left) {
+            looks_left--;
+            add_property(at, row, name, walk.value);
+        } else {
+            row->values_left_out += !slice_is(name, "child") && !slice_is(name, "children");
         }
     }
 }
@@ -194,19 +233,19 @@ static void draw_template(struct position at, struct component *child, struct jv
     struct jnode list = look_up(&at, path);
     bool is_list = data_is_list(drawer->tree, list, at.parent->spot.dialect == DIALECT_0_8);
     size_t count = is_list ? data_item_count(drawer->tree, list) : 0;
+    struct position item = at;
+    item.is_in_template = true;
     if (!count && child->drawn_in != drawer->serial) {
-        at.scope = (struct jnode){0};
-        at.note = "not drawn, for lack of items";
-        draw_component(at, child);
+        item.scope = (struct jnode){0};
+        item.note = jnode_exists(list) || knows_data_at(&at, path) ? "not drawn, for lack of items"
+                                                                   : "for each item";
+        draw_component(item, child);
     }
-    /* A tree of data repeats a component inside itself. */
-    bool was_being_drawn = child->is_being_drawn;
-    for (size_t i = 0; i < count && i < MOST_ITEMS; i++) {
-        at.scope = data_item(drawer->tree, list, i);
-        child->is_being_drawn = was_being_drawn && path_is_absolute(JVALUE_PREFIX(path));
-        draw_component(at, child);
+    for (size_t i = 0; i < count && i < MOST_ITEMS && drawer->tree->status == TREE_OK; i++) {
+        item.scope = data_item(drawer->tree, list, i);
+        item.is_inner_item = !path_is_absolute(JVALUE_PREFIX(path));
+        draw_component(item, child);
     }
-    child->is_being_drawn = was_being_drawn;
     if (count > MOST_ITEMS && has_room(drawer)) {
         snprintf(drawer->note, sizeof drawer->note, "and %zu more", count - MOST_ITEMS);
         begin_row(drawer, at.depth, NO_SLICE, drawer->note);
@@ -229,7 +268,8 @@ static void draw_link(void *context, const struct link *link) {
     } else if (child) {
         draw_component(*at, child);
     } else if (has_room(drawer)) {
-        begin_row(drawer, at->depth, JVALUE_PREFIX(link->id), "missing");
+        begin_row(drawer, at->depth, JVALUE_PREFIX(link->id),
+                  drawer->is_partial ? "not known" : "missing");
         end_row(drawer);
     }
 }
@@ -243,30 +283,48 @@ static struct slice type_name_of(const struct definition *definition, struct jpr
                : jvalue_prefix(definition->type.schema->key, storage);
 }
 
+/* A tree of data repeats a component inside itself, and that is no loop. */
+static bool is_inside_itself(const struct position *at, const struct component *component) {
+    for (; component->is_being_drawn && at && !at->is_inner_item; at = at->outer) {
+        if (at->parent == component->definition) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void draw_component(struct position at, struct component *component) {
     struct drawer *drawer = at.drawer;
     if (!has_room(drawer)) {
         return;
     }
-    const char *stop = component->is_being_drawn ? "contains itself"
-                       : at.depth == MOST_DEPTH  ? "too deep to draw"
-                                                 : NULL;
+    bool is_loop = is_inside_itself(&at, component);
+    bool is_too_deep = !is_loop && at.depth > MOST_DEPTH;
+    const char *stop = is_loop ? "contains itself" : is_too_deep ? "too deep to draw" : NULL;
+    drawer->was_too_deep |= is_too_deep;
     struct row *row = begin_row(drawer, at.depth, component->entry.key, stop ? stop : at.note);
-    struct position inside = {drawer, component->definition, at.depth + 1, at.scope, NULL};
+    struct position inside = {.drawer = drawer,
+                              .outer = &at,
+                              .parent = component->definition,
+                              .depth = at.depth + 1,
+                              .scope = at.scope,
+                              .is_in_template = at.is_in_template};
     struct jprefix storage;
     *drawer->work_left -= component->definition->json.size;
     copy_cut(row->type, sizeof row->type, type_name_of(component->definition, &storage));
     spot_name_ids(&component->definition->spot, drawer->ids);
     row->ids = drawer->ids;
+    drawer->drawn_count += component->drawn_in != drawer->serial;
     component->drawn_in = drawer->serial;
     if (!stop) {
         add_values(&inside, row);
     }
     end_row(drawer);
     if (!stop) {
+        bool was_being_drawn = component->is_being_drawn;
         component->is_being_drawn = true;
         links_visit_all(component->definition, draw_link, &inside);
-        component->is_being_drawn = false;
+        component->is_being_drawn = was_being_drawn;
     }
 }
 
@@ -290,14 +348,14 @@ static void draw_detached(struct position at, struct contents *contents) {
     }
     for (uint64_t skipped = 2; skipped > 0; skipped--) {
         FOR_EACH_COMPONENT(component, contents) {
-            if (drawer->serial - component->drawn_in >= skipped) {
+            if (drawer->serial - component->drawn_in >= skipped && !drawer->was_too_deep) {
                 draw_component(at, component);
             }
         }
     }
 }
 
-void rows_visit(struct message_list *list, struct surface *surface, int64_t *work_left,
+bool rows_visit(struct message_list *list, struct surface *surface, int64_t *work_left,
                 row_visitor *visitor, void *context) {
     struct contents *contents = &surface->contents;
     /* One serial marks what has been drawn, and the one before it what has a parent. */
@@ -306,6 +364,7 @@ void rows_visit(struct message_list *list, struct surface *surface, int64_t *wor
                             .tree = &contents->data.tree,
                             .root = data_root(contents),
                             .serial = list->a2ui->serials,
+                            .is_partial = contents->unproven,
                             .visitor = visitor,
                             .context = context};
     drawer.work_left = work_left;
@@ -314,8 +373,15 @@ void rows_visit(struct message_list *list, struct surface *surface, int64_t *wor
     if (root) {
         draw_component(top, root);
     }
-    top.note = contents->inherited ? "its parent is not known" : "not drawn, as no link leads here";
-    if (contents->count && has_room(&drawer)) {
+    top.note = drawer.is_partial ? "its parent is not known"
+               : root            ? "not drawn, as no link leads here"
+                                 : "not drawn, for lack of a root";
+    /* It may have been meant for a template. */
+    top.is_in_template = true;
+    top.scope = root ? (struct jnode){0} : drawer.root;
+    /* What lies too deep would pass for detached. */
+    if (drawer.drawn_count < contents->count && !drawer.was_too_deep && has_room(&drawer)) {
         draw_detached(top, contents);
     }
+    return !drawer.is_cut && !drawer.was_too_deep;
 }

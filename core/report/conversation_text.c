@@ -12,6 +12,7 @@
 #define BOLD "\033[1m"
 #define DIM "\033[2m"
 #define RED "\033[31m"
+#define YELLOW "\033[33m"
 #define RESET "\033[0m"
 
 struct view {
@@ -135,11 +136,22 @@ static void put_findings(const struct view *view, const void *under, const char 
     put_placed(view->out, placed_under(view->placed, under), indent);
 }
 
+static void put_on_one_line(struct writer *out, struct slice text) {
+    while (text.data) {
+        put_visible_slice(out, slice_split(&text, '\n'));
+        put(out, text.data ? "\\n" : "");
+    }
+}
+
 static void put_row_value(struct writer *out, const struct row_value *value) {
     put(out, "  ");
     put_visible(out, value->name);
     put(out, value->is_quoted ? ": \"" : ": ");
-    put_visible(out, value->is_quoted || value->text[0] ? value->text : "nothing");
+    if (value->is_quoted || value->text[0]) {
+        put_on_one_line(out, slice_of(value->text));
+    } else {
+        put_painted(out, value->is_blank ? YELLOW : DIM, value->is_blank ? "nothing" : "unknown");
+    }
     put(out, value->is_quoted ? "\"" : "");
     if (value->is_bound) {
         paint(out, DIM);
@@ -167,18 +179,39 @@ static void put_row(void *context, const struct row *row, struct placed_list fin
     for (size_t i = 0; i < row->value_count; i++) {
         put_row_value(out, &row->values[i]);
     }
+    if (row->values_left_out) {
+        putf(out, "  and %zu more", row->values_left_out);
+    }
     if (row->note || row->is_repeat) {
-        putf(out, "%s(%s)", row->id[0] ? "  " : "", row->note ? row->note : "as above");
+        putf(out, "%s(%s%s%s)", row->id[0] ? "  " : "", row->note ? row->note : "",
+             row->note && row->is_repeat ? ", " : "", row->is_repeat ? "as above" : "");
     }
     put(out, "\n");
     put_placed(out, findings, view->indent);
 }
 
-/* Returns whether there was any. */
-static bool put_surfaces(const struct view *view, const void *under, const char *indent) {
+static struct drawing put_surfaces(const struct view *view, const void *under, const char *indent) {
     struct view inner = *view;
     inner.indent = indent;
     return surfaces_draw(view->renderer, placed_under(view->placed, under), put_row, &inner);
+}
+
+/* Draws what the renderer has taken. Returns whether that stands for all that it was given. */
+static bool put_outlines(const struct view *view, const void *under, const char *indent) {
+    struct writer *out = view->out;
+    struct drawing drawing = put_surfaces(view, under, indent);
+    if (drawing.has_surfaces && (drawing.is_cut || jvalue_exists(drawing.left_out))) {
+        put(out, indent);
+        put_painted(out, BOLD, drawing.is_cut ? "as sent" : "not drawn");
+        put(out, "\n");
+    }
+    if (!drawing.has_surfaces || drawing.is_cut) {
+        return false;
+    }
+    for (struct jwalk walk = jwalk_items(drawing.left_out); jwalk_next(&walk);) {
+        put_block(out, indent, walk.value);
+    }
+    return true;
 }
 
 static void put_calls(const struct view *view, const struct chat_message *holder,
@@ -196,7 +229,7 @@ static void put_calls(const struct view *view, const struct chat_message *holder
         put(view->out, "\n");
         struct jvalue arguments = jvalue_get(function, "arguments");
         renderer_take_call(view->renderer, jvalue_get(function, "name"), arguments);
-        if (!put_surfaces(view, call, "    ")) {
+        if (!put_outlines(view, call, "    ")) {
             put_block(view->out, "    ", arguments);
         }
         put_findings(view, call, "    ");
@@ -225,7 +258,7 @@ static void put_message(const struct view *view, const struct chat_message *mess
     put(out, "\n");
     size_t heading_end = out->text.size;
     surfaces_take_message(view->renderer, message->role, held);
-    if (!put_surfaces(view, message, "  ")) {
+    if (!put_outlines(view, message, "  ")) {
         put_content(out, message->role, found[CONTENT]);
     }
     if (found[ERROR].kind == J_STRING) {
@@ -306,7 +339,7 @@ void write_conversation_text(struct writer *out, const struct chat *chat,
     struct view view = {out, chat, place_findings(chat), renderer_new(a2ui), ""};
     if (view.placed.items && view.renderer) {
         /* A bare stream has surfaces in place of a chat. */
-        if (!put_surfaces(&view, NULL, "")) {
+        if (!put_surfaces(&view, NULL, "").has_surfaces) {
             put_chat(&view);
         }
         put_other_findings(&view);

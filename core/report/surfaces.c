@@ -1,5 +1,7 @@
 #include "core/report/surfaces.h"
 
+#include "core/a2ui/list.h"
+
 #include <stdlib.h>
 
 struct pairing {
@@ -16,8 +18,8 @@ static struct slice ids_of(const agui_finding *finding) {
 }
 
 static int compare_ids(struct slice a, struct slice b) {
-    return a.size != b.size ? (a.size > b.size) - (a.size < b.size)
-                            : memcmp(a.data, b.data, a.size);
+    int order = memcmp(a.data, b.data, a.size < b.size ? a.size : b.size);
+    return order ? order : (a.size > b.size) - (a.size < b.size);
 }
 
 static int compare_by_order(const void *left, const void *right) {
@@ -32,7 +34,7 @@ static int compare_by_ids(const void *left, const void *right) {
     return order ? order : compare_by_order(left, right);
 }
 
-static struct placed_list findings_with(struct placed_list all, struct slice ids) {
+static size_t first_from(struct placed_list all, struct slice ids) {
     size_t first = 0;
     for (size_t end = all.count; first < end;) {
         size_t middle = first + (end - first) / 2;
@@ -42,12 +44,27 @@ static struct placed_list findings_with(struct placed_list all, struct slice ids
             end = middle;
         }
     }
+    return first;
+}
+
+static struct placed_list findings_with(struct placed_list all, struct slice ids) {
+    size_t first = first_from(all, ids);
     struct placed_list found = {all.items + first, 0};
     while (first + found.count < all.count && !found.items[found.count].is_shown &&
            compare_ids(ids_of(found.items[found.count].finding), ids) == 0) {
         found.count++;
     }
     return found;
+}
+
+/* A component's ids are its surface's, with a comma in place of the colon, and then its own. */
+static bool any_is_inside(struct placed_list all, const char *surface_ids) {
+    char start[IDS_CAPACITY];
+    char *end = stpcpy(start, surface_ids);
+    *(end - strlen(": ")) = ',';
+    size_t first = first_from(all, slice_between(start, end));
+    return first < all.count &&
+           slice_starts_with(ids_of(all.items[first].finding), slice_between(start, end));
 }
 
 static bool pair_row(void *context, const struct row *row) {
@@ -58,8 +75,7 @@ static bool pair_row(void *context, const struct row *row) {
     if (row->ids) {
         own = findings_with(all, slice_of(row->ids));
     }
-    /* Those with ids sort last. */
-    shown.is_repeat &= !all.count || !ids_of(all.items[all.count - 1].finding).size;
+    shown.is_repeat = row->is_repeat && row->ids && !any_is_inside(all, row->ids);
     pairing->visitor(pairing->context, &shown, own);
     for (size_t i = 0; i < own.count; i++) {
         own.items[i].is_shown = true;
@@ -67,13 +83,13 @@ static bool pair_row(void *context, const struct row *row) {
     return !shown.is_repeat;
 }
 
-bool surfaces_draw(struct renderer *renderer, struct placed_list findings,
-                   placed_row_visitor *visitor, void *context) {
+struct drawing surfaces_draw(struct renderer *renderer, struct placed_list findings,
+                             placed_row_visitor *visitor, void *context) {
     struct pairing pairing = {findings, visitor, context};
     qsort(findings.items, findings.count, sizeof *findings.items, compare_by_ids);
-    bool has_any = renderer_draw(renderer, pair_row, &pairing);
+    struct drawing drawing = renderer_draw(renderer, pair_row, &pairing);
     qsort(findings.items, findings.count, sizeof *findings.items, compare_by_order);
-    return has_any;
+    return drawing;
 }
 
 void surfaces_take_message(struct renderer *renderer, enum role role, struct jvalue message) {

@@ -8,11 +8,10 @@
 /* Hears of a row and its findings, which are marked as shown afterwards. */
 typedef void placed_row_visitor(void *context, const struct row *row, struct placed_list findings);
 
-/* surfaces.c. Draws what the renderer has taken since the last time, and returns whether that was
- * any surface. One that looks as it did has no rows, unless some of `findings` are still to show.
- */
-bool surfaces_draw(struct renderer *renderer, struct placed_list findings,
-                   placed_row_visitor *visitor, void *context);
+/* surfaces.c. Draws what the renderer has taken since the last time. A surface that looks as it did
+ * has no rows, unless some of `findings` are about its components. */
+struct drawing surfaces_draw(struct renderer *renderer, struct placed_list findings,
+                             placed_row_visitor *visitor, void *context);
 /* Gives the renderer the content of a message as write_held_message() writes it. */
 void surfaces_take_message(struct renderer *renderer, enum role role, struct jvalue message);
 

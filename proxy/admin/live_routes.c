@@ -88,12 +88,20 @@ static struct answer show_capture(const struct request *request) {
                : refuse(request, "The value of redact is true or false.");
 }
 
-static struct answer show_conversation(const struct request *request) {
-    struct question question = {request, .event = AT_THE_END};
+static struct answer show_view(const struct request *request, enum conversation_view view) {
+    struct question question = {request, .view = view, .event = AT_THE_END};
     return request_number(request, "event", -1, &question.event) &&
                    (question.event != AT_THE_END || !request_argument(request, "event"))
                ? ask(&question, answer_conversation)
                : refuse(request, "The event is an index from 0, or -1 for the request.");
+}
+
+static struct answer show_conversation(const struct request *request) {
+    return show_view(request, VIEW_MESSAGES);
+}
+
+static struct answer show_surfaces(const struct request *request) {
+    return show_view(request, VIEW_SURFACES);
 }
 
 static struct answer list_events(const struct request *request) {
@@ -115,6 +123,7 @@ const struct page live_routes[] = {
     {"/live/rules", show_rules, PAGE_GUARDED},
     {"/live/capture", show_capture, PAGE_RECORDED},
     {"/live/conversation", show_conversation, PAGE_RECORDED},
+    {"/live/surfaces", show_surfaces, PAGE_RECORDED},
     {"/live/events", list_events, PAGE_RECORDED},
     {"/live/request", show_request, PAGE_RECORDED},
     {0},

@@ -62,6 +62,7 @@ struct replay {
     int64_t count;
     bool has_enough;
     bool lacked_memory; /* so events may have gone unseen */
+    enum conversation_view view;
     char *conversation;
     char skips[SETTINGS_ERROR_BYTES];
     json_t *events;
@@ -122,7 +123,10 @@ static void replay_fini(struct replay *replay) {
 
 static void take_conversation(struct replay *replay) {
     replay->has_enough = true;
-    replay->conversation = agui_validator_conversation(replay->validator, AGUI_FORMAT_JSON, false);
+    replay->conversation =
+        replay->view == VIEW_SURFACES
+            ? agui_validator_surfaces(replay->validator)
+            : agui_validator_conversation(replay->validator, AGUI_FORMAT_JSON, false);
     if (!replay->conversation) {
         fail(replay->recorded, replay->skips[0] ? replay->skips : RECORDED_NO_MEMORY);
     }
@@ -137,10 +141,11 @@ static void watch_for_next_event(void *user, size_t type, agui_time time) {
     }
 }
 
-char *recorded_conversation(struct recorded *recorded, int64_t event, int64_t *event_count) {
+char *recorded_conversation(struct recorded *recorded, enum conversation_view view, int64_t event,
+                            int64_t *event_count) {
     static const agui_callbacks callbacks = {.on_event = watch_for_next_event,
                                              .on_skip = note_skip};
-    struct replay replay = {recorded, .from = event};
+    struct replay replay = {recorded, .from = event, .view = view};
     *event_count = AT_THE_END;
     if (replay_begin(&replay, &callbacks, true) && replay_run(&replay) && !replay.has_enough) {
         *event_count = events_of(&replay);

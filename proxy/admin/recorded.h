@@ -25,10 +25,13 @@ void recorded_fini(struct recorded *recorded);
 
 #define AT_THE_END INT64_MAX
 
-/* As `show --json` prints it, but just after `event`, where -1 is the request. Free it with
- * agui_string_free(). NULL on failure, or if `*event_count`, of those replayed, shows that there is
- * no such event. */
-char *recorded_conversation(struct recorded *recorded, int64_t event, int64_t *event_count);
+/* Conversation and Surfaces of page/api.d.ts. */
+enum conversation_view { VIEW_MESSAGES, VIEW_SURFACES };
+
+/* As it is just after `event`, where -1 is the request. Free it with agui_string_free(). NULL on
+ * failure, or if `*event_count`, of those replayed, shows that there is no such event. */
+char *recorded_conversation(struct recorded *recorded, enum conversation_view view, int64_t event,
+                            int64_t *event_count);
 
 /* RecordedEvents and RecordedRequest of page/api.d.ts. NULL on failure. */
 json_t *recorded_events(struct recorded *recorded, int64_t from, int64_t count);

@@ -40,9 +40,10 @@ struct answer answer_conversation(const struct question *question) {
     const struct request *request = question->request;
     struct recorded recorded;
     int64_t event_count = AT_THE_END;
-    char *text = open_recorded(&recorded, question)
-                     ? recorded_conversation(&recorded, question->event, &event_count)
-                     : NULL;
+    char *text =
+        open_recorded(&recorded, question)
+            ? recorded_conversation(&recorded, question->view, question->event, &event_count)
+            : NULL;
     struct answer answer = {MHD_HTTP_OK, .content_type = JSON_TYPE};
     if (text) {
         fputs(text, request->out);

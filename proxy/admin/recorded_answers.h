@@ -10,6 +10,7 @@ struct question {
     int64_t id;
     struct slice capture;
     bool is_redacted;
+    enum conversation_view view;
     int64_t event; /* the one asked for, or the first */
     int64_t count;
 };

@@ -27,6 +27,7 @@ static void walk(struct pieces *pieces, const struct bodies *bodies) {
 
 bool bodies_veil(const struct bodies *bodies, const agui_config *config) {
     struct redactor r = {.scratch = buffer_with_limit(SIZE_MAX),
+                         .config = config,
                          .is_ag_ui = bodies->is_ag_ui,
                          .concessions = bodies->concessions};
     struct pieces pieces;
@@ -39,6 +40,7 @@ bool bodies_veil(const struct bodies *bodies, const agui_config *config) {
     pieces_fini(&pieces);
     redactor_release(&r, &r.scratch);
     r.has_failed |= r.trie.nodes.status != BUFFER_OK;
+    r.has_failed |= !demands_free(r.demands);
     trie_fini(&r.trie);
     table_fini(&r.component_ids, NULL);
     return !r.has_failed;

@@ -1,6 +1,6 @@
 #include "core/redact/events.h"
 
-#include "core/a2ui/envelope.h"
+#include "core/a2ui/client.h"
 #include "core/dispatch/dispatch.h"
 #include "core/redact/clues.h"
 #include "core/redact/described.h"
@@ -136,9 +136,20 @@ static bool is_run_input(struct jvalue value) {
     return jvalue_exists(found[0]) || jvalue_exists(found[1]) || jvalue_exists(found[2]);
 }
 
+static bool has_client_message(struct jvalue body) {
+    struct jvalue list = body.kind == J_ARRAY ? body : jvalue_get(body, "messages");
+    bool has_one = is_client_message(body, true);
+    for (struct jwalk item = jwalk_items(list); !has_one && jwalk_next(&item);) {
+        has_one = is_client_message(item.value, true);
+    }
+    return has_one;
+}
+
 static void redact_input(struct pieces *pieces, struct jvalue input) {
     if (is_run_input(input)) {
         described_redact(pieces, request_schema, input, NULL);
+    } else if (has_client_message(input)) {
+        value_redact(pieces->redactor, PLACE_MESSAGE, NO_SLICE, input);
     } else {
         words_veil(pieces->redactor, input);
     }

@@ -28,17 +28,20 @@ enum place_kind {
     PLACE_RESULT,
     PLACE_ACTIVITY,
     PLACE_CATALOG,
-    PLACE_ACTION,
-    PLACE_MESSAGE,
+    PLACE_MESSAGE, /* the agent's or the client's */
     PLACE_NAMING_SURFACE,
+    PLACE_CLIENT_PAYLOAD,
     PLACE_OPERATION,
     PLACE_DATA_ENTRY,
+    PLACE_DATA_STRING, /* v0.8 reads JSON out of it */
+    PLACE_SETTING,     /* a schema judges it, and it is no link or binding */
     PLACE_COMPONENT,
     PLACE_COMPONENT_TYPE, /* a name, or in v0.8 an object with the properties under that name */
     PLACE_PROPERTIES,
     PLACE_LINK,
     PLACE_PROPERTY,
     PLACE_PROPERTY_MAP, /* its keys are the agent's own, so "path" means nothing here */
+    PLACE_CALL,         /* a property that calls a function in 1.0's way */
     PLACE_BINDING,      /* a property that has a path and nothing else */
 };
 

@@ -7,6 +7,7 @@
 
 #include "core/base/table.h"
 #include "core/redact/concessions.h"
+#include "core/redact/demands.h"
 #include "core/redact/trie.h"
 
 /* A text, and its copy that is written over. */
@@ -19,6 +20,8 @@ struct redactor {
     struct sheet sheet; /* the one at hand: JSON inside a string has one of its own */
     struct trie trie;
     struct table component_ids; /* of A2UI, which any property may refer to */
+    const agui_config *config;  /* borrowed */
+    struct demands *demands;    /* owned; NULL until there is some A2UI */
     struct buffer scratch;      /* units, for the string at hand */
     bool is_writing;
     bool is_blotting; /* no rule compares the value at hand, so it need not equal another */
@@ -33,6 +36,13 @@ struct redactor {
 /* Where the byte at `from` is in the copy. */
 static inline char *copy_of(const struct redactor *r, const char *from) {
     return r->sheet.to + (from - r->sheet.from);
+}
+
+/* NULL when out of memory. */
+static inline struct demands *redactor_demands(struct redactor *r) {
+    r->demands = r->demands || r->has_failed ? r->demands : demands_new(r->config);
+    r->has_failed |= !r->demands;
+    return r->demands;
 }
 
 /* Frees a buffer of the redactor's, and notes whether it had failed. */

@@ -1,8 +1,9 @@
 #include "core/redact/values.h"
 
-#include "core/a2ui/official.h"
 #include "core/decode/event.h"
+#include "core/redact/catalog_parts.h"
 #include "core/redact/clues.h"
+#include "core/redact/fitting.h"
 #include "core/redact/veil.h"
 #include "core/redact/words.h"
 
@@ -12,15 +13,6 @@ enum {
     /* A version or an id may be sent as a number. */
     MOST_NAMING_DIGITS = 4,
 };
-
-/* Whether an official A2UI catalog lists the text for a property of that name. */
-static bool is_official_option(struct slice key, struct slice text) {
-    const struct official_option *option = official_options;
-    while (option->property && !(slice_is(key, option->property) && slice_is(text, option->text))) {
-        option++;
-    }
-    return option->property != NULL;
-}
 
 /* With `adds`, it becomes one. */
 static bool is_component_id(struct redactor *r, struct jvalue string, bool adds) {
@@ -34,8 +26,7 @@ static bool is_component_id(struct redactor *r, struct jvalue string, bool adds)
     return is_known || adds;
 }
 
-static bool string_stays(struct redactor *r, enum place_kind place, struct slice key,
-                         struct jvalue string) {
+static bool string_stays(struct redactor *r, enum place_kind place, struct jvalue string) {
     static const char *const json_types[] = {"null",   "boolean", "integer", "number",
                                              "string", "array",   "object"};
     struct slice text = JVALUE_PREFIX(string);
@@ -56,37 +47,77 @@ static bool string_stays(struct redactor *r, enum place_kind place, struct slice
     case PLACE_LINK:
         return is_component_id(r, string, is_label(string));
     case PLACE_PROPERTY:
-        return r->is_writing &&
-               (is_component_id(r, string, false) || is_official_option(key, text));
+        return r->is_writing && is_component_id(r, string, false);
     default:
         return false;
     }
 }
 
-static bool has_one_member(struct jvalue object) {
-    struct jwalk walk = jwalk_members(object);
-    return jwalk_next(&walk) && !jwalk_next(&walk);
+/* A property of any name may be a binding, a call, or a template if its catalog says so. */
+static enum place_kind place_of_property(struct jvalue object) {
+    size_t count = 0;
+    bool has_child = false;
+    for (struct jwalk walk = jwalk_members(object); jwalk_next(&walk); count++) {
+        if (jvalue_is(walk.key, "@call")) {
+            return PLACE_CALL;
+        }
+        has_child |= jvalue_is(walk.key, "componentId");
+    }
+    return count == 1 ? PLACE_BINDING : count == 2 && has_child ? PLACE_LINK : PLACE_PROPERTY;
+}
+
+static void veil_part(void *redactor, struct jvalue value) {
+    words_veil(redactor, value);
+}
+
+static void redact_catalog(struct redactor *r, struct jvalue catalog) {
+    if (r->is_writing) {
+        catalog_parts_visit(catalog,
+                            &(struct catalog_visitor){.on_words = veil_part, .context = r});
+    } else if (redactor_demands(r)) {
+        demands_add_catalog(r->demands, catalog);
+    }
+}
+
+static bool looks_like_container(struct jvalue string) {
+    struct slice start = slice_trim(JVALUE_PREFIX(string));
+    return start.size && (start.data[0] == '[' || start.data[0] == '{');
+}
+
+static void redact_scalar(struct redactor *r, enum place_kind place, struct slice key,
+                          struct jvalue value) {
+    bool stays = value.kind == J_STRING ? string_stays(r, place, value)
+                                        : value.size <= MOST_NAMING_DIGITS &&
+                                              (place == PLACE_ID || place == PLACE_LABEL);
+    if (stays || value.kind < J_NUMBER) {
+        return;
+    }
+    if (place == PLACE_PROPERTY || place == PLACE_SETTING) {
+        fitting_veil(r, key, value);
+    } else if (place == PLACE_DATA_STRING && looks_like_container(value)) {
+        value_redact_string(r, PLACE_WORDS, value);
+    } else {
+        words_veil(r, value);
+    }
 }
 
 static void walk_value(struct redactor *r, enum place_kind place, struct slice key,
                        struct jvalue value, size_t level) {
-    bool is_container = value.kind == J_ARRAY || value.kind == J_OBJECT;
-    if (!is_container || place == PLACE_WORDS || level == MOST_LEVELS) {
-        bool stays = value.kind == J_STRING ? string_stays(r, place, key, value)
-                                            : value.size <= MOST_NAMING_DIGITS && !is_container &&
-                                                  (place == PLACE_ID || place == PLACE_LABEL);
-        if (!stays) {
-            words_veil(r, value);
+    if (value.kind < J_ARRAY) {
+        redact_scalar(r, place, key, value);
+    } else if (place == PLACE_WORDS || level == MOST_LEVELS) {
+        words_veil(r, value);
+    } else if (place == PLACE_CATALOG) {
+        redact_catalog(r, value);
+    } else {
+        for (struct jwalk item = jwalk_items(value); jwalk_next(&item);) {
+            walk_value(r, place, key, item.value, level + 1);
         }
-        return;
-    }
-    for (struct jwalk item = jwalk_items(value); jwalk_next(&item);) {
-        walk_value(r, place, NO_SLICE, item.value, level + 1);
-    }
-    place = place == PLACE_PROPERTY && has_one_member(value) ? PLACE_BINDING : place;
-    for (struct jwalk member = jwalk_members(value); jwalk_next(&member);) {
-        struct slice name = JVALUE_PREFIX(member.key);
-        walk_value(r, place_of_member(place, name), name, member.value, level + 1);
+        place = place == PLACE_PROPERTY ? place_of_property(value) : place;
+        for (struct jwalk member = jwalk_members(value); jwalk_next(&member);) {
+            struct slice name = JVALUE_PREFIX(member.key);
+            walk_value(r, place_of_member(place, name), name, member.value, level + 1);
+        }
     }
 }
 

@@ -10,7 +10,7 @@ from live_support import TEXT_END, TEXT_START, LiveTest, chat, delta
 from support import (BINARY, FINISHED, LAST_CHUNK, PATIENCE, RUN_INPUT, STARTED, STRAY, STREAM_HEAD,
                      Peer, environment, request, run_request, sse, wait_until)
 
-ROUTES = ["capture", "conversation", "events", "request"]
+ROUTES = ["capture", "conversation", "surfaces", "events", "request"]
 QUESTION = {"id": "u1", "role": "user", "content": "Card 4111?"}
 ASKED = {**RUN_INPUT, "messages": [QUESTION], "state": {"n": 0}}
 EVENTS = [STARTED, TEXT_START, delta("It "), delta("is "), delta("\u00e9\u2028"), TEXT_END,
@@ -204,6 +204,7 @@ class Refusals(RecordedTest):
         number = self.record(sse(STARTED, FINISHED))
         for route, query in [("conversation", "event=-2"), ("conversation", "event=1.5"),
                              ("conversation", "event=2"), ("conversation", "event=" + "9" * 30),
+                             ("surfaces", "event=-2"), ("surfaces", "event=2"),
                              ("events", "from=-1"), ("events", "count=many"),
                              ("capture", "redact=1")]:
             self.assertEqual(self.error(route, number, f"&{query}")[0], 400, query)

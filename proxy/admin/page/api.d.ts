@@ -142,6 +142,68 @@ export interface Conversation {
   state: unknown;
 }
 
+/** What brought a surface, by its place in the Conversation of the same moment. A bare A2UI
+ * stream has none of these. */
+export interface Carrier {
+  messageIndex?: number;
+  messageId?: string;
+  /** For the arguments of a call of that message. */
+  toolCallIndex?: number;
+  toolCallId?: string;
+}
+
+export type RowFinding = Omit<Finding, 'eventsBefore' | 'foundMs'>;
+
+/** A binding has neither `text` nor `value` if it is blank, or its data is not known. */
+export interface RowValue {
+  name: string;
+  /** A string. */
+  text?: string;
+  /** Any other value as JSON, or in words such as `an array of 3`. It may be cut. */
+  value?: string;
+  /** Of a binding or a template. */
+  path?: string;
+  /** The data has nothing at the path. */
+  blank?: true;
+}
+
+/** One component where it is drawn, or only a note. */
+export interface Row {
+  /** From 0. Its parent is the last row before it with a lower depth. */
+  depth: number;
+  id?: string;
+  type?: string;
+  note?: string;
+  values: RowValue[];
+  /** How many properties did not fit into `values`. */
+  moreValues?: number;
+  findings: RowFinding[];
+}
+
+/** As a message or a call left it. */
+export interface Surface extends Carrier {
+  surfaceId: string;
+  note?: string;
+  /** It looks as it did when it was last listed, and so has no rows. */
+  unchanged?: true;
+  findings: RowFinding[];
+  rows: Row[];
+}
+
+/** What a message or a call holds besides its outlines. */
+export interface LeftOut extends Carrier {
+  /** A limit has cut an outline. */
+  cut?: true;
+  /** Broken A2UI messages, those that concern no surface, and members beside the list. */
+  parts: unknown[];
+}
+
+/** /live/surfaces?id=&event= */
+export interface Surfaces {
+  surfaces: Surface[];
+  leftOut: LeftOut[];
+}
+
 export interface RecordedEvent {
   index: number;
   /** `unknown` if it has no type of AG-UI. */

@@ -1,11 +1,13 @@
 // Messages as a chat. An attachment is named, and never fetched or drawn.
-/** @import { Exchange } from './api.js' */
+/** @import { Exchange, Finding } from './api.js' */
 /** @import { Child } from './dom.js' */
+/** @import { Drawings } from './drawings.js' */
 /** @import { Landmarks } from './landmarks.js' */
 import { el, text } from './dom.js';
 import { eventLink } from './finding.js';
 import { asText, isObject, itemsOf, membersOf } from './json.js';
 import { isWhole, longText, wholeLink } from './long-text.js';
+import { drawingView } from './outline.js';
 import { counted, duration } from './words.js';
 
 /** @typedef {Record<string, unknown>} Message */
@@ -15,6 +17,8 @@ import { counted, duration } from './words.js';
  * @property {Exchange} exchange
  * @property {Landmarks} [landmarks]
  * @property {Map<unknown, Message[]>} [results] by call, to be shown with it
+ * @property {Drawings} [drawings]
+ * @property {Set<Finding>} [placed] gains the findings that stand in an outline
  */
 
 const ROLES = ['user', 'assistant', 'tool', 'reasoning', 'activity', 'system', 'developer'];
@@ -66,16 +70,24 @@ function content(value, key, selector) {
   });
 }
 
-/** @param {Message} result @param {string} key */
-function resultBody(result, key) {
+/** The outlines of the surfaces that it brought, or else what it holds.
+ * @param {Message} holder @param {string} key @param {Setting} setting @param {Child[]} raw */
+function drawnOr(holder, key, setting, raw) {
+  const drawing = setting.drawings?.get(holder);
+  return drawing ? [drawingView(drawing, key, setting, raw)] : raw;
+}
+
+/** @param {Message} result @param {string} key @param {Setting} setting */
+function resultBody(result, key, setting) {
   return [
-    ...content(result.content, key, 'pre'),
+    ...drawnOr(result, key, setting, content(result.content, key, 'pre')),
     !!result.error && longText('p.failure', `${key}e`, asText(result.error)),
   ];
 }
 
 /** @param {Message} call @param {string} key @param {Setting} setting */
-function callCard(call, key, { exchange, landmarks, results }) {
+function callCard(call, key, setting) {
+  const { exchange, landmarks, results } = setting;
   const { name, arguments: args } = membersOf(call.function);
   const answers = results?.get(call) ?? [];
   const times = landmarks?.calls.get(asText(call.id));
@@ -83,6 +95,7 @@ function callCard(call, key, { exchange, landmarks, results }) {
     answers.length && times?.answeredMs !== undefined
       ? times.answeredMs - times.calledMs
       : undefined;
+  const raw = asText(args) ? longText('pre', key, asText(args)) : text('span.faint', 'none');
   return text(
     'div.call',
     text(
@@ -98,9 +111,9 @@ function callCard(call, key, { exchange, landmarks, results }) {
     text(
       'dl',
       text('dt', 'Arguments'),
-      text('dd', asText(args) ? longText('pre', key, asText(args)) : text('span.faint', 'none')),
+      text('dd', drawnOr(call, key, setting, [raw])),
       answers.flatMap((result, i) => {
-        return [text('dt', 'Result'), text('dd', resultBody(result, `${key}r${i}`))];
+        return [text('dt', 'Result'), text('dd', resultBody(result, `${key}r${i}`, setting))];
       }),
     ),
   );
@@ -120,7 +133,9 @@ export function messageView(message, place, setting, badge) {
   ];
   const calls = itemsOf(message.toolCalls).map(membersOf);
   const body = [
-    ...(role === 'tool' ? resultBody(message, key) : content(message.content, key, 'p.words')),
+    ...(role === 'tool'
+      ? resultBody(message, key, setting)
+      : drawnOr(message, key, setting, content(message.content, key, 'p.words'))),
     ...latest(calls, `${key}c`, 'call', (call, i) => callCard(call, `${key}c${i}`, setting)),
   ];
   const shown = body.some(Boolean) ? body : [text('p.faint', 'empty')];

@@ -1,12 +1,14 @@
 // The chat and the state that the client held: at the end, or after the chosen event.
-/** @import { Exchange } from './api.js' */
+/** @import { Exchange, Finding } from './api.js' */
 /** @import { Reading } from './reading.js' */
 import { chatView } from './chat.js';
 import { changeTable, comparisonView } from './comparison.js';
 import { el, text } from './dom.js';
+import { BARE } from './drawings.js';
 import { eventLink, findingCard } from './finding.js';
 import { written } from './json.js';
 import { longText } from './long-text.js';
+import { drawingView } from './outline.js';
 import { link, remark, section } from './parts.js';
 import { chosenEvent } from './reading.js';
 import { clientFailure } from './story.js';
@@ -42,9 +44,11 @@ export function scrubber(exchange, rest) {
   );
 }
 
-/** @param {Exchange} exchange @param {Reading} reading */
-function chatPart(exchange, { conversation, start, index, landmarks }) {
+/** @param {Exchange} exchange @param {Reading} reading @param {Set<Finding>} [placed] */
+function chatPart(exchange, { conversation, start, index, landmarks, drawings }, placed) {
   const messages = conversation?.body?.messages ?? [];
+  const setting = { key: 'm', exchange, landmarks, drawings, placed };
+  const bare = drawings?.get(BARE);
   const failedAt = clientFailure(exchange)?.eventIndex ?? -1;
   const hasFailed = failedAt >= 0 && failedAt <= (index ?? Infinity);
   const end = exchange.recordResult === 'cut' ? 'where the capture is cut' : 'at the end';
@@ -52,10 +56,11 @@ function chatPart(exchange, { conversation, start, index, landmarks }) {
   return el(
     'section.part.the-chat',
     { 'data-key': 'chat' },
-    text('h3', `The chat ${moment}`),
-    messages.length
-      ? chatView(messages, { key: 'm', exchange, landmarks }, start?.messages)
-      : text('p.faint', 'No messages'),
+    text('h3', `${bare ? 'The surfaces' : 'The chat'} ${moment}`),
+    bare && drawingView(bare, 'm', setting),
+    bare && link('.more', { tab: 'events' }, 'Show the JSON as sent'),
+    messages.length > 0 && chatView(messages, setting, start?.messages),
+    !messages.length && !bare && text('p.faint', 'No messages'),
     hasFailed &&
       text(
         'p.divider.failed',
@@ -88,8 +93,9 @@ export function toTimeline({ recordResult }, { index: event }) {
   );
 }
 
-/** @param {Exchange} exchange @param {Reading} reading */
-export function heldView(exchange, reading) {
+/** @param {Exchange} exchange @param {Reading} reading
+ * @param {Set<Finding>} [placed] gains the findings that stand in an outline; else none do */
+export function heldView(exchange, reading, placed) {
   const { conversation, comparison } = reading;
   if (conversation?.error)
     return [
@@ -98,7 +104,7 @@ export function heldView(exchange, reading) {
     ];
   return [
     comparison && comparisonView(exchange, comparison),
-    chatPart(exchange, reading),
+    chatPart(exchange, reading, placed),
     statePart(reading),
   ];
 }
@@ -106,8 +112,12 @@ export function heldView(exchange, reading) {
 /** @param {Exchange} exchange @param {Reading} reading */
 export function conversationView(exchange, reading) {
   const { index, event } = reading;
+  /** @type {Set<Finding>} */
+  const placed = new Set();
+  const held = heldView(exchange, reading, placed);
   const findings = exchange.findings.filter((each) => {
-    return !isNoteOnAgent(each) && (index === undefined || each.eventIndex === index);
+    const isDue = index === undefined || each.eventIndex === index;
+    return isDue && !isNoteOnAgent(each) && !placed.has(each);
   });
   return [
     exchange.events > 0 && scrubber(exchange, exchange.events - 1),
@@ -122,6 +132,6 @@ export function conversationView(exchange, reading) {
         longText('pre.block', `e${event.index}`, event.text ?? 'This frame cannot be decoded.'),
       ),
     ...findings.map((finding) => findingCard(exchange, finding)),
-    ...heldView(exchange, reading),
+    ...held,
   ];
 }

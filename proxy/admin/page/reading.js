@@ -1,10 +1,12 @@
 // Fetches what the pane shows: the chosen exchange with parts of its capture, or a thread.
 /** @import { Conversation, Exchange, Finding, Summary } from './api.js' */
-/** @import { RecordedEvent, RecordedEvents, RecordedRequest } from './api.js' */
+/** @import { RecordedEvent, RecordedEvents, RecordedRequest, Surfaces } from './api.js' */
 /** @import { Answer, Query } from './ask.js' */
+/** @import { Drawings } from './drawings.js' */
 /** @import { Landmarks } from './landmarks.js' */
 import { chosen, chosenInteger } from './address.js';
 import { ask } from './ask.js';
+import { drawingsOf, drawnFindings, mayHaveSurfaces } from './drawings.js';
 import { findLandmarks, typeAt } from './landmarks.js';
 import { currentFound } from './listing.js';
 import { state } from './state.js';
@@ -19,6 +21,7 @@ import { state } from './state.js';
  * @property {number} [index] of the chosen event
  * @property {RecordedEvent} [event]
  * @property {Answer<Conversation>} [conversation] after the chosen event, or at the end
+ * @property {Drawings} [drawings] of that conversation
  * @property {Conversation} [start] as the request has it
  * @property {Comparison} [comparison] on both sides of a snapshot
  * @property {Answer<RecordedEvents>} [page]
@@ -29,6 +32,7 @@ import { state } from './state.js';
  * @property {Exchange} exchange
  * @property {Answer<Conversation>} conversation
  * @property {Landmarks} landmarks
+ * @property {Drawings} [drawings]
  * @property {Conversation} [start] if the run has events of state
  * @property {RecordedRequest} [http] if it may answer an interrupt
  */
@@ -59,6 +63,15 @@ async function recall(route, query) {
 /** @param {number} id @param {number} [event] @returns {Promise<Answer<Conversation>>} */
 function conversationAt(id, event) {
   return recall('conversation', { id, event });
+}
+
+/** Without them, the chat shows A2UI as JSON.
+ * @param {Answer<Conversation>} conversation @param {number} id @param {number} [event] */
+async function drawingsIn({ body: conversation }, id, event) {
+  if (!conversation || !mayHaveSurfaces(conversation)) return undefined;
+  /** @type {Answer<Surfaces>} */
+  const { body: surfaces } = await recall('surfaces', { id, event });
+  return surfaces && drawingsOf(conversation, surfaces);
 }
 
 /** @param {number} id @param {number} from @param {number} count
@@ -113,10 +126,12 @@ async function compare(id, index) {
 async function readConversation(exchange, reading) {
   const { id, index } = reading;
   reading.conversation = await conversationAt(id, index);
+  reading.drawings = await drawingsIn(reading.conversation, id, index);
   reading.start = (await conversationAt(id, -1)).body;
   if (index === undefined) {
-    const findings = exchange.findings.filter((each) => each.symptom || each.severity !== 'info');
-    const snapshot = findings
+    const drawn = drawnFindings(exchange, reading.drawings);
+    const snapshot = exchange.findings
+      .filter((each) => (each.symptom || each.severity !== 'info') && !drawn.has(each))
       .map((each) => snapshotOf(exchange, each))
       .find((at) => at !== undefined);
     reading.comparison = snapshot === undefined ? snapshot : await compare(id, snapshot);
@@ -173,9 +188,11 @@ async function readTurn(exchange, rows) {
   const { id, bands } = exchange;
   const hasState = bands.some(({ type }) => !type || type.startsWith('STATE_'));
   const mayAnswer = rows.some((row) => row.id < id && row.outcome === 'interrupt');
+  const conversation = await conversationAt(id);
   return {
     exchange,
-    conversation: await conversationAt(id),
+    conversation,
+    drawings: await drawingsIn(conversation, id),
     landmarks: await landmarksIn(exchange),
     start: hasState ? (await conversationAt(id, -1)).body : undefined,
     http: mayAnswer ? (await requestOf(id)).body : undefined,

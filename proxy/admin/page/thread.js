@@ -1,6 +1,6 @@
 // A thread's exchanges as one conversation: each turn with the messages that it added or changed.
 /** @import { Changes } from './address.js' */
-/** @import { Summary } from './api.js' */
+/** @import { Finding, Summary } from './api.js' */
 /** @import { Message } from './chat.js' */
 /** @import { Found } from './listing.js' */
 /** @import { Turn } from './reading.js' */
@@ -48,7 +48,7 @@ function droppedLine(before, messages) {
 }
 
 /** @param {Turn} turn @param {Turn | undefined} next @param {Telling} telling gains this turn */
-function turnBody({ exchange, conversation, landmarks, start, http }, next, telling) {
+function turnBody({ exchange, conversation, drawings, landmarks, start, http }, next, telling) {
   const { told, chat } = telling;
   const { messages = chat, state: endState } = conversation.body ?? {};
   const news = messages.filter((each) => !told.has(each.id) || differ(told.get(each.id), each));
@@ -56,13 +56,17 @@ function turnBody({ exchange, conversation, landmarks, start, http }, next, tell
   const results = laterResults(news, next, told);
   results.forEach((each) => told.set(each.id, each));
   telling.chat = messages;
-  const findings = exchange.findings.filter((each) => tone(each) !== 'info').slice(0, MAX_FINDINGS);
+  /** @type {Set<Finding>} */
+  const placed = new Set();
+  const setting = { key: `t${exchange.id}m`, exchange, landmarks, drawings, placed };
+  const newChat = news.length > 0 && chatView([...news, ...results], setting);
+  const findings = exchange.findings
+    .filter((each) => tone(each) !== 'info' && !placed.has(each))
+    .slice(0, MAX_FINDINGS);
   return [
     droppedLine(chat, messages),
     answersView(exchange, http),
-    news.length
-      ? chatView([...news, ...results], { key: `t${exchange.id}m`, exchange, landmarks })
-      : text('p.faint', conversation.error ?? 'No new messages'),
+    newChat || text('p.faint', conversation.error ?? 'No new messages'),
     start && conversation.body && changeTable(start.state, endState, `t${exchange.id}s`),
     storyView(exchange, landmarks),
     ...findings.map((finding) => findingCard(exchange, finding)),

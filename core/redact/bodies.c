@@ -42,6 +42,7 @@ bool bodies_veil(const struct bodies *bodies, const agui_config *config) {
     r.has_failed |= r.trie.nodes.status != BUFFER_OK;
     r.has_failed |= !demands_free(r.demands);
     trie_fini(&r.trie);
+    table_fini(&r.fitted, NULL);
     table_fini(&r.component_ids, NULL);
     return !r.has_failed;
 }

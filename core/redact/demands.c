@@ -7,7 +7,11 @@
 #include <stdlib.h>
 #include <sys/queue.h>
 
-enum { MOST_SCHEMA_BYTES = 64 << 20, FREE_BYTES = 1 << 20, SCHEMA_WORK = 16 };
+enum { MOST_SCHEMA_BYTES = 64 << 20, SCHEMA_WORK = 16 };
+/* Options are far more common than patterns, and must not go for lack of what those have spent. */
+enum { WORK_KEPT_FOR_OPTIONS = 32 << 20 };
+/* Unlike checker_earn(), this lets savings grow: no stream waits for a redaction. */
+enum { FREE_WORK = 256 << 20, WORK_PER_BYTE = 512 };
 /* Lengths are kept anyway. */
 static const enum keyword asserted[] = {
     K_CONST,       K_ENUM,    K_MINIMUM, K_MAXIMUM, K_EXCLUSIVE_MINIMUM, K_EXCLUSIVE_MAXIMUM,
@@ -128,7 +132,7 @@ struct demands *demands_new(const agui_config *config) {
     }
     struct catalog_visitor collector = collector_of(demands);
     demands->checker = checker_make(&no_host, NULL, &config->hash_key, NULL, MOST_SCHEMA_BYTES);
-    checker_earn(&demands->checker, FREE_BYTES);
+    demands->checker.work_left = FREE_WORK;
     for (size_t i = 0; i < OFFICIAL_COUNT; i++) {
         catalog_parts_visit(official_catalogs[i].json, &collector);
     }
@@ -174,7 +178,7 @@ void demands_add_catalog(struct demands *demands, struct jvalue catalog) {
         struct catalog_visitor collector = collector_of(demands);
         SLIST_INSERT_HEAD(&demands->copies, copy, link);
         catalog.start = memcpy(copy->text, catalog.start, catalog.size);
-        checker_earn(&demands->checker, catalog.size);
+        demands->checker.work_left += WORK_PER_BYTE * (int64_t)catalog.size;
         catalog_parts_visit(catalog, &collector);
     }
 }
@@ -200,7 +204,7 @@ static struct property *property_find(const struct demands *demands, struct slic
 
 bool demands_select(struct demands *demands, struct slice name, size_t value_bytes) {
     struct checker *checker = &demands->checker;
-    checker_earn(checker, value_bytes);
+    checker->work_left += WORK_PER_BYTE * (int64_t)value_bytes;
     checker->doubts &= DOUBT_NO_MEMORY;
     demands->selection++;
     demands->selected = NULL;
@@ -266,6 +270,9 @@ bool demands_list(struct demands *demands, struct jvalue value) {
 }
 
 fingerprint demands_verdicts(struct demands *demands, struct jvalue value) {
+    if (demands->checker.work_left < WORK_KEPT_FOR_OPTIONS) {
+        return 0;
+    }
     fingerprint verdicts = judge(demands, value, false).verdicts;
     return demands->checker.doubts & ~(unsigned)DOUBT_UNKNOWN ? 0 : verdicts;
 }

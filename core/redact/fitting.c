@@ -95,9 +95,23 @@ static bool fit(struct fitting *fitting, struct jvalue original) {
     return !fitting->has_met_limit;
 }
 
-static void refit(struct redactor *r, struct demands *demands, struct jvalue value) {
+/* Each snapshot of an activity repeats its values. */
+struct fitted {
+    struct entry entry;
+    char start[MOST_FITTED_BYTES];
+};
+
+static void refit(struct redactor *r, struct slice name, struct jvalue value) {
     char *copy = copy_of(r, value.start);
-    struct fitting fitting = {demands, demands_verdicts(demands, value), value, copy, false};
+    size_t start_size = slice_up_to(jvalue_source(value), MOST_FITTED_BYTES).size;
+    struct entry probe =
+        table_probe(r->trie.hash_key, hash_bytes(r->trie.hash_key, 0, name), jvalue_source(value));
+    struct fitted *known = table_find(&r->fitted, &probe);
+    if (known) {
+        memcpy(copy, known->start, start_size);
+        return;
+    }
+    struct fitting fitting = {r->demands, demands_verdicts(r->demands, value), value, NULL, false};
     fitting.draft.start = copy;
     if (!fitting.wanted || fits(&fitting)) {
         return;
@@ -106,8 +120,13 @@ static void refit(struct redactor *r, struct demands *demands, struct jvalue val
     if (buffer_append(&draft, jvalue_source(fitting.draft))) {
         fitting.draft.start = fitting.text = draft.data;
         if (fit(&fitting, value)) {
-            memcpy(copy, draft.data, value.size);
+            memcpy(copy, draft.data, start_size);
         }
+        known = table_add(&r->fitted, &probe, sizeof *known);
+        r->has_failed |= !known;
+    }
+    if (known) {
+        memcpy(known->start, copy, start_size);
     }
     redactor_release(r, &draft);
 }
@@ -120,6 +139,6 @@ void fitting_veil(struct redactor *r, struct slice name, struct jvalue value) {
     }
     words_veil(r, value);
     if (is_demanded) {
-        refit(r, demands, value);
+        refit(r, name, value);
     }
 }

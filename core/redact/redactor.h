@@ -22,6 +22,7 @@ struct redactor {
     struct table component_ids; /* of A2UI, which any property may refer to */
     const agui_config *config;  /* borrowed */
     struct demands *demands;    /* owned; NULL until there is some A2UI */
+    struct table fitted;        /* stand-ins that were costly to find; see fitting.c */
     struct buffer scratch;      /* units, for the string at hand */
     bool is_writing;
     bool is_blotting; /* no rule compares the value at hand, so it need not equal another */

@@ -1,14 +1,18 @@
 // A redacted capture of A2UI draws the findings of the original, and has none of its words.
+// AGUI_TEST_SEED and AGUI_TEST_ROUNDS widen a run.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { basicCatalog } from '@a2ui/web_core/v0_9';
-import { extractA2UICatalogSchemas } from '../../node_modules/@copilotkit/shared/dist/a2ui-catalog-schema.mjs';
 
+import { extractA2UICatalogSchemas } from '@copilotkit/shared';
+
+import { damage } from '../a2ui/damage.mjs';
+import { examples, officialCatalogs } from '../a2ui/examples.mjs';
+import { Random } from '../differential/random.mjs';
 import { bytesOf } from './wire.mjs';
 
-const SOURCES = new URL('../../node_modules/@a2ui/web_core/src/', import.meta.url);
+const ROUNDS = Number(process.env.AGUI_TEST_ROUNDS ?? 100);
 const RUN = { threadId: 't1', runId: 'r1' };
 const json = JSON.stringify;
 
@@ -68,29 +72,38 @@ function redacted(capture) {
   };
 }
 
-function examples(version, name) {
-  const folder = new URL(`${version}/schemas/catalogs/${name}/examples/`, SOURCES);
-  return readdirSync(folder).map((file) => JSON.parse(readFileSync(new URL(file, folder))).messages);
-}
+const ALL = examples.map(({ messages }) => messages);
+const DECLARED = officialCatalogs.map((catalog) => extractA2UICatalogSchemas(catalog));
 
-function catalogFile(version, name) {
-  return JSON.parse(readFileSync(new URL(`${version}/schemas/catalogs/${name}/catalog.json`, SOURCES)));
-}
+test('the official examples stay healthy', () => {
+  assert.ok(redacted(runOf(ALL)).isHealthy);
+});
 
-for (const [version, name] of [
-  ['v0_9', 'basic'],
-  ['v0_9', 'minimal'],
-  ['v1_0', 'basic'],
-]) {
-  test(`the examples of ${version} ${name} stay healthy`, () => {
-    assert.ok(redacted(runOf(examples(version, name))).isHealthy);
-    redacted(runOf(examples(version, name), catalogFile(version, name)));
+test('they gain nothing under a declared catalog, in either form', () => {
+  const files = ['v0_9', 'v1_0'].map((version) => {
+    const path = `../../node_modules/@a2ui/web_core/src/${version}/schemas/catalogs/basic/catalog.json`;
+    return JSON.parse(readFileSync(new URL(path, import.meta.url)));
   });
-}
+  [...DECLARED, ...files].forEach((catalog) => redacted(runOf(ALL, catalog)));
+});
 
-test("the examples gain nothing under CopilotKit's catalog, which loses its prose", () => {
-  const catalog = extractA2UICatalogSchemas(basicCatalog);
-  const { request } = redacted(runOf(examples('v0_9', 'basic'), catalog));
+test('damaged examples keep their findings', () => {
+  const random = new Random(process.env.AGUI_TEST_SEED ?? 'a2ui');
+  for (let done = 0; done < ROUNDS; done += 50) {
+    const lists = Array.from({ length: 100 }, (_, i) => {
+      const renamed = (key, value) => (key === 'surfaceId' ? `s${i}` : value);
+      const messages = JSON.parse(json(random.pick(ALL)), renamed);
+      damage(random, messages);
+      return messages;
+    });
+    const { rules } = redacted(runOf(lists, done % 100 ? random.pick(DECLARED) : undefined));
+    assert.ok(rules.length > 30);
+  }
+});
+
+test("CopilotKit's catalog loses its prose, and nothing else", () => {
+  const [catalog] = DECLARED;
+  const { request } = redacted(runOf([], catalog));
   const bare = (each) => json(each, (key, value) => (/^(description|default)$/.test(key) ? 0 : value));
   assert.equal(bare(JSON.parse(JSON.parse(request).context[0].value)), bare(catalog));
   assert.match(json(catalog), / the /);

@@ -35,7 +35,9 @@ const HOTELS = surface(
   { city: 'Lisbon', hotels: [{ name: 'Tejo' }, { name: 'Alfama' }] },
 );
 
-const lines = async (page) => (await page.texts('.component')).map((line) => line.trim());
+async function lines(page) {
+  return (await page.texts('.component')).map((line) => line.replace(/\s/g, ' ').trim());
+}
 
 async function shoot(page, name) {
   const folder = process.env.AGUI_PAGE_SHOTS;
@@ -51,7 +53,7 @@ test('surfaces on the live page', { skip }, async (t) => {
     LAUNCHERS.Chromium(),
   ]);
   t.after(() => browser.close());
-  const page = await openPage(browser, { viewport: { width: 1200, height: 1100 } });
+  const page = await openPage(browser, { viewport: { width: 1200, height: 1400 } });
   const show = async (exchange) => page.visit(stage, `exchange=${await stage.idOf(exchange)}`);
 
   await t.test('a result is drawn with its call, and each finding once, at its row', async () => {

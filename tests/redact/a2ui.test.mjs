@@ -259,7 +259,7 @@ test('a pattern that is too costly to fit leaves no words', () => {
     components: { Offer: { properties: { note: { pattern: '^(?=.*-$)(\\w+\\w+\\w+\\w+!|.*)$' } } } },
   };
   const components = Array.from({ length: 200 }, (_, i) => {
-    return { id: `c${i}`, component: 'Offer', note: `${'quokka'.repeat(3)}-` };
+    return { id: `c${i}`, component: 'Offer', note: `${'quokka'.repeat(5)}${i}-` };
   });
   const messages = [
     { version: 'v0.9', createSurface: { surfaceId: 's', catalogId: 'shop' } },
@@ -267,5 +267,8 @@ test('a pattern that is too costly to fit leaves no words', () => {
   ];
   const { status, stdout } = command(['redact', '-'], runOf([messages], catalog));
   assert.equal(status, 0);
-  assert.doesNotMatch(JSON.parse(stdout).response.reads.map(bytesOf).join(''), /quo|kka/);
+  const response = JSON.parse(stdout).response.reads.map(bytesOf).join('');
+  const fitted = response.match(/"1+-"/g).length;
+  assert.ok(fitted < components.length, 'the work ran out');
+  assert.doesNotMatch(response, /quo|kka/);
 });

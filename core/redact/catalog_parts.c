@@ -140,7 +140,8 @@ void catalog_parts_visit(struct jvalue catalog, const struct catalog_visitor *vi
     }
     for (struct jwalk member = jwalk_members(catalog); jwalk_next(&member);) {
         struct slice key = JVALUE_PREFIX(member.key);
-        bool is_name = slice_is(key, "catalogId") || slice_is(key, "protocolVersion");
+        bool is_name =
+            slice_is(key, "catalogId") || slice_is(key, "protocolVersion") || slice_is(key, "$id");
         if (slice_find(key, maps, COUNT_OF(maps)) < COUNT_OF(maps)) {
             visit_map(visitor, member.value, true, 0);
         } else if (slice_is(key, "functions")) {

@@ -111,7 +111,7 @@ test("CopilotKit's catalog loses its prose, and nothing else", () => {
 });
 
 const PROPERTIES = {
-  size: { $ref: '#/$defs/Size' },
+  size: { $ref: 'urn:shop#/$defs/Size' },
   tags: { type: 'array', items: { enum: ['new', 'sale'] } },
   columns: { enum: [2, 4, 12] },
   stars: { type: 'number', minimum: 0, maximum: 5, multipleOf: 0.5 },
@@ -126,10 +126,11 @@ const PROPERTIES = {
   extra: {},
 };
 const SHOP = {
+  $id: 'urn:shop',
   catalogId: 'shop',
   instructions: 'quokka',
   components: {
-    Offer: { type: 'object', properties: PROPERTIES },
+    Offer: { type: 'object', properties: PROPERTIES, dependentRequired: { share: ['stars'] } },
     Badge: { type: 'object', allowedParents: ['Shelf'] },
   },
   $defs: { Size: { enum: ['small', 'large'] } },

@@ -115,7 +115,6 @@ struct message_list {
     struct table surfaces;
     STAILQ_HEAD(, surface) in_order;
     STAILQ_HEAD(, surface) changed;
-    bool is_whole_chat;             /* it has all lists of a conversation, to be drawn */
     struct message_list *ends_with; /* the next list that ends at the same moment */
     size_t bytes;
 };

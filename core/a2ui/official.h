@@ -22,11 +22,3 @@ struct official_dialect {
 };
 
 extern const struct official_dialect official_dialects[DIALECT_COUNT];
-
-/* A string that some official schema lists for a property of that name. The last has no name. */
-struct official_option {
-    const char *property;
-    const char *text;
-};
-
-extern const struct official_option official_options[];

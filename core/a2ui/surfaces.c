@@ -71,7 +71,7 @@ static void set_state(const struct spot *spot, enum surface_state state) {
 
 void surface_create(const struct spot *spot, struct catalog catalog) {
     struct contents *contents = &spot->surface->contents;
-    if (contents->created && !spot->list->is_whole_chat) {
+    if (contents->created) {
         fault(spot, CHECK_SURFACE_CREATED_TWICE, "/surfaceId", NO_SLICE,
               "it is created again while it is live; create it once and then update it, or send "
               "deleteSurface first");

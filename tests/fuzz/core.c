@@ -84,8 +84,8 @@ static void on_skip(void *user, size_t reason, const char *detail) {
     note(&play->transcript, "skip %s\n", name);
 }
 
-static void note_conversation(struct play *play, agui_format format) {
-    char *rendered = agui_validator_conversation(play->validator, format, false);
+/* Frees `rendered`. */
+static void note_rendered(struct play *play, agui_format format, char *rendered) {
     struct slice text = slice_of(rendered);
     REQUIRE(rendered ? play->keeps_text : !play->keeps_text || play->skip_reasons);
     REQUIRE(is_utf8(text) && !has_control(text, "\n"));
@@ -93,6 +93,13 @@ static void note_conversation(struct play *play, agui_format format) {
             scan_json(text, SCAN_MAX_DEPTH).value.kind == J_OBJECT);
     buffer_append(&play->transcript, text);
     agui_string_free(rendered);
+}
+
+static void note_conversation(struct play *play, agui_format format) {
+    note_rendered(play, format, agui_validator_conversation(play->validator, format, false));
+    if (format == AGUI_FORMAT_JSON) {
+        note_rendered(play, format, agui_validator_surfaces(play->validator));
+    }
 }
 
 static void end_exchange(struct play *play) {

@@ -522,7 +522,7 @@ void agui_validator_keep_conversation(agui_validator *validator);
  * just before that event, however the body was cut, compressed or framed. */
 char *agui_validator_conversation(const agui_validator *validator, agui_format format, bool color);
 /* The A2UI surfaces in that conversation as outlines, with their bound values and findings:
- * {"surfaces": [...]}, for agui_string_free(). NULL when that gives NULL. */
+ * {"surfaces": [...], "leftOut": [...]}, for agui_string_free(). NULL when that gives NULL. */
 char *agui_validator_surfaces(const agui_validator *validator);
 
 /* ---- Bodies --------------------------------------------------------------------------------- */

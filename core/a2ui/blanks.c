@@ -8,13 +8,14 @@
 /* Work is counted in lookups. */
 enum { FREE_WORK = 1024, PATH_BYTES_PER_WORK = 32, ITEMS_SEARCHED_FOR_NAMES = 4 };
 
-enum remedy { NO_REMEDY, MAKE_RELATIVE, MAKE_ABSOLUTE, USE_SLASHES, USE_NEAR_NAME };
+enum remedy { NO_REMEDY, MAKE_RELATIVE, MAKE_ABSOLUTE, USE_SLASHES, USE_NEAR_NAME, SEND_AN_OBJECT };
 
 /* One binding or template. */
 struct use {
     struct component *owner;
     struct jvalue path;
     struct component *repeated; /* by a template; NULL for a binding */
+    bool may_be_input;          /* in a type of the client's own */
     bool is_met;
     bool is_expanded;
     enum jkind found; /* by a template, in place of a list */
@@ -39,10 +40,12 @@ struct survey {
     struct buffer uses;
     struct buffer scopes;
     struct buffer starts;
-    struct table inputs; /* their paths, and each beginning of those */
-    size_t input_bytes;
+    struct table
+        paths; /* of the inputs, with each beginning of those, and of the uses that are met */
+    size_t path_bytes;
     struct component *collecting;
     int64_t work_left;
+    bool has_blamed_root;
 };
 
 static size_t use_count(const struct survey *survey) {
@@ -79,7 +82,10 @@ static bool serves(const struct survey *survey, const struct use *use, struct jn
 
 static bool would_serve(struct survey *survey, const struct use *use, struct jnode from,
                         struct slice path) {
-    return serves(survey, use, find(survey, from, path, is_0_8(use)).node);
+    struct jnode node = find(survey, from, path, is_0_8(use)).node;
+    /* No basic type shows an object or an array. */
+    return serves(survey, use, node) &&
+           (use->repeated || !use->owner->definition->type.basic || !node.is_open);
 }
 
 static void propose(struct use *use, enum remedy remedy, struct slice path, struct slice step) {
@@ -122,15 +128,25 @@ static void look_for_remedy(struct survey *survey, struct use *use, struct slice
         return;
     }
     bool is_in_item = jnode_exists(scope) && !is_same(scope, survey->root);
-    /* "/boats/name" names the list on the way, where "name" is meant. */
+    if (is_same(place.parent, survey->root) && !tree_is_object(survey->tree, survey->root) &&
+        path_index(place.step) == SIZE_MAX && !is_in_item) {
+        use->remedy = SEND_AN_OBJECT;
+        return;
+    }
+    /* A path may name the list on the way, with or without a star for its items. */
     const char *own =
         tree_is_array(survey->tree, place.parent) && path_index(place.step) == SIZE_MAX
             ? place.step.data
             : path.data + is_absolute;
+    own += own == place.step.data && slice_starts_with(after_step(path, place.step), SLICE("/")) &&
+                   slice_is(place.step, "*")
+               ? 2
+               : 0;
     struct slice relative = slice_between(own, path.data + path.size);
     if (is_in_item && is_absolute && would_serve(survey, use, scope, relative)) {
         propose(use, MAKE_RELATIVE, path, slice_between(path.data, own));
-    } else if (is_in_item && !is_absolute && would_serve(survey, use, survey->root, path)) {
+    } else if (is_in_item && !is_absolute && !is_0_8(use) &&
+               would_serve(survey, use, survey->root, path)) {
         propose(use, MAKE_ABSOLUTE, path, slice_up_to(path, 0));
     } else if (serves(survey, use, find(survey, from, path, true).node)) {
         use->remedy = USE_SLASHES;
@@ -161,9 +177,24 @@ static void add_items(struct survey *survey, struct jnode list) {
     }
 }
 
+/* v0.8's web renderer reads every binding in a template from the item, and others may not. */
+static bool is_met_in_0_8_item(struct survey *survey, const struct start *start,
+                               struct slice path) {
+    bool is_met = !start->scope_count;
+    for (size_t i = 0; start->first_scope && i < start->scope_count && !is_met && is_sound(survey);
+         i++) {
+        struct jnode item = scope_at(survey, start->first_scope + i);
+        is_met = jnode_exists(find(survey, item, path_in_0_8_item(path), true).node);
+    }
+    return is_met;
+}
+
 static void follow_use(struct survey *survey, struct use *use, const struct start *start) {
     struct slice path = text_of(survey->ctx, use->path);
     bool is_absolute = path_is_absolute(path);
+    if (is_0_8(use) && !use->repeated && !use->is_met) {
+        use->is_met = is_met_in_0_8_item(survey, start, path);
+    }
     if (!is_absolute && !start->scope_count) {
         use->is_met = true;
         if (use->repeated) {
@@ -199,14 +230,15 @@ static void follow_use(struct survey *survey, struct use *use, const struct star
     }
 }
 
-static void add_use(struct survey *survey, struct jvalue path, struct component *repeated) {
-    struct use use = {.owner = survey->collecting, .path = path, .repeated = repeated};
+static void add_use(struct survey *survey, struct use use) {
+    use.owner = survey->collecting;
     buffer_append(&survey->uses, BYTES_OF(use));
 }
 
 static void add_binding(void *context, const struct binding *binding) {
-    if (binding->is_shown && !binding->is_input) {
-        add_use(context, binding->path, NULL);
+    struct survey *survey = context;
+    if (binding->is_shown && !(binding->is_input && survey->collecting->definition->type.basic)) {
+        add_use(survey, (struct use){.path = binding->path, .may_be_input = binding->is_input});
     }
 }
 
@@ -219,7 +251,7 @@ static void collect_uses(struct survey *survey, struct component *component) {
     for (size_t i = node->first_edge; i < node->end_edge; i++) {
         const struct edge *edge = edge_at(survey->graph, i);
         if (edge->link.path.kind == J_STRING) {
-            add_use(survey, edge->link.path, edge->child);
+            add_use(survey, (struct use){.path = edge->link.path, .repeated = edge->child});
         }
     }
     node->end_use = use_count(survey);
@@ -253,30 +285,38 @@ static void follow_start(struct survey *survey, struct start start, size_t seria
     }
 }
 
+enum path_kind { PATH_OF_INPUT, PATH_IN_USE };
+
+static void note_path(struct survey *survey, enum path_kind kind, struct slice path) {
+    a2ui_record(survey->graph->contents->last_batch.list->a2ui, &survey->path_bytes, &survey->paths,
+                table_probe(&survey->ctx->hash_key, kind, path), sizeof(struct entry));
+}
+
 static void note_input(void *context, const struct binding *binding) {
     enum { MOST_STEPS = 16 };
     struct survey *survey = context;
-    struct a2ui *a2ui = survey->graph->contents->last_batch.list->a2ui;
     struct slice path = binding->is_input ? text_of(survey->ctx, binding->path) : NO_SLICE;
     struct path_walk walk;
     path_begin(&walk, path, false);
     for (size_t steps = 0; steps < MOST_STEPS && path_next(&walk); steps++) {
-        struct entry probe = probe_of(a2ui, slice_between(path.data, walk.rest.data));
-        a2ui_record(a2ui, &survey->input_bytes, &survey->inputs, probe, sizeof probe);
+        note_path(survey, PATH_OF_INPUT, slice_between(path.data, walk.rest.data));
     }
 }
 
-/* What shows an input's value is as empty as the input, until the user has filled that. */
-static bool echoes_input(struct survey *survey, const struct use *use) {
-    const struct spot *spot = &use->owner->definition->spot;
-    if (survey->collecting) {
-        survey->collecting = NULL;
-        FOR_EACH_COMPONENT(component, survey->graph->contents) {
-            bindings_visit(component->definition, note_input, survey);
+static void note_paths(struct survey *survey) {
+    FOR_EACH_COMPONENT(component, survey->graph->contents) {
+        bindings_visit(component->definition, note_input, survey);
+    }
+    for (size_t i = 0; i < use_count(survey); i++) {
+        if (use_at(survey, i)->is_met) {
+            note_path(survey, PATH_IN_USE, text_of(survey->ctx, use_at(survey, i)->path));
         }
     }
-    struct entry probe = probe_of(spot->list->a2ui, text_of(survey->ctx, use->path));
-    return table_find(&survey->inputs, &probe);
+}
+
+static bool has_path(const struct survey *survey, enum path_kind kind, struct slice path) {
+    struct entry probe = table_probe(&survey->ctx->hash_key, kind, path);
+    return table_find(&survey->paths, &probe);
 }
 
 static struct pointer corrected(const struct survey *survey, const struct use *use,
@@ -302,30 +342,47 @@ static struct pointer corrected(const struct survey *survey, const struct use *u
     return out;
 }
 
+/* What shows an input's value is empty until the user fills that. And if another component already
+ * shows the value that was found, this one is waiting for one of its own. */
+static bool is_healthy(const struct survey *survey, const struct use *use, struct slice path) {
+    if (use->may_be_input) {
+        return use->remedy != MAKE_RELATIVE;
+    }
+    bool is_guess = !use->found && (use->remedy == USE_NEAR_NAME || use->remedy == MAKE_ABSOLUTE);
+    return has_path(survey, PATH_OF_INPUT, path) ||
+           (is_guess && has_path(survey, PATH_IN_USE, slice_of(corrected(survey, use, path).text)));
+}
+
 static void report_use(struct survey *survey, const struct use *use) {
     static const char *const reasons[] = {
         [MAKE_RELATIVE] = "starts at the top of the data model, and not at the template's item",
         [MAKE_ABSOLUTE] = "starts at the template's item, which has no such value",
-        [USE_SLASHES] = "has dots, which do not separate steps",
+        [USE_SLASHES] = "has dots or brackets, which do not separate steps",
         [USE_NEAR_NAME] = "names nothing in the data model"};
     const struct definition *definition = use->owner->definition;
     const struct spot *spot = &definition->spot;
-    if (use->is_met || !(use->found || use->remedy) || path_has_fault(definition, use->path) ||
-        echoes_input(survey, use)) {
+    if (path_has_fault(definition, use->path) ||
+        is_healthy(survey, use, text_of(survey->ctx, use->path))) {
         return;
     }
     struct pointer tail = a2ui_locate(spot->list->a2ui, definition->json, use->path);
     struct slice path = text_of(survey->ctx, use->path);
+    const char *effect = use->repeated ? "shows no items" : "stays blank";
     if (use->found) {
         fault(spot, CHECK_TEMPLATE_WITHOUT_LIST, tail.text, path,
               "it shows no items, as its template's path %s leads to %s; send an array there, or "
               "point at the array",
               show_name(path).text, jkind_name(use->found));
-    } else {
+    } else if (use->remedy != SEND_AN_OBJECT) {
         fault(spot, CHECK_BINDING_MISSES_DATA, tail.text, path,
-              "it %s, as the path %s %s; write %s",
-              use->repeated ? "shows no items" : "stays blank", show_name(path).text,
+              "it %s, as the path %s %s; write %s", effect, show_name(path).text,
               reasons[use->remedy], show_name(slice_of(corrected(survey, use, path).text)).text);
+    } else if (!survey->has_blamed_root) {
+        survey->has_blamed_root = true;
+        fault(spot, CHECK_BINDING_MISSES_DATA, tail.text, path,
+              "it %s, as the whole data model is %s, in which the path %s finds nothing; send an "
+              "object",
+              effect, jkind_name(data_kind(survey->tree, survey->root)), show_name(path).text);
     }
 }
 
@@ -335,8 +392,16 @@ static void run_survey(struct survey *survey) {
     for (size_t i = 0; i < survey->starts.size / sizeof(struct start) && is_sound(survey); i++) {
         follow_start(survey, ((struct start *)(void *)survey->starts.data)[i], i + 1);
     }
+    bool has_noted_paths = false;
     for (size_t i = 0; is_sound(survey) && i < use_count(survey); i++) {
-        report_use(survey, use_at(survey, i));
+        const struct use *use = use_at(survey, i);
+        if (!use->is_met && (use->found || use->remedy)) {
+            if (!has_noted_paths) {
+                note_paths(survey);
+            }
+            has_noted_paths = true;
+            report_use(survey, use);
+        }
     }
 }
 
@@ -366,6 +431,6 @@ void judge_blanks(const struct graph *graph) {
     buffer_fini(&survey.uses);
     buffer_fini(&survey.scopes);
     buffer_fini(&survey.starts);
-    table_fini(&survey.inputs, NULL);
-    a2ui_refund(a2ui, &survey.input_bytes, survey.input_bytes);
+    table_fini(&survey.paths, NULL);
+    a2ui_refund(a2ui, &survey.path_bytes, survey.path_bytes);
 }

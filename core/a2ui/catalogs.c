@@ -42,8 +42,14 @@ struct catalog catalog_of_0_8(struct a2ui *a2ui) {
     return catalog_with_id(a2ui, slice_of(official_catalogs[DIALECT_0_8].id));
 }
 
-struct catalog catalog_of_host(struct a2ui *a2ui) {
+struct catalog catalog_of_host(struct a2ui *a2ui, struct jvalue arguments) {
     const struct supplied_catalog *supplied = a2ui->ctx->config->catalogs;
+    struct jvalue id =
+        supplied && !a2ui->declared.client ? jvalue_get(arguments, "catalogId") : NO_JVALUE;
+    if (id.kind == J_STRING) {
+        struct catalog named = catalog_named(a2ui, id);
+        return named.client ? named : (struct catalog){0};
+    }
     return a2ui->declared.client || !supplied || supplied->next
                ? a2ui->declared
                : catalog_with_id(a2ui, supplied->id);
@@ -88,6 +94,29 @@ struct element *catalog_types(struct a2ui *a2ui, struct catalog catalog, enum di
                : member_of(a2ui, official_root(a2ui, catalog, dialect), "components");
 }
 
+struct type_search {
+    fingerprint name;
+    struct element *found;
+};
+
+static bool has_type(struct checker *checker, struct element *part, void *context) {
+    struct type_search *search = context;
+    (void)checker;
+    search->found = element_find(part, search->name);
+    return search->found != NULL;
+}
+
+static struct element *type_in(struct a2ui *a2ui, struct element *types, struct jvalue name) {
+    struct checker *checker = &a2ui->schemas.checker;
+    struct element *found = element_member(checker, types, text_of(a2ui->ctx, name));
+    if (found || !map_has_imports(checker, types)) {
+        return found;
+    }
+    struct type_search search = {hash_of_name(checker, text_of(a2ui->ctx, name)), NULL};
+    schema_any_part(checker, types, has_type, &search);
+    return search.found;
+}
+
 struct component_type catalog_find_type(struct a2ui *a2ui, struct catalog catalog,
                                         enum dialect dialect, struct jvalue name) {
     struct slice prefix = JVALUE_PREFIX(name);
@@ -96,8 +125,7 @@ struct component_type catalog_find_type(struct a2ui *a2ui, struct catalog catalo
         basic++;
     }
     struct element *types = catalog_types(a2ui, catalog, dialect);
-    struct element *schema =
-        element_member(&a2ui->schemas.checker, types, text_of(a2ui->ctx, name));
+    struct element *schema = type_in(a2ui, types, name);
     return (struct component_type){
         .basic = *basic,
         .schema = schema,
@@ -110,6 +138,10 @@ struct component_type catalog_find_type(struct a2ui *a2ui, struct catalog catalo
 
 struct element *catalog_functions(struct a2ui *a2ui, struct catalog catalog, enum dialect dialect) {
     struct element *functions = client_member(a2ui, catalog, dialect, "functions");
+    if (map_has_imports(&a2ui->schemas.checker, functions)) {
+        checker_doubt(&a2ui->schemas.checker, DOUBT_UNKNOWN);
+        return NULL;
+    }
     return functions && functions->value.kind >= J_ARRAY
                ? functions
                : member_of(a2ui, official_root(a2ui, catalog, dialect), "functions");

@@ -25,8 +25,9 @@ void catalogs_free(struct a2ui *a2ui);
 struct catalog catalog_named(struct a2ui *a2ui, struct jvalue id);
 /* For a v0.8 surface that names none. */
 struct catalog catalog_of_0_8(struct a2ui *a2ui);
-/* For tool arguments, which name none: the declared one, or else the only supplied one. */
-struct catalog catalog_of_host(struct a2ui *a2ui);
+/* For tool arguments: the declared one, or else the supplied one that they name, or else the only
+ * supplied one. The host may overrule what they name, so an official id counts for nothing. */
+struct catalog catalog_of_host(struct a2ui *a2ui, struct jvalue arguments);
 
 /* By its id or its protocolVersion. */
 bool catalog_is_for_1_0(struct a2ui *a2ui, struct catalog catalog);

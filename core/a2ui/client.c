@@ -33,7 +33,11 @@ bool is_client_message(struct jvalue message, bool is_certain) {
     struct envelope envelope = envelope_read(message);
     bool names_surface = jvalue_exists(jvalue_get(read.payload, "surfaceId"));
     bool is_versioned = envelope.version == VERSION_KNOWN;
-    bool is_telling = names_surface && (is_versioned || read.kind != ACTION);
+    bool is_telling =
+        read.kind == USER_ACTION
+            ? read.payload.kind == J_OBJECT
+            : names_surface && (is_versioned || read.kind != ACTION ||
+                                jvalue_exists(jvalue_get(read.payload, "sourceComponentId")));
     return !envelope.operation_count &&
            (is_certain ? is_telling && !jvalue_exists(jvalue_get(message, "type"))
                        : names_surface || is_versioned || read.kind == USER_ACTION);

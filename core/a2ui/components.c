@@ -83,7 +83,7 @@ static void install(struct definition *definition) {
 }
 
 static void judge_id_characters(const struct spot *spot, struct jvalue id) {
-    if (!is_identifier(text_of(context_of(spot), id))) {
+    if (!is_identifier(&spot->list->a2ui->schemas.checker, id)) {
         fault(spot, CHECK_COMPONENT_ID_IRREGULAR, "", SLICE("id"),
               "in 1.0 an id has only letters, digits and '_', and starts with no digit; rename it");
     }

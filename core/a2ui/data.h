@@ -23,6 +23,9 @@ static inline bool path_is_absolute(struct slice path) {
     return slice_starts_with(path, SLICE("/"));
 }
 
+/* How v0.8's renderer reads a binding's path inside a template: always from the item. */
+struct slice path_in_0_8_item(struct slice path);
+
 /* data.c: updates. An absent `value` removes. */
 void data_update(const struct spot *spot, struct slice path, struct jvalue value);
 /* v0.8's list of keys and typed values. */

@@ -35,6 +35,17 @@ bool path_next(struct path_walk *walk) {
     return size > 0;
 }
 
+struct slice path_in_0_8_item(struct slice path) {
+    static const char *const prefixes[] = {"/item", "/text", "/label", "/"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        struct slice rest = slice_after(path, slice_starts_with(path, SLICE(".")));
+        if (slice_starts_with(rest, slice_of(prefixes[i]))) {
+            path = slice_after(rest, strlen(prefixes[i]));
+        }
+    }
+    return path;
+}
+
 size_t path_index(struct slice step) {
     enum { HUGE_INDEX = 100000000 };
     size_t index = step.size > 1 && step.data[0] == '0' ? SIZE_MAX : 0;

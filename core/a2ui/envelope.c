@@ -109,14 +109,3 @@ struct jvalue envelope_find_surface_id(struct jvalue message) {
     }
     return jvalue_if(id, J_STRING);
 }
-
-bool is_identifier(struct slice text) {
-    bool fits = text.size > 0;
-    for (size_t i = 0; fits && i < text.size; i++) {
-        unsigned char c = (unsigned char)text.data[i];
-        unsigned char lower = c | 0x20;
-        fits = c > 0x7F || c == '_' || (lower >= 'a' && lower <= 'z') ||
-               (i > 0 && c >= '0' && c <= '9');
-    }
-    return fits;
-}

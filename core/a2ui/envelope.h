@@ -45,8 +45,5 @@ enum dialect envelope_dialect(const struct envelope *envelope, enum operation op
 /* The `surfaceId` of a payload. v0.8 may leave it out, and then means one default surface. */
 struct jvalue envelope_surface_id(struct jvalue surface_id, enum dialect dialect);
 
-/* What 1.0 wants of an id or a name. Anything outside ASCII passes. */
-bool is_identifier(struct slice text);
-
 /* For a broken message: a string `surfaceId` at its top, or one level down. Absent otherwise. */
 struct jvalue envelope_find_surface_id(struct jvalue message);

@@ -7,7 +7,7 @@ enum { ID, ROLE, CONTENT, TOOL_CALLS, KIND, MEMBERS };
 static const char *const member_names[MEMBERS] = {"id", "role", "content", "toolCalls",
                                                   "activityType"};
 
-/* `payload` is absent for tool arguments. */
+/* OP_NONE stands for tool arguments, which create. */
 static void remember(struct a2ui_rules *rules, struct jvalue id, enum operation operation,
                      struct jvalue payload) {
     struct a2ui *a2ui = id.kind == J_STRING ? a2ui_get(rules) : NULL;
@@ -22,9 +22,9 @@ static void remember(struct a2ui_rules *rules, struct jvalue id, enum operation 
                             operation == OP_DELETE_SURFACE ? SURFACE_DELETED : SURFACE_LIVE, 0);
     }
     if (memory && (operation == OP_CREATE_SURFACE || operation == OP_BEGIN_RENDERING ||
-                   operation == OP_DELETE_SURFACE)) {
+                   operation == OP_DELETE_SURFACE || operation == OP_NONE)) {
         struct jvalue catalog_id = jvalue_get(payload, "catalogId");
-        memory->catalog = !jvalue_exists(payload) ? catalog_of_host(a2ui)
+        memory->catalog = operation == OP_NONE ? catalog_of_host(a2ui, payload)
                           : operation == OP_BEGIN_RENDERING && !jvalue_exists(catalog_id)
                               ? catalog_of_0_8(a2ui)
                               : catalog_named(a2ui, catalog_id);
@@ -51,7 +51,7 @@ static void read_calls(struct a2ui_rules *rules, struct jvalue calls, struct buf
         jvalue_pick(jvalue_get(walk.value, "function"), COUNT_OF(names), names, function);
         if (jvalue_is(function[0], RENDER_TOOL)) {
             struct jvalue arguments = a2ui_parse_string(rules, function[1], storage);
-            remember(rules, jvalue_get(arguments, "surfaceId"), OP_CREATE_SURFACE, NO_JVALUE);
+            remember(rules, jvalue_get(arguments, "surfaceId"), OP_NONE, arguments);
         }
     }
 }

@@ -140,7 +140,7 @@ static inline void surface_inherit(struct surface *surface) {
 }
 
 static inline bool is_opaque(const struct definition *definition) {
-    return !definition->type.in_catalog || definition->misshapen;
+    return !definition->type.in_catalog || definition->misshapen || definition->has_misfit;
 }
 
 /* A function below that returns NULL for lack of room has ended the judging of A2UI. */

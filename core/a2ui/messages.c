@@ -63,7 +63,9 @@ static void judge_unknown_catalog_id(const struct spot *spot, struct slice id) {
 static void judge_catalog_id(const struct spot *spot, struct catalog catalog, struct jvalue id,
                              bool is_draft) {
     const struct client_catalog *declared = spot->list->a2ui->declared.client;
-    if (declared && !catalog.client && id.kind == J_STRING &&
+    /* 1.0 mixes catalogs, so a client may have the basic one beside the one that it declares. */
+    bool may_be_mixed = spot->dialect == DIALECT_1_0 && catalog.official;
+    if (declared && !catalog.client && !may_be_mixed && id.kind == J_STRING &&
         spot->list->carrier == CARRIER_ACTIVITY) {
         fault(spot, CHECK_CATALOG_NOT_DECLARED, "/catalogId", text_of(context_of(spot), id),
               "the catalog %s is not the client's; send the id that it declares, %s",
@@ -77,7 +79,7 @@ static void judge_catalog_id(const struct spot *spot, struct catalog catalog, st
     }
 }
 
-/* For data beside the components, which must be an object. */
+/* If it is no object, that has been reported. */
 static void apply_whole_data(const struct spot *spot, struct jvalue data) {
     if (data.kind == J_OBJECT) {
         data_update(spot, SLICE(""), data);
@@ -190,7 +192,7 @@ static void judge_version(struct spot spot, const struct envelope *envelope) {
           "the version beside %s %s; %s", key,
           envelope->version == VERSION_ABSENT     ? "is missing"
           : envelope->version == VERSION_MISSPELT ? "is none that A2UI has"
-                                                  : "does not have it",
+                                                  : "is one without that operation",
           advice[spot.dialect]);
 }
 
@@ -320,12 +322,14 @@ void apply_arguments(struct message_list *list, struct origin origin, struct jva
     jvalue_pick(arguments, MEMBERS, member_names, found);
     spot.surface = surface_get(list, found[SURFACE_ID]);
     if (has_kind(&spot, found, SURFACE_ID, J_STRING) && spot.surface) {
-        struct catalog catalog = catalog_of_host(list->a2ui);
+        struct catalog catalog = catalog_of_host(list->a2ui, arguments);
         bool is_1_0 =
             catalog_is_for_1_0(list->a2ui, catalog) || mentions(arguments, SLICE("\"@path\""));
         spot.dialect = is_1_0 ? DIALECT_1_0 : DIALECT_0_9;
         surface_create(&spot, catalog);
-        apply_whole_data(&spot, found[DATA]);
+        if (found[DATA].kind > J_NULL) {
+            data_update(&spot, SLICE(""), found[DATA]);
+        }
         if (has_kind(&spot, found, COMPONENTS, J_ARRAY)) {
             apply_batch(&spot, found[COMPONENTS]);
         }

@@ -35,9 +35,10 @@ static bool is_slip_for(const struct definition *definition, struct slice name,
     return fits;
 }
 
-static bool can_name_a_type(struct slice name, enum dialect dialect) {
-    return dialect == DIALECT_1_0 ? is_identifier(name) && !slice_is(name, "Surface")
-                                  : name.size && !memchr(name.data, ' ', name.size);
+/* One of v0.9's official examples adds types to the basic catalog. In 1.0, a component from another
+ * catalog names that. */
+static bool may_be_added(struct slice name, enum dialect dialect) {
+    return dialect != DIALECT_1_0 && name.size && !memchr(name.data, ' ', name.size);
 }
 
 static void report_unknown_type(const struct definition *definition, struct element *types,
@@ -59,7 +60,7 @@ static void report_unknown_type(const struct definition *definition, struct elem
         fault(spot, CHECK_COMPONENT_TYPE_UNKNOWN, tail, text,
               "the client's catalog has no type %s%s; use one that it declares",
               show_name(text).text, hint);
-    } else if (was_renamed || !can_name_a_type(text, spot->dialect) ||
+    } else if (was_renamed || !may_be_added(text, spot->dialect) ||
                (nearest.found && is_slip_for(definition, text, nearest.found))) {
         fault(spot, CHECK_COMPONENT_TYPE_UNKNOWN, tail, text,
               "the catalog has no type %s%s; use one that it has", show_name(text).text, hint);
@@ -76,14 +77,45 @@ void judge_type(struct definition *definition, struct catalog catalog, struct jv
     definition->type = catalog_find_type(a2ui, catalog, spot->dialect, name);
     struct element *types =
         definition->type.schema ? NULL : catalog_types(a2ui, catalog, spot->dialect);
-    if (types && element_open(checker_of(definition), types)) {
+    if (map_has_imports(checker_of(definition), types)) {
+        checker_doubt(checker_of(definition), DOUBT_UNKNOWN);
+    } else if (types && element_open(checker_of(definition), types)) {
         report_unknown_type(definition, types, name, "/component");
     }
+}
+
+/* A v0.9 catalog need not say that its types are closed, and CopilotKit's do not, though the
+ * renderer's are. So there only a slip counts, or what the official type lacks too. */
+static bool is_surely_foreign(const struct definition *definition,
+                              const struct schema_misfit *misfit) {
+    const struct element *member = misfit->member;
+    struct a2ui *a2ui = definition->spot.list->a2ui;
+    struct checker *checker = checker_of(definition);
+    const struct component_type *type = &definition->type;
+    if (schema_find(checker, type->schema, K_REQUIRED, member->hash)) {
+        return false;
+    }
+    const struct element *nearest = schema_nearest_property(checker, type->schema, member->key);
+    if (nearest && !element_find(misfit->value, nearest->hash) &&
+        name_is_slip(JVALUE_PREFIX(member->key), JVALUE_PREFIX(nearest->key))) {
+        return true;
+    }
+    struct catalog official = {.official = &official_catalogs[DIALECT_0_9]};
+    return type->in_catalog &&
+           !schema_find(checker,
+                        catalog_find_type(a2ui, official, DIALECT_0_9, type->schema->key).schema,
+                        K_PROPERTIES, member->hash);
 }
 
 static enum check classify(const struct shape *shape, const struct schema_misfit *misfit) {
     const struct definition *definition = shape->context;
     bool is_at_top = misfit->value->depth == 0;
+    bool is_by_closing = is_at_top && misfit->keyword == K_UNEVALUATED_PROPERTIES &&
+                         !schema_get(misfit->schema, K_UNEVALUATED_PROPERTIES);
+    if (is_by_closing && definition->spot.dialect == DIALECT_0_9 &&
+        !is_surely_foreign(definition, misfit)) {
+        return CHECK_COUNT;
+    }
     if (definition->misshapen && !is_at_top && misfit->value->value.kind >= J_ARRAY) {
         return CHECK_COUNT;
     }
@@ -187,6 +219,22 @@ static void keep_link_marks(struct definition *definition) {
     }
 }
 
+static bool speaks_of_other_properties(struct checker *checker, struct element *part,
+                                       void *context) {
+    (void)checker;
+    (void)context;
+    return schema_get(part, K_UNEVALUATED_PROPERTIES) || schema_get(part, K_ADDITIONAL_PROPERTIES);
+}
+
+/* Whether the properties that the type does not list are to be looked at, whatever it says. */
+static bool needs_closing(const struct definition *definition) {
+    enum dialect dialect = definition->spot.dialect;
+    return dialect == DIALECT_1_0 ||
+           (dialect == DIALECT_0_9 && definition->type.is_clients &&
+            !schema_any_part(checker_of(definition), definition->type.schema,
+                             speaks_of_other_properties, NULL));
+}
+
 void judge_properties(struct definition *definition) {
     static const char *const common[] = {"@accessibility", "@checks", "@metadata", "@catalogId"};
     static const size_t common_count[DIALECT_COUNT] = {0, 1, COUNT_OF(common)};
@@ -205,7 +253,7 @@ void judge_properties(struct definition *definition) {
                           .check = CHECK_COMPONENT_PROPERTY_INVALID,
                           .classify = classify,
                           .context = definition,
-                          .is_closed = spot->dialect == DIALECT_1_0};
+                          .is_closed = needs_closing(definition)};
     struct element body;
     if (open_body(definition, &body)) {
         for (size_t i = 0; i < common_count[spot->dialect]; i++) {

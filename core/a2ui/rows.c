@@ -74,9 +74,16 @@ static bool has_room(struct drawer *drawer) {
 static struct jnode look_up(const struct position *at, struct jvalue path) {
     struct drawer *drawer = at->drawer;
     struct slice text = text_of(context_of(&drawer->spot), path);
-    return data_find(drawer->tree, path_is_absolute(text) ? drawer->root : at->scope, text,
-                     at->parent->spot.dialect == DIALECT_0_8)
-        .node;
+    bool is_0_8 = at->parent->spot.dialect == DIALECT_0_8;
+    struct jnode in_item =
+        is_0_8 && at->is_in_template
+            ? data_find(drawer->tree, at->scope, path_in_0_8_item(text), true).node
+            : (struct jnode){0};
+    return jnode_exists(in_item)
+               ? in_item
+               : data_find(drawer->tree, path_is_absolute(text) ? drawer->root : at->scope, text,
+                           is_0_8)
+                     .node;
 }
 
 static bool knows_data_at(const struct position *at, struct jvalue path) {

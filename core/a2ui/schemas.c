@@ -1,5 +1,8 @@
 #include "core/a2ui/schemas.h"
 
+#include "core/base/vector.h"
+#include "core/json_schema/pattern.h"
+
 #define COMMON_TYPES "common_types.json"
 
 static bool has_part(struct slice text, const char *part) {
@@ -94,4 +97,27 @@ struct element *schemas_common(struct schemas *schemas, enum dialect dialect, co
     struct element *root = &schemas->common_types[dialect].root;
     return element_at(&schemas->checker, element_member(&schemas->checker, root, SLICE("$defs")),
                       slice_of(pointer));
+}
+
+bool map_has_imports(struct checker *checker, struct element *map) {
+    const struct element *reference = element_member(checker, map, SLICE("$ref"));
+    const struct element *parts = element_member(checker, map, SLICE("allOf"));
+    return (reference && reference->value.kind == J_STRING) ||
+           (parts && parts->value.kind == J_ARRAY);
+}
+
+bool is_identifier(struct checker *checker, struct jvalue string) {
+    static const char text[] = "\"^[\\\\p{XID_Start}_]\\\\p{XID_Continue}*$\"";
+    static const struct jvalue pattern = {text, sizeof text - 1, J_STRING, false};
+    struct slice name = checker_text(checker, string);
+    for (size_t i = 0; i < name.size; i++) {
+        char lower = (char)(name.data[i] | 0x20);
+        if ((unsigned char)name.data[i] > 0x7F) {
+            return pattern_match(checker, pattern, string) != MISFITS;
+        }
+        if (name.data[i] != '_' && (lower < 'a' || lower > 'z') && !(i && is_digit(name.data[i]))) {
+            return false;
+        }
+    }
+    return name.size > 0;
 }

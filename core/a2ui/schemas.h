@@ -33,3 +33,9 @@ void schemas_fini(struct schemas *schemas);
 struct element *schemas_payload(struct schemas *schemas, enum dialect dialect, const char *key);
 /* `pointer` starts at the common types' $defs, as in "/Checkable". */
 struct element *schemas_common(struct schemas *schemas, enum dialect dialect, const char *pointer);
+
+/* Whether a catalog's map of types or functions takes in others, by $ref or allOf. Accepts NULL. */
+bool map_has_imports(struct checker *checker, struct element *map);
+
+/* Whether a string may be an identifier by Unicode's UAX #31, as 1.0 wants of ids and names. */
+bool is_identifier(struct checker *checker, struct jvalue string);

@@ -11,6 +11,14 @@
 enum { MOST_CATALOG_BYTES = 16 << 20, MOST_SCHEMA_BYTES = 1 << 30 };
 
 static struct schema_flaw flaw_of_map(struct checker *checker, struct element *map) {
+    if (map_has_imports(checker, map)) {
+        struct schema_flaw flaw = {0};
+        FOR_EACH_CHILD(member, map) {
+            bool is_import = jvalue_is(member->key, "$ref") || jvalue_is(member->key, "allOf");
+            flaw = flaw.problem || is_import ? flaw : schema_find_flaw(checker, member);
+        }
+        return flaw;
+    }
     return !map ? (struct schema_flaw){0}
            : map->value.kind != J_OBJECT
                ? (struct schema_flaw){map->value, "must be an object of schemas"}

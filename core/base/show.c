@@ -31,9 +31,18 @@ struct shown show(struct slice text) {
     return shown;
 }
 
-/* Chinese, Japanese and Thai have no spaces, so a run of wide characters counts too. */
+/* Chinese, Japanese and Thai have no spaces, so a run of wide characters counts too. So
+ * does an email address. A pointer never does. */
 static bool reads_like_words(struct slice text) {
     enum { MOST_WIDE_IN_A_NAME = 5 };
+    const char *at_sign = text.size > 1 ? memchr(text.data + 1, '@', text.size - 1) : NULL;
+    if (slice_starts_with(text, SLICE("/"))) {
+        return false;
+    }
+    if (at_sign && memchr(at_sign, '.', (size_t)(text.data + text.size - at_sign)) &&
+        at_sign[-1] != '/') {
+        return true;
+    }
     size_t wide = 0;
     uint32_t last = 0;
     for (struct slice rest = slice_up_to(text, SHOWN_BYTES); rest.size;) {

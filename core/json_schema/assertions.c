@@ -119,6 +119,16 @@ static enum verdict has_unique_items(struct checker *checker, struct element *ar
                                                : UNSURE;
 }
 
+struct jvalue assertion_bound(const struct element *schema, enum keyword keyword) {
+    struct jvalue bound = schema_get(schema, keyword)->value;
+    if (bound.kind != J_BOOLEAN) {
+        return bound;
+    }
+    const struct element *beside =
+        schema_get(schema, keyword == K_EXCLUSIVE_MINIMUM ? K_MINIMUM : K_MAXIMUM);
+    return beside && !jvalue_is_false(bound) ? beside->value : NO_JVALUE;
+}
+
 enum verdict assertion_holds(struct checker *checker, struct element *schema, enum keyword keyword,
                              struct element *value) {
     struct element *operand = schema_get(schema, keyword);
@@ -134,6 +144,8 @@ enum verdict assertion_holds(struct checker *checker, struct element *schema, en
     case K_UNIQUE_ITEMS:
         return jvalue_is_false(operand->value) ? FITS : has_unique_items(checker, value);
     default:
-        return is_within(checker, keyword, operand->value, value);
+        return jvalue_exists(assertion_bound(schema, keyword))
+                   ? is_within(checker, keyword, assertion_bound(schema, keyword), value)
+                   : FITS;
     }
 }

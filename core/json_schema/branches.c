@@ -71,8 +71,13 @@ static int weigh_member(struct checker *checker, struct element *part, struct el
     if (!schema_get(property, keyword)) {
         return SAME_NAME;
     }
-    bool fits = assertion_holds(checker, property, keyword, member) == FITS;
-    return fits ? SAME_CONSTANT : options && options->count > 1 ? SAME_NAME : OTHER_CONSTANT;
+    if (assertion_holds(checker, property, keyword, member) == FITS) {
+        return SAME_CONSTANT;
+    }
+    bool is_slip = !options && member->value.kind == J_STRING &&
+                   name_is_slip(JVALUE_PREFIX(member->value),
+                                JVALUE_PREFIX(schema_get(property, K_CONST)->value));
+    return is_slip ? SAME_CONSTANT / 2 : options && options->count > 1 ? NEAR_NAME : OTHER_CONSTANT;
 }
 
 static int64_t weigh_best(struct checker *checker, struct element *branches,

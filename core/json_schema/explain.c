@@ -1,6 +1,7 @@
 #include "core/json_schema/explain.h"
 
 #include "core/base/nearness.h"
+#include "core/json_schema/assertions.h"
 #include "core/json_schema/branches.h"
 #include "core/json_schema/pattern.h"
 
@@ -404,7 +405,7 @@ struct explanation schema_misfit_explain(struct checker *checker,
         explain_choice(checker, &out, misfit);
     } else if (bounds[misfit->keyword][0]) {
         say(&out, "%s", bounds[misfit->keyword][0]);
-        say_constant(&out, schema_get(misfit->schema, misfit->keyword)->value);
+        say_constant(&out, assertion_bound(misfit->schema, misfit->keyword));
         say(&out, "%s", bounds[misfit->keyword][1]);
     } else {
         explain_value(checker, &out, misfit);

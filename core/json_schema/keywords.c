@@ -106,7 +106,10 @@ bool keyword_has_form(enum keyword keyword, struct jvalue value) {
     case FORM_BOOLEAN:
         return value.kind == J_BOOLEAN;
     case FORM_NUMBER:
-        return value.kind == J_NUMBER;
+        /* Before draft 6, and still from zod, `true` makes the bound beside it exclusive. */
+        return value.kind == J_NUMBER ||
+               (value.kind == J_BOOLEAN &&
+                (keyword == K_EXCLUSIVE_MINIMUM || keyword == K_EXCLUSIVE_MAXIMUM));
     case FORM_ABOVE_ZERO:
         return number > 0 && is_readable(number);
     case FORM_COUNT:

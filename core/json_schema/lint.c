@@ -36,8 +36,11 @@ static struct schema_flaw flaw_of_member(struct checker *checker, struct element
     if (keyword == K_PATTERN && pattern_is_broken(checker, member->value)) {
         return (struct schema_flaw){member->value, broken_pattern};
     }
-    if (keyword == K_REF && slice_starts_with(JVALUE_PREFIX(member->value), SLICE("#/")) &&
-        !member->is_rebased && schema_get(schema, K_REF) && !schema_target(checker, schema) &&
+    /* Some generators refer to a type's properties as if that type were the whole file. */
+    struct slice reference = keyword == K_REF ? JVALUE_PREFIX(member->value) : NO_SLICE;
+    if (slice_starts_with(reference, SLICE("#/")) &&
+        !slice_starts_with(reference, SLICE("#/properties/")) && !member->is_rebased &&
+        schema_get(schema, K_REF) && !schema_target(checker, schema) &&
         schema->keywords->is_resolved) {
         return (struct schema_flaw){member->value, "leads to nothing in this file"};
     }

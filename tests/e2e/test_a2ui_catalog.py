@@ -287,16 +287,17 @@ class Serving(LiveTest):
         self.assertNotIn("INVALID_PROPERTY", run_check(self.save("forged.json", capture)).stdout)
 
     def test_the_admin_port_replays_with_the_catalogs_of_the_route(self):
-        """Redaction changes a string that only the route's catalog demands."""
+        """Redaction keeps a string that only the route's catalog lists."""
         demanding = catalog()
-        demanding["components"]["Price"]["properties"]["amount"] = {"pattern": "^much$"}
+        demanding["components"]["Price"]["properties"]["amount"] = {"const": "much"}
         self.save("strings.json", demanding)
         self.start_with_routes("--record", "all")
         self.judge("much", "/own")
         row, = wait_until(lambda: self.get("exchanges")["exchanges"], "the history")
         self.assertTrue(self.get("conversation", id=row["id"])["messages"])
-        redacted = self.get("capture", id=row["id"], redact="true")["redacted"]
-        self.assertEqual(a2ui_rules(redacted["findingsAdded"]), WRONG)
+        capture = self.get("capture", id=row["id"], redact="true")
+        self.assertEqual(capture["redacted"]["findingsAdded"], [])
+        self.assertRegex(json.dumps(capture), r"amount\W+much")
 
 
 if __name__ == "__main__":

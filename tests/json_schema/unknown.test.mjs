@@ -9,7 +9,7 @@ const MALFORMED = [
   [{ type: ["string", 1] }, /^must be null/],
   [{ enum: [] }, /^must be an array of one value or more$/],
   [{ minimum: "1" }, /^must be a number$/],
-  [{ exclusiveMinimum: true }, /^must be a number$/],
+  [{ exclusiveMinimum: '1' }, /^must be a number$/],
   [{ multipleOf: 0 }, /^must be a number above 0$/],
   [{ minLength: 1.5 }, /^must be a whole number, 0 or more$/],
   [{ maxItems: -1 }, /^must be a whole number/],

@@ -14,6 +14,7 @@ struct a2ui_rules {
     struct context *ctx;
     struct a2ui *state;          /* owned; NULL until some A2UI is met */
     bool may_have_earlier_turns; /* set it before a2ui_on_request() */
+    bool missed_the_request;     /* it may have declared a catalog, or named a surface */
     bool keeps_bare_surfaces;    /* after the stream's end, for drawing.h */
 };
 
@@ -50,6 +51,9 @@ void a2ui_on_activity_delta(struct a2ui_rules *rules, const struct event *event,
 void a2ui_on_activities_cleared(struct a2ui_rules *rules);
 
 /* state.c */
+/* Checking against schemas can cost far more than reading. `argument_bytes` are those held. */
+bool a2ui_may_be_slow(const struct a2ui_rules *rules, const struct event *event,
+                      size_t argument_bytes);
 /* A limit kept us from reading a list of messages, which may have made any surface. */
 void a2ui_on_missed_list(struct a2ui_rules *rules, enum skip_reason reason);
 

@@ -92,7 +92,10 @@ void a2ui_on_bare_payload(struct a2ui_rules *rules, const struct scan_result *sc
 }
 
 static void take_request_item(struct a2ui_rules *rules, struct origin origin, struct jvalue item) {
-    struct a2ui *a2ui = is_client_message(item, true) ? a2ui_get(rules) : NULL;
+    bool is_a2ui = is_client_message(item, true);
+    struct a2ui *a2ui = is_a2ui ? a2ui_get(rules) : NULL;
+    /* The profile 0.x has no A2UI until the response proves to be bare. */
+    rules->missed_the_request |= is_a2ui && !a2ui;
     if (a2ui) {
         a2ui->answers_client_message = true;
         judge_client_request(rules, origin, item);

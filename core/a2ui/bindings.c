@@ -59,10 +59,13 @@ static void visit_property(const struct definition *definition, const struct jwa
     }
 }
 
+bool is_metadata(struct jvalue name) {
+    return jvalue_is(name, "metadata") || jvalue_is(name, "@metadata");
+}
+
 void bindings_visit(const struct definition *definition, binding_visitor *visitor, void *context) {
     for (struct jwalk walk = jwalk_members(definition->body); jwalk_next(&walk);) {
-        if (walk.value.kind >= J_ARRAY && !jvalue_is(walk.key, "metadata") &&
-            !jvalue_is(walk.key, "@metadata")) {
+        if (walk.value.kind >= J_ARRAY && !is_metadata(walk.key)) {
             visit_property(definition, &walk, visitor, context);
         }
     }

@@ -15,5 +15,8 @@ typedef void binding_visitor(void *context, const struct binding *binding);
 
 void bindings_visit(const struct definition *definition, binding_visitor *visitor, void *context);
 
+/* Whether a property holds the host's own data, in which nothing is bound or called. */
+bool is_metadata(struct jvalue name);
+
 /* The path, if the value is a binding as a whole. Absent otherwise. */
 struct jvalue binding_path(struct jvalue value, enum dialect dialect);

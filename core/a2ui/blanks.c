@@ -6,7 +6,7 @@
 #include "core/base/nearness.h"
 
 /* Work is counted in lookups. */
-enum { FREE_WORK = 1024, PATH_BYTES_PER_WORK = 32, ITEMS_SEARCHED_FOR_NAMES = 4 };
+enum { FREE_WORK = 1024, PATH_BYTES_PER_WORK = 32, ITEMS_SEARCHED_FOR_NAMES = 4, MOST_SLIPS = 2 };
 
 enum remedy { NO_REMEDY, MAKE_RELATIVE, MAKE_ABSOLUTE, USE_SLASHES, USE_NEAR_NAME, SEND_AN_OBJECT };
 
@@ -98,6 +98,15 @@ static struct slice after_step(struct slice path, struct slice step) {
     return slice_between(step.data + step.size, path.data + path.size);
 }
 
+/* A finding may quote this. Any other key may be the user's, such as an email address. */
+static bool is_plain_name(struct slice key) {
+    size_t i = 0;
+    while (i < key.size && !strchr("@ ./~\\", key.data[i])) {
+        i++;
+    }
+    return i == key.size;
+}
+
 static void look_for_near_name(struct survey *survey, struct use *use, struct slice path,
                                struct data_place place) {
     struct tree *tree = survey->tree;
@@ -105,8 +114,10 @@ static void look_for_near_name(struct survey *survey, struct use *use, struct sl
     for (size_t i = 0; i < count && !use->remedy && is_sound(survey); i++) {
         struct jnode key = tree_container(tree, place.parent)->children[2 * i];
         struct slice name = tree_text(tree, key);
-        survey->work_left--;
-        if (name_is_slip(place.step, (struct slice){name.data + 1, name.size - 2}) &&
+        name = (struct slice){name.data + 1, name.size - 2};
+        survey->work_left -= 1 + (int64_t)(name_distance_work(place.step, name, MOST_SLIPS + 1) /
+                                           PATH_BYTES_PER_WORK);
+        if (name_is_slip(place.step, name) && is_plain_name(name) &&
             would_serve(survey, use, data_item(tree, place.parent, i),
                         after_step(path, place.step))) {
             propose(use, USE_NEAR_NAME, path, place.step);
@@ -293,12 +304,14 @@ static void note_path(struct survey *survey, enum path_kind kind, struct slice p
 }
 
 static void note_input(void *context, const struct binding *binding) {
-    enum { MOST_STEPS = 16 };
+
     struct survey *survey = context;
     struct slice path = binding->is_input ? text_of(survey->ctx, binding->path) : NO_SLICE;
     struct path_walk walk;
     path_begin(&walk, path, false);
-    for (size_t steps = 0; steps < MOST_STEPS && path_next(&walk); steps++) {
+    for (size_t steps = 0; steps < MOST_PATH_STEPS && is_sound(survey) && path_next(&walk);
+         steps++) {
+        survey->work_left -= (walk.rest.data - path.data) / PATH_BYTES_PER_WORK;
         note_path(survey, PATH_OF_INPUT, slice_between(path.data, walk.rest.data));
     }
 }
@@ -400,7 +413,9 @@ static void run_survey(struct survey *survey) {
                 note_paths(survey);
             }
             has_noted_paths = true;
-            report_use(survey, use);
+            if (is_sound(survey)) {
+                report_use(survey, use);
+            }
         }
     }
 }
@@ -412,8 +427,9 @@ void judge_blanks(const struct graph *graph) {
         !config_has_symptoms(a2ui->ctx->config)) {
         return;
     }
-    struct buffer empty =
-        buffer_on_account(&a2ui->ctx->account, limit_of(a2ui->ctx, AGUI_LIMIT_A2UI_BYTES));
+    /* Its three lists share the room that the components leave. */
+    size_t room = limit_of(a2ui->ctx, AGUI_LIMIT_A2UI_BYTES) - a2ui->used_bytes;
+    struct buffer empty = buffer_on_account(&a2ui->ctx->account, room / 3);
     struct survey survey = {.graph = graph,
                             .ctx = a2ui->ctx,
                             .tree = &contents->data.tree,
@@ -426,7 +442,11 @@ void judge_blanks(const struct graph *graph) {
         run_survey(&survey);
     }
     if (!jnode_exists(survey.root) || !is_sound(&survey)) {
-        a2ui_skip_data(a2ui, survey.work_left < 0 ? TREE_TOO_COSTLY : TREE_TOO_LARGE);
+        enum tree_status status =
+            contents->data_status ? contents->data_status : survey.tree->status;
+        a2ui_skip_data(a2ui, status                 ? status
+                             : survey.work_left < 0 ? TREE_TOO_COSTLY
+                                                    : TREE_TOO_LARGE);
     }
     buffer_fini(&survey.uses);
     buffer_fini(&survey.scopes);

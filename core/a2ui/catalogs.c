@@ -83,8 +83,9 @@ bool catalog_is_for_1_0(struct a2ui *a2ui, struct catalog catalog) {
 /* From v0.9 on a type's schema describes the whole component, and so has `component`. */
 static bool describes_flat_components(struct a2ui *a2ui, struct element *types) {
     struct checker *checker = &a2ui->schemas.checker;
-    struct element *first = element_open(checker, types) ? element_next(types, NULL) : NULL;
-    return schema_find(checker, first, K_PROPERTIES, hash_of_name(checker, SLICE("component")));
+    struct element *last =
+        element_open(checker, types) && types->count ? &types->children[types->count - 1] : NULL;
+    return schema_find(checker, last, K_PROPERTIES, hash_of_name(checker, SLICE("component")));
 }
 
 struct element *catalog_types(struct a2ui *a2ui, struct catalog catalog, enum dialect dialect) {

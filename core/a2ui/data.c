@@ -5,8 +5,9 @@
 
 enum { RENDERERS_HIGHEST_INDEX = 10000 };
 /* Each bounds what a short message can cost. */
-enum { MOST_STEPS = 64, WIDEST_GAP = 256, LONGEST_ENTRY_PATH = 1024, MOST_ENTRY_DEPTH = 16 };
-enum { LEAST_WASTE_BYTES = 4096 };
+enum { WIDEST_GAP = 256, LONGEST_ENTRY_PATH = 1024, MOST_ENTRY_DEPTH = 16 };
+/* Well above what opening the longest path wastes, or each update would compact the tree. */
+enum { LEAST_WASTE_BYTES = 64 * 1024 };
 
 struct update {
     struct tree *tree;
@@ -83,8 +84,8 @@ static void set_below(struct update *update, struct jnode *root, struct slice pa
     struct path_walk walk;
     path_begin(&walk, path, update->is_0_8);
     for (size_t steps = 0; slot && path_next(&walk); steps++) {
-        bool goes_on = steps < MOST_STEPS ? make_container(update, slot, walk.step)
-                                          : tree_fail(tree, TREE_TOO_DEEP);
+        bool goes_on = steps < MOST_PATH_STEPS ? make_container(update, slot, walk.step)
+                                               : tree_fail(tree, TREE_TOO_DEEP);
         parent = *slot;
         slot = goes_on ? slot_at(update, parent, walk.step) : NULL;
     }
@@ -135,10 +136,16 @@ static const char *set(const struct spot *spot, struct slice path, struct jvalue
     if (tree->status != TREE_OK) {
         contents->data_status = tree->status;
         document_forget(data);
-    } else if (tree->waste_bytes > LEAST_WASTE_BYTES && tree->waste_bytes > tree->bytes / 3) {
+    } else if (tree->waste_bytes > tree->bytes / 3 && (tree->waste_bytes > LEAST_WASTE_BYTES ||
+                                                       tree->waste_bytes > budget->max_bytes / 8)) {
         contents->data_status = document_compact(data);
     }
     return update.refusal;
+}
+
+static void lose(const struct spot *spot, enum tree_status status) {
+    spot->surface->contents.data_status = status;
+    document_forget(&spot->surface->contents.data);
 }
 
 static void note_limit(const struct spot *spot) {
@@ -184,7 +191,9 @@ static void set_entry(const struct spot *spot, struct slice path, struct jvalue 
     if (start.size && (start.data[0] == '[' || start.data[0] == '{')) {
         struct slice text = jvalue_text(value, &storage);
         struct jvalue parsed = text.data ? scan_json(text, SCAN_MAX_DEPTH).value : NO_JVALUE;
-        spot->surface->contents.data_is_doubtful |= !text.data;
+        if (!text.data) {
+            lose(spot, TREE_NO_MEMORY);
+        }
         value = jvalue_exists(parsed) ? parsed : value;
     }
     spot->surface->contents.data_is_doubtful |= set(spot, path, value) != NULL;
@@ -206,8 +215,7 @@ static void set_entries(const struct spot *spot, struct entry_path *path, struct
         }
         if (path->depth == MOST_ENTRY_DEPTH ||
             !entry_path_push(path, text_of(context_of(spot), found[KEY]))) {
-            contents->data_status = TREE_TOO_DEEP;
-            document_forget(&contents->data);
+            lose(spot, TREE_TOO_DEEP);
         } else if (found[KEY].kind == J_STRING && found[MAP].kind == J_ARRAY) {
             path->depth++;
             set_entries(spot, path, found[MAP]);
@@ -227,7 +235,7 @@ void data_update_entries(const struct spot *spot, struct slice path, struct jval
     if (entry_path_push(&whole, path)) {
         set_entries(spot, &whole, entries);
     } else {
-        spot->surface->contents.data_is_doubtful = true;
+        lose(spot, TREE_TOO_DEEP);
     }
     note_limit(spot);
 }

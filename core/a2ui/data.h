@@ -3,6 +3,8 @@
 
 #include "core/a2ui/list.h"
 
+enum { MOST_PATH_STEPS = 64 };
+
 /* The steps of a path. The renderer passes over empty ones, and v0.8 also splits at dots. */
 struct path_walk {
     struct slice rest;

@@ -10,15 +10,7 @@ static struct slice unescape(struct path_walk *walk, struct slice step) {
     if (step.size > sizeof walk->storage || !memchr(step.data, '~', step.size)) {
         return step;
     }
-    size_t size = 0;
-    for (size_t i = 0; i < step.size; i++) {
-        char c = step.data[i];
-        if (c == '~' && !pointer_has_stray_tilde(slice_up_to(slice_after(step, i), 2))) {
-            c = step.data[++i] == '0' ? '~' : '/';
-        }
-        walk->storage[size++] = c;
-    }
-    return (struct slice){walk->storage, size};
+    return pointer_unescape(step, walk->storage);
 }
 
 bool path_next(struct path_walk *walk) {

@@ -90,8 +90,14 @@ size_t spot_name_ids(const struct spot *spot, char text[IDS_CAPACITY]) {
     return 0;
 }
 
-static struct site site_of(const struct place *place, const struct pointer *pointer) {
-    return site_at(place, pointer->text[0] ? pointer->text : NULL);
+/* A request that was not read may have declared another catalog under the same id. */
+static struct site site_of(const struct a2ui *a2ui, enum check check, const struct place *place,
+                           const struct pointer *pointer, bool lowered) {
+    enum rule rule = catalog_checks[check].rule->index;
+    bool rests_on_catalog = rule == RULE_UNKNOWN_COMPONENT || rule == RULE_MISSING_PROPERTY ||
+                            rule == RULE_INVALID_PROPERTY;
+    return info_if(lowered || (rests_on_catalog && a2ui->missed_the_request),
+                   site_at(place, pointer->text[0] ? pointer->text : NULL));
 }
 
 static void hold(const struct spot *spot, const struct held_fault *fault, const char *message) {
@@ -126,7 +132,8 @@ void fault(const struct spot *spot, enum check check, const char *tail, struct s
     } else if (spot->list->carrier == CARRIER_REQUEST) {
         report(a2ui->ctx, check, once_recognised(in_request(pointer.text)), "%s", message);
     } else {
-        report(a2ui->ctx, check, site_of(&spot->origin.place, &pointer), "%s", message);
+        report(a2ui->ctx, check, site_of(a2ui, check, &spot->origin.place, &pointer, false), "%s",
+               message);
     }
 }
 
@@ -136,7 +143,7 @@ void faults_release(struct a2ui *a2ui, const struct render_attempt *attempt, boo
         /* The user never sees what was retried. */
         bool is_void = lowered && catalog_checks[held->check].rule->is_symptom;
         if (!is_void && note_if_new(a2ui, cause_probe(a2ui, &held->cause, NULL))) {
-            struct site site = info_if(lowered, site_of(&held->place, &held->pointer));
+            struct site site = site_of(a2ui, held->check, &held->place, &held->pointer, lowered);
             report(a2ui->ctx, held->check,
                    about(subject_keep_tool(a2ui->ctx, SLICE(RENDER_TOOL)), site), "%s",
                    held->message);

@@ -3,9 +3,9 @@
 #include "core/a2ui/bindings.h"
 #include "core/a2ui/shapes.h"
 #include "core/base/nearness.h"
+#include "core/json_schema/branches.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { FUNCTION_WORK = 32 };
 
@@ -50,29 +50,41 @@ static struct jvalue name_of(struct checker *checker, const struct element *func
     return functions->value.kind == J_OBJECT ? function->key : value_at(checker, function, "/name");
 }
 
-/* The function that has the name, or with `distance` above 1, the nearest below that. */
-static struct element *function_near(struct checker *checker, struct element *functions,
-                                     struct slice name, size_t distance) {
-    struct element *found = NULL;
-    bool is_exact = distance == 1;
-    if (is_exact && functions->value.kind == J_OBJECT) {
+static bool open_functions(struct checker *checker, struct element *functions) {
+    return element_open(checker, functions) &&
+           checker_spend(checker, FUNCTION_WORK * functions->count);
+}
+
+static struct element *function_named(struct checker *checker, struct element *functions,
+                                      struct slice name) {
+    if (functions->value.kind == J_OBJECT) {
         return element_member(checker, functions, name);
     }
-    if (!element_open(checker, functions) ||
-        !checker_spend(checker, FUNCTION_WORK * functions->count)) {
-        return NULL;
-    }
-    FOR_EACH_CHILD(function, functions) {
-        struct slice own = JVALUE_PREFIX(name_of(checker, functions, function));
-        size_t apart = !own.data  ? distance
-                       : is_exact ? !slice_equal(own, name)
-                                  : name_distance(name, own, distance);
-        if (apart < distance) {
-            found = function;
-            distance = apart;
+    if (open_functions(checker, functions)) {
+        FOR_EACH_CHILD(function, functions) {
+            struct slice own = JVALUE_PREFIX(name_of(checker, functions, function));
+            if (own.data && slice_equal(own, name)) {
+                return function;
+            }
         }
     }
-    return found;
+    return NULL;
+}
+
+/* Absent if none is near. */
+static struct jvalue nearest_function(struct checker *checker, struct element *functions,
+                                      struct slice name) {
+    struct nearest nearest = {NULL, near_limit(name)};
+    if (functions->value.kind == J_OBJECT) {
+        nearest_among(checker, &nearest, functions, name);
+        return nearest.found ? nearest.found->key : NO_JVALUE;
+    }
+    FOR_EACH_CHILD(function, functions) {
+        struct element *own = element_member(checker, function, SLICE("name"));
+        nearest_among(checker, &nearest, &(struct element){.children = own, .count = own != NULL},
+                      name);
+    }
+    return nearest.found ? nearest.found->value : NO_JVALUE;
 }
 
 static void report_call(struct walker *walker, struct jvalue place, struct jvalue name,
@@ -87,13 +99,14 @@ static void report_call(struct walker *walker, struct jvalue place, struct jvalu
 
 static void report_unknown_function(struct walker *walker, struct element *functions,
                                     struct jvalue name) {
-    struct slice text = JVALUE_PREFIX(name);
-    struct element *nearest =
-        function_near(walker->checker, functions, text, near_limit(text) + (near_limit(text) == 1));
+    if (walker->checker->work_left < 0) {
+        return;
+    }
+    struct jvalue nearest = nearest_function(walker->checker, functions, JVALUE_PREFIX(name));
     char complaint[sizeof(struct shown) + 64];
     snprintf(complaint, sizeof complaint, "is not in the catalog; %s%s",
-             nearest ? "the nearest is " : "call one that it has",
-             nearest ? jvalue_show(name_of(walker->checker, functions, nearest)).text : "");
+             jvalue_exists(nearest) ? "the nearest is " : "call one that it has",
+             jvalue_exists(nearest) ? jvalue_show(nearest).text : "");
     report_call(walker, name, name, complaint);
 }
 
@@ -165,7 +178,7 @@ static void judge_call(struct walker *walker, struct element *call, struct jvalu
     struct element *function =
         dialect == DIALECT_1_0 && jvalue_is(name, "@index")
             ? schemas_common(&walker->a2ui->schemas, dialect, "/IndexSystemFunction")
-        : functions ? function_near(walker->checker, functions, JVALUE_PREFIX(name), 1)
+        : functions ? function_named(walker->checker, functions, JVALUE_PREFIX(name))
                     : NULL;
     /* In v0.9 a client's own object may have a member that happens to be named `call`. */
     bool is_call = dialect == DIALECT_1_0 || mark >= IS_CALL;
@@ -205,9 +218,14 @@ static void judge_reserved_keys(struct walker *walker, const struct element *obj
 
 static void walk(struct walker *walker, struct element *value, struct mark_range marks);
 
+static bool may_hold_call(const struct walker *walker, struct jvalue value) {
+    return mentions(value, walker->sought) || mentions(value, SLICE("\\u00"));
+}
+
 static void walk_children(struct walker *walker, struct element *parent, struct mark_range marks) {
     FOR_EACH_CHILD(child, parent) {
-        if (child->value.kind >= J_ARRAY && mentions(child->value, walker->sought) &&
+        if (child->value.kind >= J_ARRAY && may_hold_call(walker, child->value) &&
+            !(child->depth == 1 && is_metadata(child->key)) &&
             !jvalue_exists(binding_path(child->value, walker->definition->spot.dialect))) {
             walk(walker, child, marks);
             element_close(walker->checker, child);
@@ -247,7 +265,7 @@ void judge_calls(const struct definition *definition) {
                             .has_misfit = definition->has_misfit};
     struct element body = element_of(definition->body);
     if (definition->type.schema && !spot_is_history(&definition->spot) &&
-        mentions(body.value, walker.sought) && element_open(walker.checker, &body)) {
+        may_hold_call(&walker, body.value) && element_open(walker.checker, &body)) {
         walk_children(&walker, &body, (struct mark_range){0, checker_mark_count(walker.checker)});
     }
     element_close(walker.checker, &body);

@@ -36,6 +36,7 @@ struct definition {
     struct component_type type;
     bool misshapen;
     bool has_misfit;            /* against its type's schema */
+    bool is_unsure;             /* a limit cut that check short */
     bool is_typed;              /* in v0.8 that waits for beginRendering, which names the catalog */
     struct buffer marked_links; /* of struct jvalue: where the client's catalog expects ids */
     struct jvalue json;         /* these three are in `text` */
@@ -140,7 +141,8 @@ static inline void surface_inherit(struct surface *surface) {
 }
 
 static inline bool is_opaque(const struct definition *definition) {
-    return !definition->type.in_catalog || definition->misshapen || definition->has_misfit;
+    return !definition->type.in_catalog || definition->misshapen || definition->has_misfit ||
+           definition->is_unsure;
 }
 
 /* A function below that returns NULL for lack of room has ended the judging of A2UI. */
@@ -186,7 +188,8 @@ void marks_sort(struct checker *checker, size_t first);
 void judge_calls(const struct definition *definition);
 
 /* payloads.c */
-void judge_payload_members(const struct spot *spot, struct jvalue payload);
+/* Returns whether they fit. */
+bool judge_payload_members(const struct spot *spot, struct jvalue payload);
 void judge_theme(const struct spot *spot, struct jvalue theme);
 /* What v0.8 has around a component's properties. */
 void judge_wrapper(const struct definition *definition);

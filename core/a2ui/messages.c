@@ -226,7 +226,11 @@ static void take_operation(struct spot spot, const struct envelope *envelope,
         if (jvalue_exists(envelope->other_key)) {
             judge_outer_keys(spot, message);
         }
-        judge_payload_members(&spot, payload);
+        bool is_data =
+            spot.operation == OP_UPDATE_DATA_MODEL || spot.operation == OP_DATA_MODEL_UPDATE;
+        if (!judge_payload_members(&spot, payload) && is_data) {
+            spot.surface->contents.data_is_doubtful = true;
+        }
     }
     apply_operation(&spot, found, envelope->is_draft || envelope->version != VERSION_KNOWN);
 }

@@ -15,12 +15,13 @@ static enum check classify(const struct shape *shape, const struct schema_misfit
                                                                                : shape->check;
 }
 
-void judge_payload_members(const struct spot *spot, struct jvalue payload) {
+bool judge_payload_members(const struct spot *spot, struct jvalue payload) {
     struct a2ui *a2ui = spot->list->a2ui;
     struct checker *checker = &a2ui->schemas.checker;
     const char *key = operation_keys[spot->operation];
+    bool fits = true;
     if (spot_is_history(spot)) {
-        return;
+        return fits;
     }
     checker_earn(checker, payload.size);
     struct element *schema = schemas_payload(&a2ui->schemas, spot->dialect, key);
@@ -35,10 +36,11 @@ void judge_payload_members(const struct spot *spot, struct jvalue payload) {
                               .owner = key,
                               .check = CHECK_OPERATION_IRREGULAR,
                               .classify = classify};
-        shape_check_element(&shape, schema, &members);
+        fits = shape_check_element(&shape, schema, &members);
     }
     element_close(checker, &members);
     a2ui_settle_doubts(a2ui);
+    return fits;
 }
 
 void judge_theme(const struct spot *spot, struct jvalue theme) {
@@ -47,6 +49,7 @@ void judge_theme(const struct spot *spot, struct jvalue theme) {
     if (theme.kind != J_OBJECT || spot->dialect == DIALECT_1_0) {
         return;
     }
+    checker_earn(&a2ui->schemas.checker, theme.size);
     struct properties_schema storage;
     struct shape shape = {.spot = spot,
                           .whole = theme,

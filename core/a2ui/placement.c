@@ -7,16 +7,16 @@ static struct element *list_of(const struct component *component, const char *ke
     struct element *list = definition->type.is_clients
                                ? element_member(checker, definition->type.schema, slice_of(keyword))
                                : NULL;
-    return list && jvalue_has_items(list->value) && element_open_as_set(checker, list) ? list
-                                                                                       : NULL;
+    bool is_list = list && list->value.kind == J_ARRAY && checker->work_left >= 0;
+    return is_list && element_open_as_set(checker, list) && list->count ? list : NULL;
 }
 
 static void judge_place(const struct component *component, const struct element *allowed,
-                        struct jvalue type, const char *wording) {
+                        const struct element *type, const char *wording) {
     const struct spot *spot = &component->definition->spot;
-    struct slice name = JVALUE_PREFIX(type);
-    if (!allowed ||
-        element_find(allowed, hash_of_value(&spot->list->a2ui->schemas.checker, type))) {
+    struct slice name = slice_up_to(JVALUE_PREFIX(type->key), SHOWN_BYTES + 1);
+    if (!allowed || element_find(allowed, type->hash) ||
+        !fault_is_new(spot, CHECK_COMPONENT_MISPLACED, name)) {
         return;
     }
     struct name_list names = {0};
@@ -31,14 +31,16 @@ static void judge_place(const struct component *component, const struct element 
 }
 
 void judge_placement(const struct graph *graph) {
-    static const struct jvalue surface = {"\"Surface\"", sizeof "\"Surface\"" - 1, J_STRING, true};
+    static const struct jvalue top = {"\"Surface\"", sizeof "\"Surface\"" - 1, J_STRING, true};
     struct a2ui *a2ui = graph->contents->last_batch.list->a2ui;
     if (!a2ui->catalogs.count) {
         return;
     }
     checker_earn(&a2ui->schemas.checker, graph->contents->bytes);
+    struct element surface = {.key = top,
+                              .hash = hash_of_name(&a2ui->schemas.checker, jvalue_inside(top))};
     if (graph->root) {
-        judge_place(graph->root, list_of(graph->root, "allowedParents"), surface, "stand in");
+        judge_place(graph->root, list_of(graph->root, "allowedParents"), &surface, "stand in");
     }
     FOR_EACH_COMPONENT(parent, graph->contents) {
         const struct element *own = parent->definition->type.schema;
@@ -47,9 +49,8 @@ void judge_placement(const struct graph *graph) {
             const struct edge *edge = edge_at(graph, i);
             const struct element *inner = edge->child->definition->type.schema;
             if (edge->link.kind != LINK_SOFT && inner) {
-                judge_place(parent, allowed_children, inner->key, "hold");
-                judge_place(edge->child, list_of(edge->child, "allowedParents"), own->key,
-                            "stand in");
+                judge_place(parent, allowed_children, inner, "hold");
+                judge_place(edge->child, list_of(edge->child, "allowedParents"), own, "stand in");
             }
         }
     }

@@ -42,7 +42,8 @@ static bool may_be_added(struct slice name, enum dialect dialect) {
 }
 
 static void report_unknown_type(const struct definition *definition, struct element *types,
-                                struct jvalue name, const char *tail) {
+                                struct jvalue name) {
+    const char *tail = "/component";
     const struct spot *spot = &definition->spot;
     struct slice text = JVALUE_PREFIX(name);
     struct nearest nearest = {NULL, near_limit(text)};
@@ -80,7 +81,7 @@ void judge_type(struct definition *definition, struct catalog catalog, struct jv
     if (map_has_imports(checker_of(definition), types)) {
         checker_doubt(checker_of(definition), DOUBT_UNKNOWN);
     } else if (types && element_open(checker_of(definition), types)) {
-        report_unknown_type(definition, types, name, "/component");
+        report_unknown_type(definition, types, name);
     }
 }
 
@@ -262,6 +263,7 @@ void judge_properties(struct definition *definition) {
         definition->has_misfit |= !shape_check_element(&shape, definition->type.schema, &body);
     }
     element_close(checker, &body);
+    definition->is_unsure = checker->doubts != 0;
     marks_sort(checker, 0);
     if (definition->type.is_clients) {
         keep_link_marks(definition);

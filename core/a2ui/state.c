@@ -21,6 +21,7 @@ static void init(struct a2ui *a2ui, const struct a2ui_rules *rules) {
     struct context *ctx = a2ui->ctx = rules->ctx;
     size_t max_bytes = limit_of(ctx, AGUI_LIMIT_A2UI_BYTES);
     a2ui->may_have_earlier_turns = rules->may_have_earlier_turns;
+    a2ui->missed_the_request = rules->missed_the_request;
     a2ui->locating_credit_bytes = FREE_LOCATING_BYTES;
     a2ui->data_budget = (struct tree_budget){.max_bytes = max_bytes,
                                              .max_depth = limit_of(ctx, AGUI_LIMIT_STATE_DEPTH),
@@ -42,6 +43,20 @@ struct a2ui *a2ui_get(struct a2ui_rules *rules) {
         init(rules->state, rules);
     }
     return rules->state;
+}
+
+bool a2ui_may_be_slow(const struct a2ui_rules *rules, const struct event *event,
+                      size_t argument_bytes) {
+    enum { QUICK_PAYLOAD_BYTES = 8 * 1024, QUICK_HELD_BYTES = 64 * 1024 };
+    const struct a2ui *a2ui = rules->state;
+    if (a2ui && (a2ui->used_bytes - a2ui->bytes + a2ui->data_budget.used_bytes > QUICK_HELD_BYTES ||
+                 (argument_bytes > QUICK_PAYLOAD_BYTES && !STAILQ_EMPTY(&a2ui->run.attempts)))) {
+        return true;
+    }
+    return event->scan.value.size > QUICK_PAYLOAD_BYTES &&
+           (!event->type ||
+            ((event->type == EVENT_ACTIVITY_SNAPSHOT || event->type == EVENT_TOOL_CALL_RESULT) &&
+             mentions(event->scan.value, SLICE("a2ui"))));
 }
 
 void a2ui_on_missed_list(struct a2ui_rules *rules, enum skip_reason reason) {
@@ -75,7 +90,12 @@ void a2ui_skip_data(struct a2ui *a2ui, enum tree_status status) {
 
 struct pointer a2ui_locate(struct a2ui *a2ui, struct jvalue whole, struct jvalue value) {
     uintptr_t offset = (uintptr_t)value.start - (uintptr_t)whole.start;
-    if (!lies_in(value, whole) || (int64_t)offset > a2ui->locating_credit_bytes) {
+    if (!lies_in(value, whole)) {
+        return (struct pointer){0};
+    }
+    if ((int64_t)offset > a2ui->locating_credit_bytes) {
+        /* Faults are told apart by their places, so some will now be taken for repeats. */
+        skip_part_of(a2ui->ctx, SKIP_A2UI_WORK, NEED_SURFACES);
         return (struct pointer){0};
     }
     a2ui->locating_credit_bytes -= (int64_t)offset;

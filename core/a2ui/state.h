@@ -57,6 +57,7 @@ struct a2ui {
     uint64_t serials;
     int64_t judged_from; /* what earlier events carried is history */
     bool missed_a_list;
+    bool missed_the_request;
     bool answers_client_message; /* the request was nothing else */
     bool may_have_earlier_turns;
     int64_t patch_credit_bytes; /* bounds the work of applying patched lists; see activities.c */

@@ -138,7 +138,8 @@ static void judge_absent_surface(const struct spot *spot) {
         verdict.why = "an earlier message deleted it";
     } else if (spot->list->carrier != CARRIER_BARE) {
         verdict = weigh_history(spot);
-    } else if (spot->list->a2ui->answers_client_message && memory_if_live(spot)) {
+    } else if (spot->list->a2ui->missed_the_request ||
+               (spot->list->a2ui->answers_client_message && memory_if_live(spot))) {
         verdict.why = NULL;
     }
     if (verdict.why) {

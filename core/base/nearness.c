@@ -27,7 +27,7 @@ static bool differ_in_size(struct slice a, struct slice b, size_t limit) {
 
 size_t name_distance_work(struct slice a, struct slice b, size_t limit) {
     size_t side = smaller(b.size, MAX_COMPARED_BYTES);
-    return differ_in_size(a, b, limit) ? 0 : side * side / 2;
+    return differ_in_size(a, b, limit) ? 0 : 3 * limit * side;
 }
 
 size_t name_distance(struct slice a, struct slice b, size_t limit) {
@@ -43,16 +43,20 @@ size_t name_distance(struct slice a, struct slice b, size_t limit) {
     if (b.size > MAX_COMPARED_BYTES) {
         return limit;
     }
-    /* The last three rows of the table of distances between their beginnings. */
-    uint8_t rows[3][MAX_COMPARED_BYTES + 1] = {0};
+    /* The last three rows of the table of distances between their beginnings. Far from its diagonal
+     * no distance is below the limit, so only a band of it is worked out. */
+    uint8_t rows[3][MAX_COMPARED_BYTES + 2] = {0};
     for (size_t j = 0; j <= b.size; j++) {
         rows[0][j] = (uint8_t)j;
     }
     for (size_t i = 1; i <= a.size; i++) {
         uint8_t *row = rows[i % 3];
         const uint8_t *above = rows[(i + 2) % 3];
-        size_t least = row[0] = (uint8_t)i;
-        for (size_t j = 1; j <= b.size; j++) {
+        size_t first = i >= limit ? i - limit + 1 : 1;
+        size_t last = smaller(b.size, i + limit - 1);
+        size_t least = row[first - 1] = (uint8_t)smaller(i, limit);
+        row[last + 1] = (uint8_t)limit;
+        for (size_t j = first; j <= last; j++) {
             size_t best = above[j - 1] + (size_t)(folded(a.data[i - 1]) != folded(b.data[j - 1]));
             best = smaller(best, smaller(above[j], row[j - 1]) + 1);
             best = is_swapped(a, i, b, j) ? smaller(best, rows[(i + 1) % 3][j - 2] + 1U) : best;

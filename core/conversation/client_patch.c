@@ -33,16 +33,7 @@ struct target {
 };
 
 static struct slice unescape_in_place(struct slice token) {
-    char *text = (char *)token.data;
-    size_t size = 0;
-    for (size_t i = 0; i < token.size; i++) {
-        char c = text[i];
-        if (c == '~') {
-            c = text[++i] == '0' ? '~' : '/';
-        }
-        text[size++] = c;
-    }
-    return (struct slice){text, size};
+    return pointer_unescape(token, (char *)token.data);
 }
 
 static bool find_item(const struct container *array, struct target *target) {

@@ -28,6 +28,7 @@ bool event_may_be_slow(const agui_validator *v, const struct event *event) {
     }
     /* This goes by fields and not by type, since a misspelt type is read as what was meant. */
     return holds_much(v) ||
+           a2ui_may_be_slow(&v->groups.a2ui, event, v->groups.content.held_bytes) ||
            (event_is_object(event) &&
             (patch_may_be_slow(v, event_field(event, FIELD_DELTA), false) ||
              patch_may_be_slow(v, event_field(event, FIELD_PATCH), v->groups.a2ui.state != NULL)));

@@ -25,6 +25,7 @@ static void mark_unread(agui_validator *v, enum skip_reason reason) {
     v->request.unread_thread = peek_thread(v);
     v->request.stage = REQUEST_UNREAD;
     v->request.why_unread = reason;
+    v->groups.a2ui.missed_the_request = true;
 }
 
 void request_lose(agui_validator *v, enum skip_reason reason) {

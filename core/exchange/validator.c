@@ -74,6 +74,7 @@ bool agui_validator_use_budget(agui_validator *validator, agui_budget *budget) {
         return true;
     }
     validator->request.stage = REQUEST_UNREAD;
+    validator->groups.a2ui.missed_the_request = true;
     request_doubt_if_unread(validator);
     skip_everything(&validator->ctx, SKIP_NO_MEMORY);
     request_close(validator);

@@ -1,5 +1,7 @@
 #include "core/json/patch.h"
 
+#include "core/json/pointer.h"
+
 struct patch_step patch_read_step(struct jvalue item) {
     static const char *const members[] = {"op", "path", "from", "value"};
     static const char *const ops[] = {"add", "remove", "replace", "move", "copy", "test"};
@@ -101,14 +103,7 @@ static struct slice unescape_token(struct slice token, struct buffer *out) {
     if (!buffer_reserve(out, token.size)) {
         return NO_SLICE;
     }
-    for (size_t i = 0; i < token.size; i++) {
-        char c = token.data[i];
-        if (c == '~') {
-            c = token.data[++i] == '0' ? '~' : '/';
-        }
-        out->data[out->size++] = c;
-    }
-    return buffer_slice(out);
+    return pointer_unescape(token, out->data);
 }
 
 /* SIZE_MAX if the token names no place from 0 to `length`. */

@@ -64,3 +64,15 @@ struct pointer pointer_format(const char *format, ...) {
     pointer.size = strlen(pointer.text);
     return pointer;
 }
+
+struct slice pointer_unescape(struct slice step, char *out) {
+    size_t size = 0;
+    for (size_t i = 0; i < step.size; i++) {
+        char c = step.data[i];
+        if (c == '~' && i + 1 < step.size && (step.data[i + 1] == '0' || step.data[i + 1] == '1')) {
+            c = step.data[++i] == '0' ? '~' : '/';
+        }
+        out[size++] = c;
+    }
+    return (struct slice){out, size};
+}

@@ -7,6 +7,9 @@
 bool pointer_has_stray_tilde(struct slice text);
 bool pointer_is_valid(struct slice text);
 
+/* Writes a step without its escapes to `out`, which has room for it and may be the step itself. */
+struct slice pointer_unescape(struct slice step, char *out);
+
 enum { POINTER_CAPACITY = 256 };
 
 /* NUL-terminated valid UTF-8. A step that does not fit is cut short. Zeroed, it is the root. */

@@ -355,6 +355,29 @@ START_TEST(templates_that_multiply_end_in_a_skip)
 }
 END_TEST
 
+/* Each comparison of two long names costs as much as many lookups. */
+START_TEST(the_search_for_near_names_is_paid_for)
+{
+    enum { NAMES = 200 };
+    struct trial trial;
+    trial_begin(&trial, 0);
+    send(&trial, CREATE);
+    send(&trial, BATCH("{'id':'root','component':'Any','links':'all'}"));
+    struct buffer bindings = buffer_with_limit(SIZE_MAX);
+    for (int i = 0; i < NAMES; i++) {
+        char binding[96];
+        send(&trial, DATA("/x%060d", "1"), i);
+        snprintf(binding, sizeof binding, "{'@path':'/y%060d'},", NAMES + i);
+        buffer_append(&bindings, slice_of(binding));
+    }
+    send(&trial, BATCH("{'id':'all','component':'Any','texts':[%.*s1]}"), (int)bindings.size,
+         bindings.data);
+    buffer_fini(&bindings);
+    ck_assert_uint_eq(trial_end(&trial), 0);
+    ck_assert_uint_eq(trial.work_skips, 1);
+}
+END_TEST
+
 START_TEST(a_stream_without_a2ui_allocates_nothing_for_it)
 {
     static const char request[] =
@@ -389,5 +412,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, replaced_data_gives_its_memory_back);
     tcase_add_test(tests, data_past_the_limit_stops_only_the_symptoms);
     tcase_add_test(tests, templates_that_multiply_end_in_a_skip);
+    tcase_add_test(tests, the_search_for_near_names_is_paid_for);
     tcase_add_test(tests, a_stream_without_a2ui_allocates_nothing_for_it);
 }

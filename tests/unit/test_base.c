@@ -1,10 +1,13 @@
 #include "core/base/decimal.h"
 #include "core/base/iso8601.h"
+#include "core/base/nearness.h"
 #include "core/base/show.h"
 #include "core/base/table.h"
 #include "core/json/pointer.h"
 #include "core/thread_memory/thread_memory.h"
 #include "support/suite.h"
+
+#include <stdlib.h>
 
 static const unsigned char key[16] = "a key for tests";
 
@@ -135,7 +138,68 @@ START_TEST(decimals_reach_both_ends_of_the_range)
 }
 END_TEST
 
+enum { LONGEST_NAME = 9 };
+
+static size_t least_of(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static size_t whole_table_distance(struct slice a, struct slice b) {
+    size_t table[LONGEST_NAME + 1][LONGEST_NAME + 1] = {0};
+    for (size_t i = 0; i <= a.size; i++) {
+        for (size_t j = 0; j <= b.size; j++) {
+            size_t best = i + j;
+            if (i && j) {
+                best = least_of(table[i - 1][j - 1] + (a.data[i - 1] != b.data[j - 1]),
+                                least_of(table[i - 1][j], table[i][j - 1]) + 1);
+            }
+            if (i > 1 && j > 1 && a.data[i - 1] == b.data[j - 2] &&
+                a.data[i - 2] == b.data[j - 1]) {
+                best = least_of(best, table[i - 2][j - 2] + 1);
+            }
+            table[i][j] = best;
+        }
+    }
+    return table[a.size][b.size];
+}
+
+START_TEST(the_distance_of_names_is_that_of_the_whole_table)
+{
+    unsigned seed = 1;
+    for (int round = 0; round < 50000; round++) {
+        char letters[2 * LONGEST_NAME];
+        for (size_t i = 0; i < sizeof letters; i++) {
+            letters[i] = (char)('a' + rand_r(&seed) % 3);
+        }
+        struct slice a = {letters, (size_t)rand_r(&seed) % (LONGEST_NAME + 1)};
+        struct slice b = {letters + LONGEST_NAME, (size_t)rand_r(&seed) % (LONGEST_NAME + 1)};
+        size_t limit = 1 + (size_t)rand_r(&seed) % 5;
+        if (name_distance(a, b, limit) != least_of(whole_table_distance(a, b), limit)) {
+            ck_abort_msg("%.*s and %.*s below %zu", (int)a.size, a.data, (int)b.size, b.data,
+                         limit);
+        }
+    }
+}
+END_TEST
+
+START_TEST(words_for_the_user_are_not_shown_as_a_name)
+{
+    static const char *const words[] = {"Book now", "Sure?", "Done.", "今すぐ予約する",
+                                        "ann@mail.test"};
+    static const char *const names[] = {"book_now", "größe",       "a.b",
+                                        "@path",    "/first name", "見出し"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        ck_assert_ptr_nonnull(strstr(show_name(slice_of(words[i])).text, "(a text of "));
+    }
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        ck_assert(strcmp(show_name(slice_of(names[i])).text, show(slice_of(names[i])).text) == 0);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, the_distance_of_names_is_that_of_the_whole_table);
+    tcase_add_test(tests, words_for_the_user_are_not_shown_as_a_name);
     tcase_add_test(tests, decimals_reach_both_ends_of_the_range);
     tcase_add_test(tests, shown_text_cannot_drive_a_terminal);
     tcase_add_test(tests, copies_and_pointers_stay_valid_utf8);

@@ -1,51 +1,15 @@
 /* Symptoms: paths that leave a finished surface blank. The surface is followed as it is drawn, with
  * all items of a template at once. A path that finds something in any of them is healthy. */
 #include "core/a2ui/bindings.h"
-#include "core/a2ui/data.h"
-#include "core/a2ui/graph.h"
-#include "core/base/nearness.h"
+#include "core/a2ui/survey.h"
 
-/* Work is counted in lookups. */
-enum { FREE_WORK = 1024, PATH_BYTES_PER_WORK = 32, ITEMS_SEARCHED_FOR_NAMES = 4, MOST_SLIPS = 2 };
-
-enum remedy { NO_REMEDY, MAKE_RELATIVE, MAKE_ABSOLUTE, USE_SLASHES, USE_NEAR_NAME, SEND_AN_OBJECT };
-
-/* One binding or template. */
-struct use {
-    struct component *owner;
-    struct jvalue path;
-    struct component *repeated; /* by a template; NULL for a binding */
-    bool may_be_input;          /* in a type of the client's own */
-    bool is_met;
-    bool is_expanded;
-    enum jkind found; /* by a template, in place of a list */
-    enum remedy remedy;
-    size_t step_at; /* with `step_size`, the part of the path that the remedy replaces */
-    size_t step_size;
-    struct jnode near_key;
-};
+enum { FREE_WORK = 1024, ITEMS_SEARCHED_FOR_NAMES = 4 };
 
 /* A component, and the values that its relative paths start from. With none, they are unknown. */
 struct start {
     struct component *component;
     size_t first_scope;
     size_t scope_count;
-};
-
-struct survey {
-    const struct graph *graph;
-    struct context *ctx;
-    struct tree *tree;
-    struct jnode root;
-    struct buffer uses;
-    struct buffer scopes;
-    struct buffer starts;
-    struct table
-        paths; /* of the inputs, with each beginning of those, and of the uses that are met */
-    size_t path_bytes;
-    struct component *collecting;
-    int64_t work_left;
-    bool has_blamed_root;
 };
 
 static size_t use_count(const struct survey *survey) {
@@ -58,112 +22,6 @@ static struct use *use_at(const struct survey *survey, size_t index) {
 
 static struct jnode scope_at(const struct survey *survey, size_t index) {
     return ((const struct jnode *)(const void *)survey->scopes.data)[index];
-}
-
-static bool is_sound(const struct survey *survey) {
-    return survey->work_left >= 0 && survey->tree->status == TREE_OK &&
-           survey->uses.status == BUFFER_OK && survey->scopes.status == BUFFER_OK &&
-           survey->starts.status == BUFFER_OK;
-}
-
-static bool is_0_8(const struct use *use) {
-    return use->owner->definition->spot.dialect == DIALECT_0_8;
-}
-
-static struct data_place find(struct survey *survey, struct jnode from, struct slice path,
-                              bool is_dotted) {
-    survey->work_left -= 1 + (int64_t)(path.size / PATH_BYTES_PER_WORK);
-    return data_find(survey->tree, from, path, is_dotted);
-}
-
-static bool serves(const struct survey *survey, const struct use *use, struct jnode node) {
-    return use->repeated ? data_is_list(survey->tree, node, is_0_8(use)) : jnode_exists(node);
-}
-
-static bool would_serve(struct survey *survey, const struct use *use, struct jnode from,
-                        struct slice path) {
-    struct jnode node = find(survey, from, path, is_0_8(use)).node;
-    /* No basic type shows an object or an array. */
-    return serves(survey, use, node) &&
-           (use->repeated || !use->owner->definition->type.basic || !node.is_open);
-}
-
-static void propose(struct use *use, enum remedy remedy, struct slice path, struct slice step) {
-    use->remedy = remedy;
-    use->step_at = (size_t)(step.data - path.data);
-    use->step_size = step.size;
-}
-
-static struct slice after_step(struct slice path, struct slice step) {
-    return slice_between(step.data + step.size, path.data + path.size);
-}
-
-/* A finding may quote this. Any other key may be the user's, such as an email address. */
-static bool is_plain_name(struct slice key) {
-    size_t i = 0;
-    while (i < key.size && !strchr("@ ./~\\", key.data[i])) {
-        i++;
-    }
-    return i == key.size;
-}
-
-static void look_for_near_name(struct survey *survey, struct use *use, struct slice path,
-                               struct data_place place) {
-    struct tree *tree = survey->tree;
-    size_t count = tree_is_object(tree, place.parent) ? data_item_count(tree, place.parent) : 0;
-    for (size_t i = 0; i < count && !use->remedy && is_sound(survey); i++) {
-        struct jnode key = tree_container(tree, place.parent)->children[2 * i];
-        struct slice name = tree_text(tree, key);
-        name = (struct slice){name.data + 1, name.size - 2};
-        survey->work_left -= 1 + (int64_t)(name_distance_work(place.step, name, MOST_SLIPS + 1) /
-                                           PATH_BYTES_PER_WORK);
-        if (name_is_slip(place.step, name) && is_plain_name(name) &&
-            would_serve(survey, use, data_item(tree, place.parent, i),
-                        after_step(path, place.step))) {
-            propose(use, USE_NEAR_NAME, path, place.step);
-            use->near_key = key;
-        }
-    }
-}
-
-static bool is_same(struct jnode a, struct jnode b) {
-    return a.at == b.at && a.is_open == b.is_open;
-}
-
-static void look_for_remedy(struct survey *survey, struct use *use, struct slice path,
-                            struct jnode scope, bool tries_names) {
-    bool is_absolute = path_is_absolute(path);
-    struct jnode from = is_absolute ? survey->root : scope;
-    struct data_place place = find(survey, from, path, is_0_8(use));
-    if (jnode_exists(place.node) || !place.step.data) {
-        return;
-    }
-    bool is_in_item = jnode_exists(scope) && !is_same(scope, survey->root);
-    if (is_same(place.parent, survey->root) && !tree_is_object(survey->tree, survey->root) &&
-        path_index(place.step) == SIZE_MAX && !is_in_item) {
-        use->remedy = SEND_AN_OBJECT;
-        return;
-    }
-    /* A path may name the list on the way, with or without a star for its items. */
-    const char *own =
-        tree_is_array(survey->tree, place.parent) && path_index(place.step) == SIZE_MAX
-            ? place.step.data
-            : path.data + is_absolute;
-    own += own == place.step.data && slice_starts_with(after_step(path, place.step), SLICE("/")) &&
-                   slice_is(place.step, "*")
-               ? 2
-               : 0;
-    struct slice relative = slice_between(own, path.data + path.size);
-    if (is_in_item && is_absolute && would_serve(survey, use, scope, relative)) {
-        propose(use, MAKE_RELATIVE, path, slice_between(path.data, own));
-    } else if (is_in_item && !is_absolute && !is_0_8(use) &&
-               would_serve(survey, use, survey->root, path)) {
-        propose(use, MAKE_ABSOLUTE, path, slice_up_to(path, 0));
-    } else if (serves(survey, use, find(survey, from, path, true).node)) {
-        use->remedy = USE_SLASHES;
-    } else if (tries_names) {
-        look_for_near_name(survey, use, path, place);
-    }
 }
 
 static void add_start(struct survey *survey, struct start start) {
@@ -332,29 +190,6 @@ static bool has_path(const struct survey *survey, enum path_kind kind, struct sl
     return table_find(&survey->paths, &probe);
 }
 
-static struct pointer corrected(const struct survey *survey, const struct use *use,
-                                struct slice path) {
-    struct pointer out = {0};
-    if (use->remedy == USE_SLASHES) {
-        struct path_walk walk;
-        path_begin(&walk, path, true);
-        while (path_next(&walk)) {
-            pointer_append(&out, out.size || path_is_absolute(path) ? SLICE("/") : SLICE(""));
-            pointer_append(&out, walk.written);
-        }
-        return out;
-    }
-    pointer_append(&out, slice_up_to(path, use->step_at));
-    if (use->remedy == USE_NEAR_NAME) {
-        struct slice key = tree_text(survey->tree, use->near_key);
-        pointer_append(&out, (struct slice){key.data + 1, key.size - 2});
-    } else if (use->remedy == MAKE_ABSOLUTE) {
-        pointer_append(&out, SLICE("/"));
-    }
-    pointer_append(&out, slice_after(path, use->step_at + use->step_size));
-    return out;
-}
-
 /* What shows an input's value is empty until the user fills that. And if another component already
  * shows the value that was found, this one is waiting for one of its own. */
 static bool is_healthy(const struct survey *survey, const struct use *use, struct slice path) {
@@ -363,7 +198,8 @@ static bool is_healthy(const struct survey *survey, const struct use *use, struc
     }
     bool is_guess = !use->found && (use->remedy == USE_NEAR_NAME || use->remedy == MAKE_ABSOLUTE);
     return has_path(survey, PATH_OF_INPUT, path) ||
-           (is_guess && has_path(survey, PATH_IN_USE, slice_of(corrected(survey, use, path).text)));
+           (is_guess &&
+            has_path(survey, PATH_IN_USE, slice_of(path_corrected(survey, use, path).text)));
 }
 
 static void report_use(struct survey *survey, const struct use *use) {
@@ -389,7 +225,8 @@ static void report_use(struct survey *survey, const struct use *use) {
     } else if (use->remedy != SEND_AN_OBJECT) {
         fault(spot, CHECK_BINDING_MISSES_DATA, tail.text, path,
               "it %s, as the path %s %s; write %s", effect, show_name(path).text,
-              reasons[use->remedy], show_name(slice_of(corrected(survey, use, path).text)).text);
+              reasons[use->remedy],
+              show_name(slice_of(path_corrected(survey, use, path).text)).text);
     } else if (!survey->has_blamed_root) {
         survey->has_blamed_root = true;
         fault(spot, CHECK_BINDING_MISSES_DATA, tail.text, path,

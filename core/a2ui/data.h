@@ -22,7 +22,7 @@ static inline void path_begin(struct path_walk *walk, struct slice path, bool is
 bool path_next(struct path_walk *walk);
 
 static inline bool path_is_absolute(struct slice path) {
-    return slice_starts_with(path, SLICE("/"));
+    return path.data && path.size && path.data[0] == '/';
 }
 
 /* How v0.8's renderer reads a binding's path inside a template: always from the item. */

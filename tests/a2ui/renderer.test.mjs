@@ -32,10 +32,8 @@ const EXCEPTIONS = {
   'A message for a surface whose id is empty': ({ refusal, text }) =>
     !refusal && text.includes('"surfaceId":""'),
   'Data or a literal object with the key `path` or `call`': ({ refusal, path }) =>
-    refusal &&
-    (path.includes('context')
-      ? /context\.\w+: Invalid input|function/.test(refusal)
-      : /^Invalid path syntax/.test(refusal) && path[2] === 'value'),
+    (path.includes('context') || path[2] === 'value') &&
+    /^Invalid path syntax|context\.\w+: Invalid input/.test(refusal),
 };
 
 function trialOf(seed, usable) {

@@ -9,6 +9,9 @@
 
 enum { FUNCTION_WORK = 32 };
 
+/* Inlined, the room for a message would be taken at each level of the walk. */
+#define OUT_OF_THE_WALK __attribute__((noinline))
+
 /* The checker's marks for the value that is being walked, sorted. */
 struct mark_range {
     size_t first;
@@ -171,8 +174,8 @@ static struct element *functions_for(struct walker *walker, struct element *call
                              spot->dialect);
 }
 
-static void judge_call(struct walker *walker, struct element *call, struct jvalue name,
-                       unsigned mark) {
+OUT_OF_THE_WALK static void judge_call(struct walker *walker, struct element *call,
+                                       struct jvalue name, unsigned mark) {
     enum dialect dialect = walker->definition->spot.dialect;
     struct element *functions = functions_for(walker, call);
     struct element *function =
@@ -200,7 +203,8 @@ static void judge_call(struct walker *walker, struct element *call, struct jvalu
 }
 
 /* 1.0 keeps every key with one '@' in front for itself, also where a schema allows anything. */
-static void judge_reserved_keys(struct walker *walker, const struct element *object) {
+OUT_OF_THE_WALK static void judge_reserved_keys(struct walker *walker,
+                                                const struct element *object) {
     FOR_EACH_CHILD(member, object) {
         struct slice key = JVALUE_PREFIX(member->key);
         if (slice_starts_with(key, SLICE("@")) && !slice_starts_with(key, SLICE("@@")) &&

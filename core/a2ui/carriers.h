@@ -5,9 +5,11 @@
 
 /* tools.c */
 #define OPERATIONS_KEY "a2ui_operations"
-/* The list in a tool result, which may live in `storage`. Absent if there is none. */
-struct jvalue result_operations(struct a2ui_rules *rules, struct jvalue content,
-                                struct buffer storage[2]);
+/* The JSON in a tool result's content, which may live in `storage`. Absent if it cannot be A2UI. */
+struct jvalue result_parse(struct a2ui_rules *rules, struct jvalue content,
+                           struct buffer storage[2]);
+/* The list in that JSON. Absent if there is none. */
+struct jvalue result_operations(struct jvalue result);
 void attempts_release(struct a2ui *a2ui, bool retry_was_possible);
 void attempts_free(struct a2ui *a2ui);
 

@@ -187,8 +187,7 @@ static bool entry_path_push(struct entry_path *path, struct slice key) {
 /* The renderer reads a string that holds an object or an array as that. */
 static void set_entry(const struct spot *spot, struct slice path, struct jvalue value) {
     struct buffer storage = scratch_buffer(context_of(spot));
-    struct slice start = slice_trim(JVALUE_PREFIX(value));
-    if (start.size && (start.data[0] == '[' || start.data[0] == '{')) {
+    if (jvalue_looks_like_container(value)) {
         struct slice text = jvalue_text(value, &storage);
         struct jvalue parsed = text.data ? scan_json(text, SCAN_MAX_DEPTH).value : NO_JVALUE;
         if (!text.data) {

@@ -110,13 +110,9 @@ void renderer_take_activity(struct renderer *renderer, struct jvalue type, struc
 
 void renderer_take_result(struct renderer *renderer, struct jvalue content) {
     struct buffer storage[2] = {scratch_buffer(&renderer->ctx), scratch_buffer(&renderer->ctx)};
-    struct jvalue result = mentions(content, SLICE(OPERATIONS_KEY)) ? content : NO_JVALUE;
-    /* A result may have been serialised twice. */
-    for (size_t i = 0; i < COUNT_OF(storage) && result.kind == J_STRING; i++) {
-        result = a2ui_parse_string(&renderer->rules, result, &storage[i]);
-    }
     if (content.kind == J_STRING) {
-        take_messages(renderer, result, jvalue_if(jvalue_get(result, OPERATIONS_KEY), J_ARRAY));
+        struct jvalue result = result_parse(&renderer->rules, content, storage);
+        take_messages(renderer, result, result_operations(result));
     }
     buffer_fini(&storage[0]);
     buffer_fini(&storage[1]);

@@ -61,7 +61,7 @@ static void read_message(struct a2ui_rules *rules, struct jvalue message,
     struct jvalue found[MEMBERS];
     jvalue_pick(message, MEMBERS, member_names, found);
     if (jvalue_is(found[ROLE], "tool")) {
-        read_list(rules, result_operations(rules, found[CONTENT], storage));
+        read_list(rules, result_operations(result_parse(rules, found[CONTENT], storage)));
     } else if (jvalue_is(found[ROLE], "assistant")) {
         read_calls(rules, found[TOOL_CALLS], storage);
     } else if (jvalue_is(found[ROLE], "activity") && jvalue_is(found[KIND], ACTIVITY_TYPE)) {

@@ -5,20 +5,16 @@
 
 #define COMMON_TYPES "common_types.json"
 
-static bool has_part(struct slice text, const char *part) {
-    return text.size && memmem(text.data, text.size, part, strlen(part));
-}
-
 /* CopilotKit sends its renderer's common types inside the catalog, and they come first. */
 static struct element *find_common_type(struct schemas *schemas, struct schema_document *from,
                                         struct slice uri, struct slice pointer) {
     struct checker *checker = &schemas->checker;
     struct element *sent =
         element_at(checker, element_member(checker, &from->root, SLICE(COMMON_TYPES)), pointer);
-    enum dialect dialect = has_part(uri, "/v1_0/")    ? DIALECT_1_0
-                           : has_part(uri, "/v0_9")   ? DIALECT_0_9
-                           : from->tag == DIALECT_1_0 ? DIALECT_1_0
-                                                      : DIALECT_0_9;
+    enum dialect dialect = slice_contains(uri, SLICE("/v1_0/"))  ? DIALECT_1_0
+                           : slice_contains(uri, SLICE("/v0_9")) ? DIALECT_0_9
+                           : from->tag == DIALECT_1_0            ? DIALECT_1_0
+                                                                 : DIALECT_0_9;
     return sent ? sent : element_at(checker, &schemas->common_types[dialect].root, pointer);
 }
 

@@ -6,7 +6,6 @@
 struct judging {
     const struct shape *shape;
     struct jvalue checked;
-
     bool has_misfit;
     const char *last_object; /* whose members were found wrong last */
     size_t pattern_count;

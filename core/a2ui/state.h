@@ -106,7 +106,7 @@ static inline bool lies_in(struct jvalue value, struct jvalue whole) {
 }
 
 static inline bool mentions(struct jvalue value, struct slice word) {
-    return value.size && memmem(value.start, value.size, word.data, word.size);
+    return slice_contains(jvalue_source(value), word);
 }
 
 /* Lists as skipped whatever the checker could not judge, and clears its doubts. Until then, after

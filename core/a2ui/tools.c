@@ -3,15 +3,17 @@
 
 #include <stdlib.h>
 
-struct jvalue result_operations(struct a2ui_rules *rules, struct jvalue content,
-                                struct buffer storage[2]) {
+struct jvalue result_parse(struct a2ui_rules *rules, struct jvalue content,
+                           struct buffer storage[2]) {
     if (content.kind != J_STRING || !mentions(content, SLICE(OPERATIONS_KEY))) {
         return NO_JVALUE;
     }
     struct jvalue result = a2ui_parse_string(rules, content, &storage[0]);
-    if (result.kind == J_STRING) {
-        result = a2ui_parse_string(rules, result, &storage[1]);
-    }
+    /* It may have been serialised twice. */
+    return result.kind == J_STRING ? a2ui_parse_string(rules, result, &storage[1]) : result;
+}
+
+struct jvalue result_operations(struct jvalue result) {
     return jvalue_if(jvalue_get(result, OPERATIONS_KEY), J_ARRAY);
 }
 
@@ -42,7 +44,7 @@ void a2ui_on_result(struct a2ui_rules *rules, struct jvalue content) {
         return;
     }
     struct buffer storage[2] = {scratch_buffer(rules->ctx), scratch_buffer(rules->ctx)};
-    struct jvalue messages = result_operations(rules, content, storage);
+    struct jvalue messages = result_operations(result_parse(rules, content, storage));
     if (jvalue_exists(messages)) {
         judge_result(a2ui_get(rules), messages);
     }

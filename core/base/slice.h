@@ -81,6 +81,19 @@ static inline bool slice_ends_with(struct slice s, struct slice suffix) {
     return s.size >= suffix.size && slice_equal(slice_after(s, s.size - suffix.size), suffix);
 }
 
+static inline bool slice_contains(struct slice s, struct slice part) {
+    return s.size && memmem(s.data, s.size, part.data, part.size);
+}
+
+/* Negative if it is no hexadecimal digit. */
+static inline int hex_value(char c) {
+    if (c >= '0' && c <= '9') {
+        return c - '0';
+    }
+    int lower = c | 0x20;
+    return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
+}
+
 static inline bool is_blank(char c) {
     return c == ' ' || c == '\t' || c == '\r' || c == '\n';
 }

@@ -97,6 +97,11 @@ bool jvalue_is(struct jvalue string, const char *text) {
     return slice_is(jvalue_prefix(string, &storage), text);
 }
 
+bool jvalue_looks_like_container(struct jvalue string) {
+    struct slice start = slice_trim(JVALUE_PREFIX(string));
+    return start.size && (start.data[0] == '[' || start.data[0] == '{');
+}
+
 bool jvalue_is_pointer(struct jvalue string) {
     if (string.kind != J_STRING) {
         return false;

@@ -73,6 +73,9 @@ struct slice jvalue_prefix(struct jvalue string, struct jprefix *storage);
 /* Whether it is the string `text`, which must not be longer than SHOWN_BYTES. */
 bool jvalue_is(struct jvalue string, const char *text);
 
+/* Whether it is a string whose text begins as an array or an object does. */
+bool jvalue_looks_like_container(struct jvalue string);
+
 /* Whether it is a string that holds a JSON Pointer. Takes no memory, however long that is. */
 bool jvalue_is_pointer(struct jvalue string);
 

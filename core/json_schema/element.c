@@ -248,13 +248,6 @@ struct element *element_member(struct checker *checker, struct element *object, 
     return element_open(checker, object) ? element_find(object, hash) : NULL;
 }
 
-/* Negative for any other character. */
-static int hex_digit(char c) {
-    return is_digit(c)                              ? c - '0'
-           : (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (c | 0x20) - 'a' + 10
-                                                    : -1;
-}
-
 /* Negative at the end, and for a malformed escape. */
 static int take_uri_byte(struct slice *rest) {
     size_t size = rest->size && rest->data[0] == '%' ? 3 : 1;
@@ -266,8 +259,8 @@ static int take_uri_byte(struct slice *rest) {
     if (size == 1) {
         return (unsigned char)at[0];
     }
-    return hex_digit(at[1]) < 0 || hex_digit(at[2]) < 0 ? -1
-                                                        : hex_digit(at[1]) * 16 + hex_digit(at[2]);
+    return hex_value(at[1]) < 0 || hex_value(at[2]) < 0 ? -1
+                                                        : hex_value(at[1]) * 16 + hex_value(at[2]);
 }
 
 /* Absent if the step is malformed or too long. */

@@ -53,12 +53,13 @@ static const char *const annotations[] = {
     "readOnly",        "writeOnly",     "$comment", "$schema",  "contentMediaType",
     "contentEncoding", "discriminator", NULL};
 
-enum keyword keyword_named(struct slice name) {
+enum keyword keyword_of(struct slice name, struct jvalue value) {
     enum keyword keyword = 0;
     while (keyword < KEYWORD_COUNT && !slice_is(name, keyword_table[keyword].name)) {
         keyword++;
     }
-    return keyword;
+    /* Before 2020-12, a tuple was a list under `items`. */
+    return keyword == K_ITEMS && value.kind == J_ARRAY ? K_PREFIX_ITEMS : keyword;
 }
 
 /* 0 for a name that is no type's. */
@@ -173,9 +174,7 @@ static uint64_t read_member(struct checker *checker, struct element *schema,
         (slice_is(name, "$id") && schema->depth == 0)) {
         return 0;
     }
-    enum keyword keyword = keyword_named(name);
-    /* Before 2020-12, a tuple was a list under `items`. */
-    keyword = keyword == K_ITEMS && member->value.kind == J_ARRAY ? K_PREFIX_ITEMS : keyword;
+    enum keyword keyword = keyword_of(name, member->value);
     if (keyword == KEYWORD_COUNT || position > UINT8_MAX ||
         !member_has_form(checker, keyword, member)) {
         keywords->has_unknown = true;

@@ -29,8 +29,8 @@ struct keyword_info {
 
 extern const struct keyword_info keyword_table[KEYWORD_COUNT];
 
-/* KEYWORD_COUNT for any other name. */
-enum keyword keyword_named(struct slice name);
+/* What a schema's member stands for. KEYWORD_COUNT if its name is no keyword's. */
+enum keyword keyword_of(struct slice name, struct jvalue value);
 bool keyword_has_form(enum keyword keyword, struct jvalue value);
 /* The same, but it overlooks what a later member of the same name replaces. */
 bool member_has_form(struct checker *checker, enum keyword keyword, struct element *member);

@@ -24,8 +24,7 @@ static const char broken_pattern[] = "is no regular expression";
 
 static struct schema_flaw flaw_of_member(struct checker *checker, struct element *schema,
                                          struct element *member) {
-    enum keyword keyword = keyword_named(JVALUE_PREFIX(member->key));
-    keyword = keyword == K_ITEMS && member->value.kind == J_ARRAY ? K_PREFIX_ITEMS : keyword;
+    enum keyword keyword = keyword_of(JVALUE_PREFIX(member->key), member->value);
     if (keyword == KEYWORD_COUNT) {
         return (struct schema_flaw){0};
     }

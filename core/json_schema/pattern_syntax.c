@@ -81,10 +81,7 @@ static uint32_t take_number(struct reader *reader, uint32_t base, size_t width) 
     uint32_t number = 0;
     size_t count = 0;
     for (; (!width || count < width) && number <= LAST_CHAR; count++) {
-        char c = peek(reader);
-        uint32_t digit = (uint32_t)(is_digit(c)    ? c - '0'
-                                    : is_letter(c) ? (c | 0x20) - 'a' + 10
-                                                   : -1);
+        uint32_t digit = (uint32_t)hex_value(peek(reader));
         if (digit >= base) {
             break;
         }

@@ -74,8 +74,7 @@ static void visit_keyword(const struct catalog_visitor *visitor, struct jvalue n
 
 static void visit_member(const struct catalog_visitor *visitor, struct jvalue name,
                          const struct jwalk *member, size_t level) {
-    enum keyword keyword = keyword_named(JVALUE_PREFIX(member->key));
-    keyword = keyword == K_ITEMS && member->value.kind == J_ARRAY ? K_PREFIX_ITEMS : keyword;
+    enum keyword keyword = keyword_of(JVALUE_PREFIX(member->key), member->value);
     if (keyword != KEYWORD_COUNT && keyword_has_form(keyword, member->value)) {
         visit_keyword(visitor, name, keyword, member->value, level);
     } else if (is_read_by_a2ui(member->key)) {

@@ -79,11 +79,6 @@ static void redact_catalog(struct redactor *r, struct jvalue catalog) {
     }
 }
 
-static bool looks_like_container(struct jvalue string) {
-    struct slice start = slice_trim(JVALUE_PREFIX(string));
-    return start.size && (start.data[0] == '[' || start.data[0] == '{');
-}
-
 static void redact_scalar(struct redactor *r, enum place_kind place, struct slice key,
                           struct jvalue value) {
     bool stays = value.kind == J_STRING ? string_stays(r, place, value)
@@ -94,7 +89,7 @@ static void redact_scalar(struct redactor *r, enum place_kind place, struct slic
     }
     if (place == PLACE_PROPERTY || place == PLACE_SETTING) {
         fitting_veil(r, key, value);
-    } else if (place == PLACE_DATA_STRING && looks_like_container(value)) {
+    } else if (place == PLACE_DATA_STRING && jvalue_looks_like_container(value)) {
         value_redact_string(r, PLACE_WORDS, value);
     } else {
         words_veil(r, value);

@@ -2,14 +2,6 @@
 
 #include "proxy/http/fields.h"
 
-static int hex_value(char c) {
-    if (c >= '0' && c <= '9') {
-        return c - '0';
-    }
-    int lower = c | 0x20;
-    return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
-}
-
 static enum body_state end_line(struct body_framing *framing, enum body_state next) {
     framing->after_line = next;
     return BODY_AFTER_CR;

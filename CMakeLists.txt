@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(agui-proxy VERSION 0.1.0 LANGUAGES C
+project(agui-proxy VERSION 0.2.0 LANGUAGES C
   DESCRIPTION "Reverse proxy that validates AG-UI event streams")
 
 option(AGUI_PROGRAM "Build agui-proxy; the library alone needs no network libraries" ON)

@@ -31,7 +31,7 @@ spec:
         - {name: agui-proxy, emptyDir: {sizeLimit: 2Gi}}
       containers:
         - name: agui-proxy
-          image: agui-proxy:0.1.0
+          image: agui-proxy:0.2.0
           env:
             - {name: AGUI_PROXY_UPSTREAM, value: "http://agent:8000"}
             - {name: AGUI_PROXY_DRAIN_TIMEOUT, value: "25"}

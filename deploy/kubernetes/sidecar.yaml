@@ -21,7 +21,7 @@ spec:
         - {name: agui-proxy, emptyDir: {sizeLimit: 2Gi}}
       containers:
         - name: agent
-          image: agui-proxy:0.1.0
+          image: agui-proxy:0.2.0
           args: [demo, --agent-only, --listen, "127.0.0.1:8000"]
           # The proxy is ready whether or not the agent is, so the agent needs a probe of its own.
           # A kubelet's tcpSocket and httpGet cannot reach loopback. In an image without bash, run
@@ -46,7 +46,7 @@ spec:
               sleep: {seconds: 30}
 
         - name: agui-proxy
-          image: agui-proxy:0.1.0
+          image: agui-proxy:0.2.0
           env:
             - {name: AGUI_PROXY_UPSTREAM, value: "http://127.0.0.1:8000"}
             - {name: AGUI_PROXY_DRAIN_TIMEOUT, value: "25"}

@@ -26,6 +26,15 @@ static inline agui_severity loudness_of(const agui_rule *rule, agui_severity sev
     return rule->is_symptom && severity == AGUI_SEVERITY_INFO ? AGUI_SEVERITY_WARNING : severity;
 }
 
+static inline agui_severity highest_severity(const agui_rule *rule, agui_column profile) {
+    agui_severity highest = AGUI_SEVERITY_OFF;
+    for (size_t i = 0; i < rule->check_count; i++) {
+        agui_severity severity = rule->checks[i]->severity[profile];
+        highest = severity > highest ? severity : highest;
+    }
+    return highest;
+}
+
 /* The findings of one rule, listed or not. */
 struct group {
     const struct diagnostic *first; /* NULL until the rule fires */

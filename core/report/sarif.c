@@ -52,11 +52,7 @@ static json_t *message_to_json(const char *label, const char *origin, const char
 }
 
 static agui_severity default_severity(const agui_finding *finding) {
-    agui_severity highest = AGUI_SEVERITY_OFF;
-    for (size_t i = 0; i < finding->rule->check_count; i++) {
-        agui_severity severity = finding->rule->checks[i]->severity[finding->column];
-        highest = severity > highest ? severity : highest;
-    }
+    agui_severity highest = highest_severity(finding->rule, finding->column);
     return highest == AGUI_SEVERITY_OFF ? finding->severity : highest;
 }
 

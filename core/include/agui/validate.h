@@ -93,6 +93,11 @@ const agui_rule *agui_rule_at(size_t index);
 /* NULL for an unknown ID. Case does not matter. */
 const agui_rule *agui_rule_find(const char *id);
 
+/* Every rule as JSON, for agui_string_free(), in the shape of ag-ui-validate's CATALOG:
+ * {"catalogVersion", "spec", "rules"}. A rule's `severity` and `specUrl` are those of the profile
+ * that its `since` names, and its `checks` have the rest. NULL when out of memory. */
+char *agui_catalog_render(void);
+
 /* Event types are numbered from 0; type 0 is "unknown". The name is NULL past the end. */
 size_t agui_event_type_count(void);
 const char *agui_event_type_name(size_t type);

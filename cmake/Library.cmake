@@ -4,12 +4,24 @@ get_directory_property(layers BUILDSYSTEM_TARGETS)
 list(FILTER layers INCLUDE REGEX ^core_)
 list(TRANSFORM layers REPLACE .+ $<TARGET_OBJECTS:\\0> OUTPUT_VARIABLE layer_objects)
 set(object ${CMAKE_CURRENT_BINARY_DIR}/agui-validate.o)
+# Apple has no objcopy, and needs none: its linker makes hidden names local as it joins objects.
+if(NOT APPLE)
+  set(hide_internal_names
+    COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=agui_* ${object})
+endif()
+# CMake gives a custom command none of the flags that choose the target machine.
+if(CMAKE_C_COMPILER_TARGET)
+  list(APPEND target_flags --target=${CMAKE_C_COMPILER_TARGET})
+endif()
+foreach(architecture IN LISTS CMAKE_OSX_ARCHITECTURES)
+  list(APPEND target_flags -arch ${architecture})
+endforeach()
 add_custom_command(OUTPUT ${object}
-  COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -fPIC -o ${object}
+  COMMAND ${CMAKE_C_COMPILER} ${target_flags} -r -nostdlib -fPIC -o ${object}
     $<$<STREQUAL:${CMAKE_C_COMPILER_ID},GNU>:-flinker-output=nolto-rel>
     $<$<BOOL:$<TARGET_PROPERTY:core_base,INTERPROCEDURAL_OPTIMIZATION>>:-flto>
     ${layer_objects} $<TARGET_FILE:agui_spec>
-  COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=agui_* ${object}
+  ${hide_internal_names}
   DEPENDS ${layers} agui_spec
   COMMENT "Linking the core into one object"
   COMMAND_EXPAND_LISTS VERBATIM)

@@ -97,7 +97,7 @@ static struct schema_flaw find_flaw(const agui_config *config, struct jvalue jso
 static void describe(char *problem, size_t capacity, struct slice text, const char *at,
                      const char *subject, const char *predicate) {
     struct slice before = slice_between(text.data, at);
-    const char *line_end = before.size ? memrchr(before.data, '\n', before.size) : NULL;
+    const char *line_end = slice_find_last(before, '\n');
     size_t column = utf8_count_utf16_units(slice_between(line_end ? line_end + 1 : text.data, at));
     snprintf(problem, capacity, "line %" PRId64 ", column %zu: %s %s", count_line_ends(before) + 1,
              column + 1, subject, predicate);

@@ -23,7 +23,8 @@ struct shown show(struct slice text) {
         } else if (is_invisible(next.code)) {
             out += sprintf(out, "\\u%04x", (unsigned)next.code);
         } else {
-            out = mempcpy(out, text.data + taken, next.size);
+            memcpy(out, text.data + taken, next.size);
+            out += next.size;
         }
         taken += next.size;
     }

@@ -85,6 +85,14 @@ static inline bool slice_contains(struct slice s, struct slice part) {
     return s.size && memmem(s.data, s.size, part.data, part.size);
 }
 
+/* Where `byte` last occurs, or NULL. */
+static inline const char *slice_find_last(struct slice s, char byte) {
+    while (s.size && s.data[s.size - 1] != byte) {
+        s.size--;
+    }
+    return s.size ? s.data + s.size - 1 : NULL;
+}
+
 /* Negative if it is no hexadecimal digit. */
 static inline int hex_value(char c) {
     if (c >= '0' && c <= '9') {

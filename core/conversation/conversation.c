@@ -287,7 +287,7 @@ static void set_activity(struct chat *chat, struct chat_id *id, const struct eve
     } else if (old != activity) {
         chat_spend(chat, chat->count);
         chat_unindex(chat);
-        TAILQ_INSERT_BEFORE(old, activity, link);
+        TAILQ_INSERT_AFTER(&chat->messages, old, activity, link);
         TAILQ_REMOVE(&chat->messages, old, link);
         message_free(chat, old);
         chat_index(chat);

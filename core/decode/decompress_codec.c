@@ -2,7 +2,6 @@
 
 #include <brotli/decode.h>
 #include <limits.h>
-#include <malloc.h>
 #include <stdlib.h>
 #define ZLIB_CONST
 #include <zlib.h>
@@ -98,15 +97,28 @@ struct brotli {
     size_t bytes;
 };
 
+/* It precedes each block, because the library does not say how large a block is as it frees it. */
+union block_head {
+    size_t size;
+    max_align_t alignment;
+};
+
 static void *brotli_allocate(void *state, size_t size) {
-    void *block = malloc(size);
-    ((struct brotli *)state)->bytes += malloc_usable_size(block);
-    return block;
+    union block_head *head = malloc(sizeof *head + size);
+    if (!head) {
+        return NULL;
+    }
+    head->size = size;
+    ((struct brotli *)state)->bytes += size;
+    return head + 1;
 }
 
 static void brotli_release(void *state, void *block) {
-    ((struct brotli *)state)->bytes -= malloc_usable_size(block);
-    free(block);
+    if (block) {
+        union block_head *head = (union block_head *)block - 1;
+        ((struct brotli *)state)->bytes -= head->size;
+        free(head);
+    }
 }
 
 /* Without the large-window extension, which stays off, a window is at most 16 MiB. */

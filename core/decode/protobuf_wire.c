@@ -1,6 +1,6 @@
 #include "core/decode/protobuf_wire.h"
 
-#include <endian.h>
+#include "core/base/byte_order.h"
 
 enum { VARINT32_BYTES = 5, VARINT64_BYTES = 10, MAX_GROUP_DEPTH = 100 };
 
@@ -62,12 +62,8 @@ uint64_t wire_varint(struct wire *wire) {
 }
 
 double wire_double(struct wire *wire) {
-    uint64_t bits = 0;
-    struct slice bytes = take(wire, sizeof bits);
-    if (bytes.size) {
-        memcpy(&bits, bytes.data, sizeof bits);
-    }
-    bits = le64toh(bits);
+    struct slice bytes = take(wire, sizeof(double));
+    uint64_t bits = bytes.size ? read_little_endian(bytes.data, sizeof bits) : 0;
     double value;
     memcpy(&value, &bits, sizeof value);
     return value;

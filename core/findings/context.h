@@ -3,12 +3,11 @@
  */
 #pragma once
 
+#include "core/base/queue.h"
 #include "core/base/table.h"
 #include "core/baseline/baseline.h"
 #include "core/catalog/config.h"
 #include "core/json/tree.h"
-
-#include <sys/queue.h>
 
 #define NO_EVENT ((int64_t)-1)
 

@@ -30,7 +30,7 @@ static size_t count_fixed_units(struct units text) {
 void clue_blot_address(struct units text) {
     for (size_t i = 0; i < text.count;) {
         size_t fixed = count_fixed_units((struct units){text.data + i, text.count - i});
-        char16_t unit = text.data[i];
+        uint16_t unit = text.data[i];
         if (!fixed && !is_irreplaceable(unit)) {
             text.data[i] = unit >= 0x80                 ? veil_filler(unit)
                            : strchr("<>[](),'@.", unit) ? unit
@@ -58,7 +58,7 @@ static void set_apart(struct redactor *r, struct slice error, const char *neighb
     char *to = copy_of(r, neighbour);
     size_t before = (size_t)(neighbour - error.data);
     size_t reach = before < strlen("\\u000") ? before : strlen("\\u000");
-    const char *slash = memrchr(neighbour - reach, '\\', reach);
+    const char *slash = slice_find_last((struct slice){neighbour - reach, reach}, '\\');
     bool is_in_escape = slash && (slash + 1 == neighbour || slash[1] == 'u');
     if (isalnum((unsigned char)*to) && *to != *neighbour && !is_in_escape) {
         *to = ' ';

@@ -1,11 +1,11 @@
 #include "core/redact/demands.h"
 
 #include "core/a2ui/official.h"
+#include "core/base/queue.h"
 #include "core/json_schema/assertions.h"
 #include "core/redact/catalog_parts.h"
 
 #include <stdlib.h>
-#include <sys/queue.h>
 
 enum { MOST_SCHEMA_BYTES = 64 << 20, SCHEMA_WORK = 16 };
 /* Options are far more common than patterns, and must not go for lack of what those have spent. */
@@ -65,7 +65,7 @@ static struct property *property_get(struct demands *demands, struct slice name)
 static struct property *new_target(struct demands *demands, const struct property *from,
                                    struct jvalue reference) {
     struct slice text = checker_text(&demands->checker, reference);
-    const char *slash = text.size ? memrchr(text.data, '/', text.size) : NULL;
+    const char *slash = slice_find_last(text, '/');
     struct property *target =
         slash ? property_get(demands, slice_between(slash + 1, text.data + text.size)) : NULL;
     if (!target) {

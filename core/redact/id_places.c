@@ -1,9 +1,8 @@
 #include "core/redact/id_places.h"
 
+#include "core/base/byte_order.h"
 #include "core/decode/protobuf_wire.h"
 #include "core/json/scan.h"
-
-#include <endian.h>
 
 /* Each level of protobuf copies what it holds, so deeper ones are left as they are. */
 enum { MOST_NESTED_MESSAGES = 64, VARINT_BYTES = 10, VARINT_MORE = 0x80 };
@@ -130,20 +129,20 @@ static void take_message(struct id_changes *changes, struct splice *splice, unsi
 }
 
 void id_places_in_protobuf(struct id_changes *changes, struct splice *body) {
-    uint32_t length;
-    for (struct slice rest = body->source; rest.size >= sizeof length;) {
+    char new_length[sizeof(uint32_t)];
+    for (struct slice rest = body->source; rest.size >= sizeof new_length;) {
         const char *old_length = rest.data;
-        memcpy(&length, old_length, sizeof length);
-        rest = slice_after(rest, sizeof length);
-        if (be32toh(length) > rest.size) {
+        size_t length = read_big_endian(old_length, sizeof new_length);
+        rest = slice_after(rest, sizeof new_length);
+        if (length > rest.size) {
             return;
         }
-        struct splice frame = inner_splice(body, slice_up_to(rest, be32toh(length)));
+        struct splice frame = inner_splice(body, slice_up_to(rest, length));
         rest = slice_after(rest, frame.source.size);
         take_message(changes, &frame, PB_EVENT, ID_NONE, 0);
         if (splice_finish(&frame)) {
-            length = htobe32((uint32_t)frame.out.size);
-            put_back(changes, body, &frame, old_length, BYTES_OF(length));
+            write_big_endian(frame.out.size, new_length, sizeof new_length);
+            put_back(changes, body, &frame, old_length, BYTES_OF(new_length));
         }
     }
 }

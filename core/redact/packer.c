@@ -1,6 +1,6 @@
 #include "core/redact/packer.h"
 
-#include <endian.h>
+#include "core/base/byte_order.h"
 
 enum { GZIP_WINDOW_BITS = MAX_WBITS + 16, MEMORY_LEVEL = 8, ZLIB_STEP_BYTES = 16 * 1024 };
 enum { BLOCK_HEAD_BYTES = 3, BLOCK_SIZE_SHIFT = 3, MOST_BLOCK_BYTES = 64 * 1024 };
@@ -72,9 +72,11 @@ static void write_blocks(const struct block_format *format, struct slice piece, 
     buffer_append(out, piece.size ? NO_SLICE : format->empty_block);
     while (piece.size) {
         struct slice block = slice_up_to(piece, MOST_BLOCK_BYTES);
-        uint32_t head = htole32(((uint32_t)block.size - format->least_size) << BLOCK_SIZE_SHIFT |
-                                format->head_flags);
-        buffer_append(out, slice_up_to(BYTES_OF(head), BLOCK_HEAD_BYTES));
+        uint32_t bits =
+            ((uint32_t)block.size - format->least_size) << BLOCK_SIZE_SHIFT | format->head_flags;
+        char head[BLOCK_HEAD_BYTES];
+        write_little_endian(bits, head, sizeof head);
+        buffer_append(out, BYTES_OF(head));
         buffer_append(out, block);
         piece = slice_after(piece, block.size);
     }

@@ -3,10 +3,9 @@
  */
 #pragma once
 
+#include "core/base/queue.h"
 #include "core/json/jvalue.h"
 #include "core/redact/redactor.h"
-
-#include <sys/queue.h>
 
 enum whole_kind { WHOLE_TEXT, WHOLE_REASONING, WHOLE_ARGUMENTS, WHOLE_KINDS };
 

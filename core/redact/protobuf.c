@@ -1,10 +1,10 @@
 #include "core/redact/protobuf.h"
 
+#include "core/base/byte_order.h"
 #include "core/decode/protobuf.h"
 #include "core/json/scan.h"
 #include "core/redact/events.h"
 
-#include <endian.h>
 #include <math.h>
 
 enum {
@@ -29,8 +29,7 @@ static void fill_with_fields(struct redactor *r, struct slice bytes) {
 static void write_double(struct redactor *r, const char *at, double value) {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
-    bits = htole64(bits);
-    memcpy(copy_of(r, at), &bits, sizeof bits);
+    write_little_endian(bits, copy_of(r, at), sizeof bits);
 }
 
 /* `value` is all that follows the tag, and `inside` is that without a length. */
@@ -124,9 +123,7 @@ static void redact_frame(struct pieces *pieces, struct slice frame) {
 
 void protobuf_redact(struct pieces *pieces, struct slice body) {
     while (body.size) {
-        uint32_t length = UINT32_MAX;
-        memcpy(&length, body.data, slice_up_to(body, LENGTH_BYTES).size);
-        length = be32toh(length);
+        size_t length = read_big_endian(body.data, slice_up_to(body, LENGTH_BYTES).size);
         if (body.size < LENGTH_BYTES || length > body.size - LENGTH_BYTES) {
             /* A length of 256 MiB or more is most likely the start of a text. */
             bool is_length = (unsigned char)body.data[0] < 0x10;

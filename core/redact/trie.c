@@ -16,13 +16,13 @@ static uint32_t count_nodes(const struct trie *trie) {
     return (uint32_t)(trie->nodes.size / sizeof(struct trie_node));
 }
 
-static char16_t side_of(const struct trie *trie, uint32_t node, enum side side) {
+static uint16_t side_of(const struct trie *trie, uint32_t node, enum side side) {
     return side == BY_UNIT ? trie_at(trie, node)->unit : trie_at(trie, node)->stand_in;
 }
 
 /* The branch's slot, or the free one where it belongs. */
 static struct trie_branch *slot_of(const struct trie *trie, uint32_t parent, enum side side,
-                                   char16_t value) {
+                                   uint16_t value) {
     uint64_t name = (uint64_t)parent << 32 | (uint64_t)value << 1 | side;
     for (size_t at = hash_bytes(trie->hash_key, name, SLICE(""));; at++) {
         struct trie_branch *slot = &trie->branches[at & (trie->branch_capacity - 1)];
@@ -32,7 +32,7 @@ static struct trie_branch *slot_of(const struct trie *trie, uint32_t parent, enu
     }
 }
 
-static uint32_t find(const struct trie *trie, uint32_t parent, enum side side, char16_t value) {
+static uint32_t find(const struct trie *trie, uint32_t parent, enum side side, uint16_t value) {
     uint32_t next = parent + 1;
     if (next < count_nodes(trie) && trie_at(trie, next)->is_first_child &&
         side_of(trie, next, side) == value) {
@@ -41,7 +41,7 @@ static uint32_t find(const struct trie *trie, uint32_t parent, enum side side, c
     return trie_at(trie, parent)->has_branches ? slot_of(trie, parent, side, value)->child : 0;
 }
 
-uint32_t trie_find(const struct trie *trie, uint32_t parent, char16_t unit) {
+uint32_t trie_find(const struct trie *trie, uint32_t parent, uint16_t unit) {
     return find(trie, parent, BY_UNIT, unit);
 }
 
@@ -91,13 +91,13 @@ static uint32_t scramble(uint32_t node, uint32_t attempt) {
 }
 
 /* An alphabet has a stand-in for each of its characters, so one is free. */
-static char16_t draw(const struct trie *trie, uint32_t parent, const struct alphabet *alphabet) {
+static uint16_t draw(const struct trie *trie, uint32_t parent, const struct alphabet *alphabet) {
     for (uint32_t attempt = 0;; attempt++) {
         uint32_t lot = scramble(count_nodes(trie), attempt);
-        char16_t drawn =
+        uint16_t drawn =
             attempt < USUAL_DRAWS
                 ? alphabet->usual[lot % alphabet->usual_count]
-                : (char16_t)(alphabet->first + lot % (alphabet->last - alphabet->first + 1U));
+                : (uint16_t)(alphabet->first + lot % (alphabet->last - alphabet->first + 1U));
         if (!is_irreplaceable(drawn) && !find(trie, parent, BY_STAND_IN, drawn)) {
             return drawn;
         }
@@ -105,7 +105,7 @@ static char16_t draw(const struct trie *trie, uint32_t parent, const struct alph
 }
 
 /* Returns 0 when out of memory. */
-static uint32_t add_node(struct trie *trie, uint32_t parent, char16_t unit, char16_t stand_in) {
+static uint32_t add_node(struct trie *trie, uint32_t parent, uint16_t unit, uint16_t stand_in) {
     uint32_t child = count_nodes(trie);
     struct trie_node node = {unit, stand_in, .is_first_child = child == parent + 1};
     bool has_slots = 4 * trie->branch_count < trie->branch_capacity || grow_branches(trie);
@@ -120,11 +120,11 @@ static uint32_t add_node(struct trie *trie, uint32_t parent, char16_t unit, char
     return child;
 }
 
-char16_t trie_step(struct trie *trie, uint32_t *node, char16_t unit, char16_t wish,
+uint16_t trie_step(struct trie *trie, uint32_t *node, uint16_t unit, uint16_t wish,
                    const struct alphabet *alphabet) {
     uint32_t child = trie_find(trie, *node, unit);
     if (!child && trie->nodes.status == BUFFER_OK) {
-        char16_t stand_in = is_irreplaceable(unit) ? unit
+        uint16_t stand_in = is_irreplaceable(unit) ? unit
                             : wish && !find(trie, *node, BY_STAND_IN, wish)
                                 ? wish
                                 : draw(trie, *node, alphabet);

@@ -8,15 +8,13 @@
 #include "core/base/buffer.h"
 #include "core/base/hash.h"
 
-#include <uchar.h>
-
 enum trie_root { ROOT_OF_TEXTS, ROOT_OF_NUMBERS, ROOT_OF_DEBRIS, ROOT_COUNT };
 
 /* A character and its stand-in are of one alphabet, so that both take the same room. */
 struct alphabet {
-    char16_t first;
-    char16_t last;
-    const char16_t *usual; /* what is drawn from until it runs out */
+    uint16_t first;
+    uint16_t last;
+    const uint16_t *usual; /* what is drawn from until it runs out */
     size_t usual_count;
 };
 
@@ -24,13 +22,13 @@ struct alphabet {
     { first, last, usual, COUNT_OF(usual) - 1 }
 
 /* Characters that JSON may spell in a way which no other fits into. Each stands for itself. */
-static inline bool is_irreplaceable(char16_t unit) {
+static inline bool is_irreplaceable(uint16_t unit) {
     return unit <= ' ' || unit == '"' || unit == '\\' || unit == '/' || unit >= 0xFFFD;
 }
 
 struct trie_node {
-    char16_t unit;
-    char16_t stand_in;
+    uint16_t unit;
+    uint16_t stand_in;
     bool is_first_child; /* of the node before it. Most are, and need no branch. */
     bool has_branches : 1;
     bool ends_message : 1; /* for the trie's user */
@@ -54,9 +52,9 @@ static inline struct trie_node *trie_at(const struct trie *trie, uint32_t node) 
 }
 
 /* 0 if no text has gone that way. */
-uint32_t trie_find(const struct trie *trie, uint32_t parent, char16_t unit);
+uint32_t trie_find(const struct trie *trie, uint32_t parent, uint16_t unit);
 
 /* Moves `*node` on by `unit`, and returns its stand-in. A new node takes `wish`, unless that is 0
  * or a sibling's. A lack of memory shows in `nodes.status`. */
-char16_t trie_step(struct trie *trie, uint32_t *node, char16_t unit, char16_t wish,
+uint16_t trie_step(struct trie *trie, uint32_t *node, uint16_t unit, uint16_t wish,
                    const struct alphabet *alphabet);

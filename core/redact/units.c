@@ -13,29 +13,29 @@ static struct utf8_char read_char(struct slice source, enum spelling spelling) {
     return is_escape(source, spelling) ? jvalue_read_escape(source.data) : utf8_read(source);
 }
 
-static uint32_t join_pair(const char16_t pair[2]) {
+static uint32_t join_pair(const uint16_t pair[2]) {
     return FIRST_PAIRED + ((pair[0] & 0x3FFU) << 10 | (pair[1] & 0x3FFU));
 }
 
 bool units_read(struct buffer *units, struct slice source, enum spelling spelling) {
-    if (!buffer_reserve(units, source.size * sizeof(char16_t))) {
+    if (!buffer_reserve(units, source.size * sizeof(uint16_t))) {
         return false;
     }
     struct units all = units_in(units);
     while (source.size) {
         struct utf8_char next = read_char(source, spelling);
         if (next.code >= FIRST_PAIRED) {
-            all.data[all.count++] = (char16_t)(FIRST_HIGH + ((next.code - FIRST_PAIRED) >> 10));
+            all.data[all.count++] = (uint16_t)(FIRST_HIGH + ((next.code - FIRST_PAIRED) >> 10));
             next.code = FIRST_LOW + (next.code & 0x3FF);
         }
-        all.data[all.count++] = (char16_t)next.code;
+        all.data[all.count++] = (uint16_t)next.code;
         source = slice_after(source, next.size);
     }
-    units->size = all.count * sizeof(char16_t);
+    units->size = all.count * sizeof(uint16_t);
     return true;
 }
 
-static void write_long_escape(char16_t unit, char to[LONG_ESCAPE_BYTES]) {
+static void write_long_escape(uint16_t unit, char to[LONG_ESCAPE_BYTES]) {
     *to++ = '\\';
     *to++ = 'u';
     for (int shift = 12; shift >= 0; shift -= 4) {
@@ -43,7 +43,7 @@ static void write_long_escape(char16_t unit, char to[LONG_ESCAPE_BYTES]) {
     }
 }
 
-void units_write(const char16_t *units, struct slice source, enum spelling spelling, char *to) {
+void units_write(const uint16_t *units, struct slice source, enum spelling spelling, char *to) {
     /* By their size, bytes that a decoder takes for one broken character. */
     static const char *const broken[] = {NULL, "\xFF", "\xE2\x80", "\xF0\x90\x80"};
     while (source.size) {

@@ -3,18 +3,16 @@
 
 #include "core/base/buffer.h"
 
-#include <uchar.h>
-
 /* Borrowed from a buffer. */
 struct units {
-    char16_t *data;
+    uint16_t *data;
     size_t count;
 };
 
 static inline struct units units_in(const struct buffer *buffer) {
-    static const char16_t none;
-    return (struct units){buffer->data ? (char16_t *)(void *)buffer->data : (char16_t *)&none,
-                          buffer->size / sizeof(char16_t)};
+    static const uint16_t none;
+    return (struct units){buffer->data ? (uint16_t *)(void *)buffer->data : (uint16_t *)&none,
+                          buffer->size / sizeof(uint16_t)};
 }
 
 enum spelling {
@@ -27,7 +25,7 @@ bool units_read(struct buffer *units, struct slice source, enum spelling spellin
 
 /* Spells `units` into `to` just as `source` is spelt, in as many bytes. Each must be of the
  * alphabet of the one that it replaces. Where `source` is not UTF-8, neither is the result. */
-void units_write(const char16_t *units, struct slice source, enum spelling spelling, char *to);
+void units_write(const uint16_t *units, struct slice source, enum spelling spelling, char *to);
 
 /* Appends UTF-8 that units_read() makes as many units of. A lone surrogate becomes U+FFFD. */
 bool units_append_utf8(struct buffer *bytes, struct units units);

@@ -11,7 +11,7 @@ enum {
     MOST_EXPONENT_BYTES = sizeof "e+308" - 1,
 };
 
-static const struct alphabet *alphabet_of(char16_t unit) {
+static const struct alphabet *alphabet_of(uint16_t unit) {
     /* These letters spell no word, and none of them could mend broken JSON. */
     static const struct alphabet alphabets[] = {
         ALPHABET(0x21, 0x7F, u"ghjkmpqvwxzGHJKMPQVWXZ"),
@@ -28,23 +28,23 @@ static const struct alphabet *alphabet_of(char16_t unit) {
     return alphabet;
 }
 
-char16_t veil_filler(char16_t unit) {
+uint16_t veil_filler(uint16_t unit) {
     return alphabet_of(unit)->usual[0];
 }
 
-static bool is_letter(char16_t unit) {
+static bool is_letter(uint16_t unit) {
     return unit > ' ';
 }
 
 void veil_blot(struct units text) {
-    for (char16_t *unit = text.data; unit < text.data + text.count; unit++) {
+    for (uint16_t *unit = text.data; unit < text.data + text.count; unit++) {
         *unit = is_irreplaceable(*unit) ? *unit : veil_filler(*unit);
     }
 }
 
 void veil_text(struct trie *trie, enum trie_root root, struct units text) {
     uint32_t node = root;
-    for (char16_t *unit = text.data; unit < text.data + text.count; unit++) {
+    for (uint16_t *unit = text.data; unit < text.data + text.count; unit++) {
         if (is_letter(*unit)) {
             *unit = trie_step(trie, &node, *unit, 0, alphabet_of(*unit));
         }
@@ -109,11 +109,11 @@ static bool is_last_letter(struct units text, size_t at) {
 }
 
 /* Of a short message, the validator asks whether it is a number or ends a sentence. */
-static char16_t take_letter(struct message *message, size_t at) {
+static uint16_t take_letter(struct message *message, size_t at) {
     static const struct alphabet digits = ALPHABET(0x21, 0x7F, u"0123456789");
-    char16_t unit = message->text.data[at];
+    uint16_t unit = message->text.data[at];
     const struct alphabet *alphabet = alphabet_of(unit);
-    char16_t wish = 0;
+    uint16_t wish = 0;
     if (at < message->echo.end) {
         message->echo.node = trie_find(message->trie, message->echo.node, unit);
         wish = trie_at(message->trie, message->echo.node)->stand_in;
@@ -127,7 +127,7 @@ static char16_t take_letter(struct message *message, size_t at) {
 }
 
 static void take_piece(struct message *message, size_t start, size_t end) {
-    char16_t *units = message->text.data;
+    uint16_t *units = message->text.data;
     for (size_t at = start; at < end; at++) {
         bool follows_echo = at == message->echo.end;
         if (at >= message->echo.end &&
@@ -188,7 +188,7 @@ void veil_number(struct trie *trie, struct slice number, char *to) {
         }
         bool is_outer = is_first || (has_fraction && i + 1 == end);
         int shift = is_outer ? outer.first - '1' : 0;
-        to[i] = (char)(trie_step(trie, &node, (char16_t)(digit + shift), 0,
+        to[i] = (char)(trie_step(trie, &node, (uint16_t)(digit + shift), 0,
                                  is_outer ? &outer : &inner) -
                        shift);
     }

@@ -6,7 +6,7 @@
 #include "core/redact/units.h"
 
 /* The one stand-in for all characters that take the same room as this. */
-char16_t veil_filler(char16_t unit);
+uint16_t veil_filler(uint16_t unit);
 
 /* Leaves nothing by which to tell it from another text of the same form. */
 void veil_blot(struct units text);

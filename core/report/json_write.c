@@ -84,7 +84,7 @@ void put_json_with_findings(struct writer *out, json_t *document, const char *op
     const char *key = text.size ? memmem(text.data, text.size, opening, strlen(opening)) : NULL;
     if (key && contents->first) {
         struct slice line_start =
-            slice_between(memrchr(text.data, '\n', (size_t)(key - text.data)), key);
+            slice_between(slice_find_last(slice_between(text.data, key), '\n'), key);
         struct slice before = slice_between(text.data, key + strlen(opening));
         buffer_append(&out->text, before);
         for (const struct diagnostic *at = contents->first; at;

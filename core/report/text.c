@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 #define DIM "\033[2m"
 #define GREEN "\033[32m"
@@ -102,13 +101,17 @@ static int width_of(const char *name) {
     return width;
 }
 
+static int wider_of(int a, int b) {
+    return a > b ? a : b;
+}
+
 static void put_scenarios(struct writer *out, const struct contents *contents) {
     const struct scenario_row *end = contents->scenarios + contents->scenario_count;
     int name_width = 0;
     int result_width = 0;
     for (const struct scenario_row *row = contents->scenarios; row < end; row++) {
-        name_width = MAX(name_width, width_of(row->name));
-        result_width = MAX(result_width, width_of(agui_scenario_result_name(row->result)));
+        name_width = wider_of(name_width, width_of(row->name));
+        result_width = wider_of(result_width, width_of(agui_scenario_result_name(row->result)));
     }
     for (const struct scenario_row *row = contents->scenarios; row < end; row++) {
         const struct look *look = &scenario_looks[row->result];
@@ -263,11 +266,17 @@ void write_text(struct writer *out, const struct contents *contents) {
     put_ending(out, contents, unlisted_count(contents));
 }
 
+/* By number: AGUI999 comes before AGUI1000. */
+static int compare_rule_ids(const char *a, const char *b) {
+    int longer_by = (int)strlen(a) - (int)strlen(b);
+    return longer_by ? longer_by : strcmp(a, b);
+}
+
 static int compare_groups(const void *left, const void *right) {
     const agui_finding *a = &((const struct group *)left)->first->finding;
     const agui_finding *b = &((const struct group *)right)->first->finding;
     return rank_of(a) != rank_of(b) ? rank_of(b) - rank_of(a)
-                                    : strverscmp(a->rule->id, b->rule->id);
+                                    : compare_rule_ids(a->rule->id, b->rule->id);
 }
 
 static void put_group(struct writer *out, const struct group *group) {

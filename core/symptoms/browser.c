@@ -61,7 +61,7 @@ static struct slice authority_of(struct slice origin) {
 }
 
 static struct slice without_port(struct slice authority) {
-    const char *colon = memrchr(authority.data, ':', authority.size);
+    const char *colon = slice_find_last(authority, ':');
     return colon && !slice_ends_with(authority, SLICE("]")) ? slice_between(authority.data, colon)
                                                             : authority;
 }

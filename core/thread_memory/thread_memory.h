@@ -5,8 +5,7 @@
 
 #include "core/base/buffer.h"
 #include "core/base/hash.h"
-
-#include <sys/queue.h>
+#include "core/base/queue.h"
 
 /* Per thread. Forgetting more than this can hide a finding, but never cause one. */
 enum { THREAD_MAX_RUNS = 32, THREAD_MAX_NOTES = 128 };

@@ -8,9 +8,9 @@ LIBRARY = BUILD / "core/libagui-validate.a"
 
 # Functions that work on memory alone. Add one only if that is true of it.
 ALLOWED = re.compile("|".join("""
-    malloc calloc realloc free malloc_usable_size
-    bcmp mem(chr|cmp|cpy|mem|move|rchr|set) stpcpy
-    strn?(casecmp|cat|cmp|cpy|dup|len) strr?chr strchrnul strc?spn strpbrk strstr strverscmp
+    malloc calloc realloc free
+    bcmp mem(chr|cmp|cpy|mem|move|set) stpcpy
+    strn?(casecmp|cat|cmp|cpy|dup|len) strr?chr strc?spn strpbrk strstr
     strto(d|u?ll?) v?sn?printf v?asprintf qsort bsearch
     __ctype_(b|tolower|toupper)_loc __errno_location
     ceil fabs floor fmax fmin fmod round trunc

@@ -8,10 +8,11 @@ import { chromium, firefox } from 'playwright-core';
 export const ZONE = 'Asia/Kolkata';
 export const WIDE = { width: 1000, height: 640 };
 
-function onPath(program) {
-  const paths = process.env.PATH.split(delimiter).map((folder) => join(folder, program));
+function onPath(...names) {
+  const folders = process.env.PATH.split(delimiter);
+  const paths = names.flatMap((name) => folders.map((folder) => join(folder, name)));
   const path = paths.find(existsSync);
-  assert.ok(path, `${program} is not on PATH; scripts/setup test installs it`);
+  assert.ok(path, `${names[0]} is not on PATH; scripts/setup test installs it`);
   return path;
 }
 
@@ -30,7 +31,7 @@ export const LAUNCHERS = {
   Firefox: () =>
     firefox.launch({
       channel: 'moz-firefox',
-      executablePath: onPath('firefox-esr'),
+      executablePath: onPath('firefox-esr', 'firefox'),
       firefoxUserPrefs: {
         // Without these, Firefox spends time on its own windows.
         'browser.newtabpage.enabled': false,

@@ -1,33 +1,9 @@
-/* The loops that every event's bytes pass through: sixteen bytes at a time with SSE2, and a byte at
- * a time elsewhere. Each search returns `end` if nothing stops it. */
+/* The loops that every event's bytes pass through: sixteen bytes at a time where simd.h allows, and
+ * a byte at a time elsewhere. Each search returns `end` if nothing stops it. */
 #pragma once
 
+#include "core/base/simd.h"
 #include "core/base/slice.h"
-
-#if defined(__SSE2__)
-#include <emmintrin.h>
-
-static inline __m128i load_16(const char *bytes) {
-    return _mm_loadu_si128((const __m128i *)bytes);
-}
-
-static inline unsigned bits_of(__m128i marks) {
-    return (unsigned)_mm_movemask_epi8(marks);
-}
-
-/* A bit for each byte that is at most `highest`, unsigned. */
-static inline unsigned bits_up_to(__m128i bytes, char highest) {
-    return bits_of(_mm_cmpeq_epi8(_mm_min_epu8(bytes, _mm_set1_epi8(highest)), bytes));
-}
-
-static inline unsigned special_char_bits(const char *at) {
-    __m128i bytes = load_16(at);
-    __m128i marks = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
-                                 _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
-    /* The comparison is signed, so it also catches every byte outside ASCII. */
-    return bits_of(_mm_or_si128(marks, _mm_cmplt_epi8(bytes, _mm_set1_epi8(' '))));
-}
-#endif
 
 static inline bool is_digit(char c) {
     return c >= '0' && c <= '9';
@@ -54,18 +30,30 @@ static inline const char *find_control_portably(const char *at, const char *end)
     return at;
 }
 
+#if HAS_SIMD
+static inline mark_bits special_chars(const char *at) {
+    bytes_16 bytes = load_16(at);
+    /* Signed, the bytes outside ASCII are below a space too. */
+    return marks_of((bytes == '"') | (bytes == '\\') | ((signed_16)bytes < ' '));
+}
+
+static inline mark_bits controls(bytes_16 bytes) {
+    return marks_of(at_most(bytes, ' ' - 1));
+}
+#endif
+
 /* Skips ASCII that stands for itself in a JSON string. It may read back as far as `start`. */
 static inline const char *skip_ordinary_chars(const char *start, const char *at, const char *end) {
-#if defined(__SSE2__)
+#if HAS_SIMD
     for (; end - at >= 16; at += 16) {
-        unsigned bits = special_char_bits(at);
-        if (bits) {
-            return at + __builtin_ctz(bits);
+        mark_bits found = special_chars(at);
+        if (found) {
+            return at + first_marked(found);
         }
     }
     if (end - start >= 16) {
-        unsigned bits = special_char_bits(end - 16) >> (16 - (end - at));
-        return bits ? at + __builtin_ctz(bits) : end;
+        mark_bits found = marks_after(special_chars(end - 16), 16 - (end - at));
+        return found ? at + first_marked(found) : end;
     }
 #endif
     (void)start;
@@ -73,11 +61,11 @@ static inline const char *skip_ordinary_chars(const char *start, const char *at,
 }
 
 static inline const char *skip_digits(const char *at, const char *end) {
-#if defined(__SSE2__)
+#if HAS_SIMD
     for (; end - at >= 16; at += 16) {
-        unsigned others = bits_up_to(_mm_sub_epi8(load_16(at), _mm_set1_epi8('0')), 9) ^ 0xFFFF;
+        mark_bits others = marks_of(at_most(load_16(at) - '0', 9)) ^ ALL_MARKED;
         if (others) {
-            return at + __builtin_ctz(others);
+            return at + first_marked(others);
         }
     }
 #endif
@@ -86,14 +74,14 @@ static inline const char *skip_digits(const char *at, const char *end) {
 
 /* Finds the first byte below a space. */
 static inline const char *find_control(const char *at, const char *end) {
-#if defined(__SSE2__)
-    while (end - at >= 32 && !bits_up_to(_mm_min_epu8(load_16(at), load_16(at + 16)), ' ' - 1)) {
+#if HAS_SIMD
+    while (end - at >= 32 && !controls(lower_of(load_16(at), load_16(at + 16)))) {
         at += 32;
     }
     for (; end - at >= 16; at += 16) {
-        unsigned bits = bits_up_to(load_16(at), ' ' - 1);
-        if (bits) {
-            return at + __builtin_ctz(bits);
+        mark_bits found = controls(load_16(at));
+        if (found) {
+            return at + first_marked(found);
         }
     }
 #endif
@@ -102,13 +90,13 @@ static inline const char *find_control(const char *at, const char *end) {
 
 /* As same_bytes(), for runs of some dozens of bytes. */
 static inline bool same_long_bytes(const char *a, const char *b, size_t size) {
-#if defined(__SSE2__)
+#if HAS_SIMD
     if (size >= 16) {
-        __m128i same = _mm_cmpeq_epi8(load_16(a + size - 16), load_16(b + size - 16));
+        signed_16 same = load_16(a + size - 16) == load_16(b + size - 16);
         for (size_t at = 0; at + 16 < size; at += 16) {
-            same = _mm_and_si128(same, _mm_cmpeq_epi8(load_16(a + at), load_16(b + at)));
+            same &= load_16(a + at) == load_16(b + at);
         }
-        return bits_of(same) == 0xFFFF;
+        return marks_of(same) == ALL_MARKED;
     }
 #endif
     return same_bytes(a, b, size);

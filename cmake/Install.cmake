@@ -9,8 +9,7 @@ endif()
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME library)
 install(TARGETS agui_validate agui_validate_static EXPORT agui-validate
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES core/include/agui/validate.h core/include/agui/command.h
-  DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/agui)
+install(FILES core/include/agui/validate.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/agui)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/agui-validate)
 install(EXPORT agui-validate NAMESPACE agui:: FILE agui-validateConfig.cmake

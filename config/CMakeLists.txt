@@ -1,1 +1,1 @@
-add_layer(config USES agui_core core_json)
+add_layer(config USES core_settings)

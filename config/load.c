@@ -1,78 +1,30 @@
 /* Reads the sources from the strongest to the weakest; each fills only what no other has given. */
 #include "config/load.h"
 
-#include "config/json_value.h"
-#include "config/read_file.h"
 #include "config/routes.h"
 #include "config/table.h"
-#include "config/value.h"
+#include "core/host/read_file.h"
+#include "core/settings/catalog_files.h"
+#include "core/settings/json_value.h"
+#include "core/settings/value.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { MAX_FILE_BYTES = 1024 * 1024 };
 
-/* Reads the flag at the cursor, and moves the cursor to its value if that stands apart. */
-static bool read_flag(struct settings *settings, char ***cursor, char **end) {
-    const char *flag = **cursor;
-    int flag_size = (int)strcspn(flag, "=");
-    size_t row = flag[1] == '-'
-                     ? setting_find_flag(flag + 2, (size_t)flag_size - 2, settings->command)
-                     : setting_count();
-    if (row == setting_count()) {
-        return settings_fail(settings, "unknown flag %.*s; --help lists the flags", flag_size,
-                             flag);
-    }
-    struct setting setting = setting_at(row);
-    const char *text = "true";
-    if (flag[flag_size] == '=') {
-        text = flag + flag_size + 1;
-    } else if (setting.kind != KIND_SWITCH) {
-        if (++*cursor == end || strncmp(**cursor, "--", 2) == 0) {
-            return settings_fail(settings, "%s needs a value: %s", flag, setting.placeholder);
-        }
-        text = **cursor;
-    }
-    char origin[96];
-    snprintf(origin, sizeof origin, "--%s", setting_flag(&setting));
-    return setting_store(settings, row, text, SOURCE_FLAG, origin);
-}
-
-static enum settings_result read_arguments(struct settings *settings, char **cursor, char **end) {
-    bool flags_ended = false;
-    for (; cursor < end; cursor++) {
-        const char *argument = *cursor;
-        bool good = true;
-        if (flags_ended || argument[0] != '-' || argument[1] == '\0') {
-            good = settings_append(settings, &settings->operands, argument);
-        } else if (strcmp(argument, "--") == 0) {
-            flags_ended = true;
-        } else if (strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0) {
-            return SETTINGS_WANT_HELP;
-        } else if (strcmp(argument, "--version") == 0) {
-            return SETTINGS_WANT_VERSION;
-        } else {
-            good = read_flag(settings, &cursor, end);
-        }
-        if (!good) {
-            return SETTINGS_BAD;
-        }
-    }
-    return SETTINGS_OK;
-}
-
 static bool read_environment(struct settings *settings) {
-    for (size_t row = 0; row < setting_count(); row++) {
-        struct setting setting = setting_at(row);
-        if (!(setting.commands & settings->command) || setting.flag_only ||
-            settings->sources[row] > SOURCE_ENVIRONMENT) {
+    for (size_t row = 0; row < setting_count(&PROGRAM_SETTINGS); row++) {
+        struct setting setting = setting_at(&PROGRAM_SETTINGS, row);
+        if (!(setting.commands & settings->core.command) || setting.flag_only ||
+            settings->core.sources[row] > SOURCE_ENVIRONMENT) {
             continue;
         }
         struct setting_text variable = setting_variable(&setting);
         /* Compose and Kubernetes templates leave a variable empty to mean "not set". */
         const char *text = getenv(variable.text);
         if (text && *text &&
-            !setting_store(settings, row, text, SOURCE_ENVIRONMENT, variable.text)) {
+            !setting_store(&settings->core, row, text, SOURCE_ENVIRONMENT, variable.text)) {
             return false;
         }
     }
@@ -80,26 +32,26 @@ static bool read_environment(struct settings *settings) {
 }
 
 static json_t *parse_file(struct settings *settings, struct slice text) {
-    const char *path = settings->config_file;
+    const char *path = settings->core.config_file;
     if (memchr(text.data, '\0', text.size)) {
-        settings_fail(settings, "%s is UTF-16 or not text; save it as UTF-8", path);
+        settings_fail(&settings->core, "%s is UTF-16 or not text; save it as UTF-8", path);
         return NULL;
     }
     json_error_t error;
     json_t *root = json_loadb(text.data, text.size, JSON_REJECT_DUPLICATES, &error);
     if (!root) {
         bool is_encoding = json_error_code(&error) == json_error_invalid_utf8;
-        settings_fail(settings, "%s:%d:%d: not valid JSON: %s%s", path, error.line, error.column,
-                      error.text, is_encoding ? "; save it as UTF-8" : "");
+        settings_fail(&settings->core, "%s:%d:%d: not valid JSON: %s%s", path, error.line,
+                      error.column, error.text, is_encoding ? "; save it as UTF-8" : "");
     }
     return root;
 }
 
 /* The file is one JSON object, whose keys are the names of the flags. */
 static bool read_keys(struct settings *settings, json_t *root) {
-    const char *path = settings->config_file;
+    const char *path = settings->core.config_file;
     if (!json_is_object(root)) {
-        return settings_fail(settings, "%s must hold one JSON object", path);
+        return settings_fail(&settings->core, "%s must hold one JSON object", path);
     }
     const char *key = NULL;
     json_t *value = NULL;
@@ -107,49 +59,60 @@ static bool read_keys(struct settings *settings, json_t *root) {
         if (strcmp(key, "routes") == 0) {
             continue;
         }
-        size_t row = setting_find(key, strlen(key));
-        if (row == setting_count()) {
-            return settings_fail(settings, "%s: unknown setting \"%s\"", path, key);
+        size_t row = setting_find(&PROGRAM_SETTINGS, key, strlen(key));
+        if (row == setting_count(&PROGRAM_SETTINGS)) {
+            return settings_fail(&settings->core, "%s: unknown setting \"%s\"", path, key);
         }
-        struct setting setting = setting_at(row);
-        if (setting.flag_only || setting.offset == offsetof(struct settings, config_file)) {
-            return settings_fail(settings, "%s: \"%s\" cannot be set in a file", path, key);
+        struct setting setting = setting_at(&PROGRAM_SETTINGS, row);
+        if (setting.flag_only || setting.offset == offsetof(struct settings, core.config_file)) {
+            return settings_fail(&settings->core, "%s: \"%s\" cannot be set in a file", path, key);
         }
         /* One file may serve several commands. */
-        bool applies =
-            (setting.commands & settings->command) && settings->sources[row] <= SOURCE_FILE;
-        if (applies && !json_is_null(value) && !setting_store_json(settings, row, value)) {
+        bool applies = (setting.commands & settings->core.command) &&
+                       settings->core.sources[row] <= SOURCE_FILE;
+        if (applies && !json_is_null(value) && !setting_store_json(&settings->core, row, value)) {
             return false;
         }
     }
     json_t *routes = json_object_get(root, "routes");
-    return !routes || !(settings->command & (COMMAND_SERVE | COMMAND_DEMO)) ||
+    return !routes || !(settings->core.command & (COMMAND_SERVE | COMMAND_DEMO)) ||
            routes_read(settings, routes);
 }
 
 static bool read_config_file(struct settings *settings) {
-    const char *path = settings->config_file;
+    const char *path = settings->core.config_file;
     struct buffer bytes = buffer_with_limit(MAX_FILE_BYTES);
-    int error = read_file(path, &bytes);
-    if (error) {
-        settings_fail(settings, "--config: cannot read %s: %s", path, strerror(error));
+    struct cause cause;
+    bool is_read = read_file(settings->core.host, path, &bytes, &cause);
+    if (!is_read) {
+        settings_fail(&settings->core, "--config: cannot read %s: %s", path, cause.text);
     }
-    json_t *root = error ? NULL : parse_file(settings, buffer_slice(&bytes));
+    json_t *root = is_read ? parse_file(settings, buffer_slice(&bytes)) : NULL;
     bool good = root && read_keys(settings, root);
     json_decref(root);
     buffer_fini(&bytes);
     return good;
 }
 
-enum settings_result settings_load(struct settings *settings, enum command command, int argc,
-                                   char **argv) {
-    *settings = (struct settings){.command = command, .argc = argc, .argv = argv};
-    enum settings_result result = read_arguments(settings, argv + 1, argv + argc);
+enum settings_result settings_load(struct settings *settings, const agui_host *host,
+                                   enum command command, int argc, char **argv) {
+    *settings =
+        (struct settings){.core = {host, &PROGRAM_SETTINGS, command}, .argc = argc, .argv = argv};
+    enum settings_result result =
+        arguments_read(&settings->core, (size_t)argc - 1, (const char *const *)argv + 1);
     if (result != SETTINGS_OK) {
         return result;
     }
     bool good = read_environment(settings) &&
-                (!settings->config_file || read_config_file(settings)) &&
-                settings_fill_defaults(settings);
+                (!settings->core.config_file || read_config_file(settings)) &&
+                settings_fill_defaults(&settings->core);
     return good ? SETTINGS_OK : SETTINGS_BAD;
+}
+
+bool settings_read_catalogs(struct settings *settings) {
+    struct core_settings *overrides[MAX_NAMED_ROUTES];
+    for (size_t i = 0; i < settings->route_count; i++) {
+        overrides[i] = &settings->routes[i].overrides.core;
+    }
+    return catalog_files_read(&settings->core, overrides, settings->route_count);
 }

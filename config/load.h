@@ -2,11 +2,12 @@
 #pragma once
 
 #include "config/settings.h"
-
-enum settings_result { SETTINGS_OK, SETTINGS_BAD, SETTINGS_WANT_HELP, SETTINGS_WANT_VERSION };
+#include "core/settings/arguments.h"
 
 /* Fills `settings` from the arguments (argv[0] is skipped), the environment, the config file and
- * the defaults. After SETTINGS_BAD, `error` names the setting and the fault; it quotes what the
- * user typed, unescaped. Call settings_fini() whatever the result. */
-enum settings_result settings_load(struct settings *settings, enum command command, int argc,
-                                   char **argv);
+ * the defaults. The result is as for arguments_read(). Call settings_fini() whatever it is. */
+enum settings_result settings_load(struct settings *settings, const agui_host *host,
+                                   enum command command, int argc, char **argv);
+
+/* As catalog_files_read(), for the settings and each of their routes. */
+bool settings_read_catalogs(struct settings *settings);

@@ -1,69 +1,16 @@
 #include "config/settings.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include "core/settings/overrides.h"
 
-bool settings_fail(struct settings *settings, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(settings->error, sizeof settings->error, format, arguments);
-    va_end(arguments);
-    return false;
-}
-
-/* Takes a block from malloc(), which may be NULL. */
-static void *own(struct settings *settings, void *block) {
-    void **owned =
-        block ? reallocarray(settings->owned, settings->owned_count + 1, sizeof *owned) : NULL;
-    if (!owned) {
-        free(block);
-        settings_fail(settings, "out of memory");
-        return NULL;
-    }
-    settings->owned = owned;
-    return owned[settings->owned_count++] = block;
-}
-
-void *settings_new_array(struct settings *settings, size_t count, size_t size) {
-    return own(settings, calloc(count, size));
-}
-
-const char *settings_new_text(struct settings *settings, const char *format, ...) {
-    char *text = NULL;
-    va_list arguments;
-    va_start(arguments, format);
-    int size = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    return own(settings, size < 0 ? NULL : text);
-}
-
-bool settings_append(struct settings *settings, struct text_list *list, const char *text) {
-    /* A list is full at each power of two. Its old array stays until settings_fini(). */
-    size_t count = list->count;
-    if ((count & (count - 1)) == 0) {
-        const char **items = settings_new_array(settings, count ? 2 * count : 1, sizeof *items);
-        if (!items) {
-            return false;
-        }
-        list->items = count ? memcpy(items, list->items, count * sizeof *items) : items;
-    }
-    list->items[list->count++] = text;
-    return true;
-}
-
-static void free_owned(struct settings *settings) {
-    for (size_t i = 0; i < settings->owned_count; i++) {
-        free(settings->owned[i]);
-    }
-    free(settings->owned);
+const struct settings *settings_pick(const char *name, const struct settings *base,
+                                     const struct settings *overrides) {
+    return settings_around(overrides_pick(name, &base->core, settings_core(overrides)));
 }
 
 void settings_fini(struct settings *settings) {
     for (size_t i = 0; i < settings->route_count; i++) {
-        free_owned(&settings->routes[i].overrides);
+        core_settings_fini(&settings->routes[i].overrides.core);
     }
-    free_owned(settings);
+    core_settings_fini(&settings->core);
     *settings = (struct settings){0};
 }

@@ -27,11 +27,15 @@ target_compile_definitions(core_catalog PRIVATE AGUI_VERSION="${PROJECT_VERSION}
 add_library(agui_core INTERFACE)
 target_link_libraries(agui_core INTERFACE agui_header $<LINK_ONLY:core_report>)
 
-include(${PROJECT_SOURCE_DIR}/cmake/Library.cmake)
+# These stand on the public header, and see nothing else of the validator.
+add_layer(core/transcript USES agui_core core_json)
+add_layer(core/http USES core_base)
+add_layer(core/host USES core_base)
+add_layer(core/settings USES agui_core core_json core_host)
+add_layer(core/readers USES core_settings core_transcript core_http)
+add_layer(core/command USES core_readers)
 
-# Transcripts stand on the public header. No public function needs them yet, so they stay out of
-# libagui-validate, and with them libresolv, which is there for its base64.
-add_layer(core/transcript USES agui_core core_json resolv)
+include(${PROJECT_SOURCE_DIR}/cmake/Library.cmake)
 
 # Redaction needs the inside of the core, which it does not pass on to the program.
 add_layer(core/redact USES core_transcript)

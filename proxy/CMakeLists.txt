@@ -14,7 +14,7 @@ target_include_directories(otlp_messages SYSTEM PUBLIC ${otlp})
 target_link_libraries(otlp_messages PUBLIC PkgConfig::PROTOBUF_C)
 
 # From the bottom up. Each can include only itself, what it uses, and what that uses.
-add_layer(proxy/system USES config)
+add_layer(proxy/system USES config core_command)
 add_layer(proxy/http USES proxy_system PkgConfig::NETWORK)
 add_layer(proxy/record USES proxy_http core_redact)
 add_layer(proxy/routes USES proxy_record)

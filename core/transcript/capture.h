@@ -16,6 +16,10 @@
 enum { CAPTURE_MAX_BYTES = 2000 * 1024 * 1024 };
 enum { CAPTURE_VERSION = 1, CAPTURE_ERROR_BYTES = 160, MICROSECONDS_PER_MS = 1000 };
 
+/* The `route` of an exchange is a label: a route's name, a path, or this for all the rest. */
+#define OTHER_ROUTE "other"
+enum { MAX_LABEL_BYTES = 200 };
+
 struct capture {
     /* From the request's head, since which its times count, to the end. It has no gap. */
     struct transcript transcript;

@@ -1,14 +1,15 @@
 #include "proxy/admin/access.h"
 
-#include "config/read_file.h"
+#include "core/host/read_file.h"
+#include "core/transcript/base64.h"
+#include "proxy/system/host.h"
 
 #include <netinet/in.h>
-#include <resolv.h>
+
 #include <stdio.h>
 
 enum {
     MAX_FILE_BYTES = 64 * 1024,
-    MAX_CREDENTIALS_BYTES = 2 * MAX_TOKEN_BYTES, /* a user name, a colon and the token */
 };
 
 bool address_is_loopback(const struct sockaddr *address) {
@@ -41,11 +42,11 @@ static const char *find_token_fault(struct slice token) {
 }
 
 /* Returns why it failed, or NULL. */
-static const char *read_token(struct admin_access *access, const char *path) {
+static const char *read_token(struct admin_access *access, const char *path, struct cause *cause) {
     struct buffer text = buffer_with_limit(MAX_FILE_BYTES);
-    int error = read_file(path, &text);
+    bool is_read = read_file(&SYSTEM_HOST, path, &text, cause);
     struct slice token = slice_trim(buffer_slice(&text));
-    const char *fault = error ? strerror(error) : find_token_fault(token);
+    const char *fault = is_read ? find_token_fault(token) : cause->text;
     if (!fault) {
         memcpy(access->token, token.data, token.size);
         access->token_size = token.size;
@@ -62,7 +63,8 @@ bool access_init(struct admin_access *access, const struct settings *settings, i
         .is_loopback = getsockname(listener, address, &(socklen_t){sizeof bound}) == 0 &&
                        address_is_loopback(address)};
     const char *path = settings->admin_token_file;
-    const char *fault = path ? read_token(access, path) : NULL;
+    struct cause cause;
+    const char *fault = path ? read_token(access, path, &cause) : NULL;
     if (fault) {
         snprintf(error, SETTINGS_ERROR_BYTES, "--admin-token-file: cannot take a token from %s: %s",
                  path, fault);
@@ -86,11 +88,13 @@ static bool is_token(const struct admin_access *access, struct slice given) {
 }
 
 static bool is_password(const struct admin_access *access, const char *base64) {
-    unsigned char decoded[MAX_CREDENTIALS_BYTES];
-    int size = b64_pton(base64, decoded, sizeof decoded);
-    struct slice password = {(const char *)decoded, size < 0 ? 0 : (size_t)size};
+    struct buffer decoded = buffer_with_limit(SIZE_MAX);
+    struct slice password =
+        base64_decode(slice_of(base64), &decoded) ? buffer_slice(&decoded) : SLICE("");
     slice_split(&password, ':');
-    return is_token(access, password);
+    bool is_right = is_token(access, password);
+    buffer_fini(&decoded);
+    return is_right;
 }
 
 bool access_is_granted(const struct admin_access *access, const char *authorization) {

@@ -1,9 +1,10 @@
 #include "proxy/admin/recorded.h"
 
-#include "config/overrides.h"
 #include "core/json/build.h"
 #include "core/json/scan.h"
+#include "core/settings/overrides.h"
 #include "core/transcript/replay.h"
+#include "proxy/system/host.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -77,7 +78,7 @@ static int64_t events_of(const struct replay *replay) {
 static bool replay_begin(struct replay *replay, const agui_callbacks *callbacks,
                          bool keeps_conversation) {
     struct recorded *recorded = replay->recorded;
-    replay->config = overrides_new_recorded(recorded->capture.settings, NULL,
+    replay->config = overrides_new_recorded(&SYSTEM_HOST, recorded->capture.settings, NULL,
                                             recorded->route->catalogs, recorded->error);
     if (!replay->config) {
         return false;

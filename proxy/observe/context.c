@@ -17,9 +17,10 @@ bool observer_context_init(struct observer_context *context, const struct settin
     pthread_mutex_init(&context->records.lock, NULL);
     context->records.next_request_id = random.first_request_id;
     context->records.trace_ids.key = random.trace_key;
-    if (settings->remembered_threads &&
-        !(context->thread_memory = agui_threads_new(
-              settings->remembered_threads, settings->thread_lifetime, random.thread_key))) {
+    if (settings->core.remembered_threads &&
+        !(context->thread_memory =
+              agui_threads_new(settings->core.remembered_threads, settings->core.thread_lifetime,
+                               random.thread_key))) {
         return false;
     }
     struct sink_setup setup = {

@@ -1,6 +1,6 @@
 #include "proxy/observe/validation.h"
 
-#include "proxy/http/response_head.h"
+#include "core/http/response_head.h"
 #include "proxy/record/details.h"
 #include "proxy/record/payloads.h"
 #include "proxy/record/verdict.h"

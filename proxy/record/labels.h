@@ -2,19 +2,18 @@
  * metrics are. A name is never taken back, so it lives as long as the labels. For any thread. */
 #pragma once
 
+#include "core/transcript/capture.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The name of label 0, which all share that got none of their own. */
-#define OTHER_ROUTE "other"
-
+/* Label 0 is OTHER_ROUTE, which all share that got none of their own. */
 enum {
     MAX_PATH_LABELS = 100,
     MAX_NAME_LABELS = 200, /* for names from the config file, over all reloads */
     MAX_LABELS = 1 + MAX_PATH_LABELS + MAX_NAME_LABELS,
-    MAX_LABEL_BYTES = 200,
 };
 
 struct labels {

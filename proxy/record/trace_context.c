@@ -1,7 +1,7 @@
 /* https://www.w3.org/TR/trace-context/ */
 #include "proxy/record/trace_context.h"
 
-#include "proxy/http/fields.h"
+#include "core/http/fields.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "proxy/record/transcriber.h"
 
 #include "core/base/utf8.h"
-#include "proxy/http/response_head.h"
+#include "core/http/response_head.h"
 #include "proxy/system/clock.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  * nor sees a suspended connection close, so both are done here. */
 #pragma once
 
-#include "proxy/http/fields.h"
+#include "core/http/fields.h"
 #include "proxy/relay/byte_queue.h"
 #include "proxy/relay/daemons.h"
 #include "proxy/relay/head_preview.h"

@@ -1,6 +1,6 @@
 #include "proxy/relay/head_preview.h"
 
-#include "proxy/http/fields.h"
+#include "core/http/fields.h"
 
 static size_t count_of(struct slice text, char c) {
     size_t count = 0;

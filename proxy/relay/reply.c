@@ -1,6 +1,7 @@
 #include "proxy/relay/reply.h"
 
 #include "proxy/http/chunk.h"
+#include "proxy/http/response_writer.h"
 #include "proxy/relay/mhd_workarounds.h"
 
 #include <errno.h>

@@ -9,7 +9,7 @@
  * upload; the connection then closes. */
 #pragma once
 
-#include "proxy/http/response_head.h"
+#include "core/http/response_head.h"
 #include "proxy/relay/byte_queue.h"
 #include "proxy/relay/client.h"
 

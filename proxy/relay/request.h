@@ -1,7 +1,7 @@
 /* A client's request head: whether it is safe to forward, and the head that goes to the agent. */
 #pragma once
 
-#include "proxy/http/fields.h"
+#include "core/http/fields.h"
 
 enum request_body { BODY_NONE, BODY_COUNTED, BODY_CHUNKED };
 

@@ -2,8 +2,8 @@
  * connection schedules the owner, which then takes a turn: write, receive, watch. */
 #pragma once
 
+#include "core/http/response_head.h"
 #include "proxy/http/chunk.h"
-#include "proxy/http/response_head.h"
 #include "proxy/relay/byte_queue.h"
 #include "proxy/relay/pool.h"
 #include "proxy/relay/request.h"

@@ -1,6 +1,6 @@
 #include "proxy/routes/agent.h"
 
-#include "config/overrides.h"
+#include "core/settings/overrides.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -50,8 +50,8 @@ bool agents_check_routes(const struct settings *settings, char error[SETTINGS_ER
         char fault[FAULT_BYTES];
         const char *name = find_bad_setting(overrides, fault);
         if (name) {
-            snprintf(error, SETTINGS_ERROR_BYTES, "%s in %.180s: %s", name, overrides->config_file,
-                     fault);
+            snprintf(error, SETTINGS_ERROR_BYTES, "%s in %.180s: %s", name,
+                     overrides->core.config_file, fault);
             return false;
         }
     }
@@ -82,10 +82,10 @@ static char *new_connection_key(const struct agent *agent) {
 bool agent_init(struct agent *agent, const struct settings *global,
                 const struct settings *overrides) {
     *agent = (struct agent){
-        .ca_file = overrides_pick("upstream-ca", global, overrides)->upstream_ca_file,
-        .rewrites_host = overrides_pick("rewrite-host", global, overrides)->rewrite_host,
+        .ca_file = settings_pick("upstream-ca", global, overrides)->upstream_ca_file,
+        .rewrites_host = settings_pick("rewrite-host", global, overrides)->rewrite_host,
     };
-    if (origin_init(&agent->origin, overrides_pick("upstream", global, overrides)->upstream)) {
+    if (origin_init(&agent->origin, settings_pick("upstream", global, overrides)->upstream)) {
         return false;
     }
     if (asprintf(&agent->name, "%s%s", agent->origin.url, agent->origin.path) < 0) {

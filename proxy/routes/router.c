@@ -1,7 +1,7 @@
 #include "proxy/routes/router.h"
 
-#include "config/overrides.h"
 #include "config/routes.h"
+#include "core/settings/overrides.h"
 #include "core/transcript/capture.h"
 
 #include <stdlib.h>
@@ -32,7 +32,7 @@ static void set_release(struct route_set *set) {
 
 /* As text, since jansson's reference counts are not safe to share between threads. */
 static char *describe(const struct settings *settings, const struct settings *overrides) {
-    json_t *description = overrides_describe(settings, overrides);
+    json_t *description = overrides_describe(&settings->core, settings_core(overrides));
     char *text = json_dumps(description, CAPTURE_JSON_FLAGS);
     json_decref(description);
     return text;
@@ -53,8 +53,9 @@ static struct route_set *set_new(const struct router *router, const struct setti
             .set = set,
             .name = named ? named->name : NULL,
             .is_off = named && named->is_off,
-            .config = overrides_new_validation(settings, overrides),
-            .catalogs = overrides_pick(CATALOG_SETTING, settings, overrides)->catalogs,
+            .config = overrides_new_validation(&settings->core, settings_core(overrides)),
+            .catalogs = overrides_pick(CATALOG_SETTING, &settings->core, settings_core(overrides))
+                            ->catalogs,
             .description = describe(settings, overrides),
         };
         struct route *route = &set->routes[i];
@@ -83,12 +84,12 @@ static bool publish(struct router *router, const struct settings *settings,
         return false;
     }
     set->owned_settings = owned;
-    note_window(router, settings->keepalive_window);
-    note_window(router, settings->stall_window);
+    note_window(router, settings->core.keepalive_window);
+    note_window(router, settings->core.stall_window);
     for (size_t i = 0; i < settings->route_count; i++) {
         const struct named_route *named = &settings->routes[i];
-        note_window(router, named->overrides.keepalive_window);
-        note_window(router, named->overrides.stall_window);
+        note_window(router, named->overrides.core.keepalive_window);
+        note_window(router, named->overrides.core.stall_window);
         set->routes[i].label = label_for_name(&router->labels, named->name);
     }
     pthread_mutex_lock(&router->lock);

@@ -17,7 +17,7 @@ static struct exchange_name name_of(const struct record *record) {
 static bool start(void *sink, const struct sink_setup *setup) {
     struct report_state *state = sink;
     state->report = agui_report_new(setup->settings->upstream, setup->settings->report_findings);
-    if (state->report && setup->settings->baseline_file) {
+    if (state->report && setup->settings->core.baseline_file) {
         agui_report_use_baseline(state->report, setup->baseline);
     }
     return state->report != NULL;

@@ -1,10 +1,10 @@
 /* The two clocks, in the core's unit. */
 #pragma once
 
+#include "core/base/time_units.h"
+
 #include <agui/validate.h>
 #include <time.h>
-
-enum { MILLISECOND = 1000, SECOND = 1000 * MILLISECOND };
 
 static inline agui_time clock_read(clockid_t clock) {
     struct timespec now;

@@ -1,7 +1,6 @@
 #include "proxy/system/terminal.h"
 
-#include "core/base/show.h"
-#include "core/base/utf8.h"
+#include "core/host/messages.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -32,14 +31,8 @@ const char *terminal_severity_symbol(agui_severity severity) {
 
 void terminal_print_safe(FILE *out, const char *text) {
     for (struct slice rest = slice_of(text); rest.size;) {
-        struct utf8_char next = utf8_read(rest);
-        if (next.valid && next.code >= ' ' && next.code != 0x7F && !is_invisible(next.code)) {
-            fwrite(rest.data, 1, next.size, out);
-            rest = slice_after(rest, next.size);
-        } else {
-            /* The rest of an unsafe character is no longer UTF-8, so it is escaped in turn. */
-            fprintf(out, "\\x%02x", (unsigned char)rest.data[0]);
-            rest = slice_after(rest, 1);
-        }
+        char escape[ESCAPE_BYTES];
+        struct slice character = take_safe_character(&rest, escape);
+        fwrite(character.data, 1, character.size, out);
     }
 }

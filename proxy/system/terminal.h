@@ -22,6 +22,5 @@ const struct palette *terminal_palette(FILE *stream, bool no_color);
 /* "✖", "⚠" or "ℹ"; a space for a rule that is off. */
 const char *terminal_severity_symbol(agui_severity severity);
 
-/* Prints `text` with \xNN in place of each byte that could move the cursor, break the line or
- * reorder it: controls, line separators, bidirectional marks and bytes that are not UTF-8. */
+/* Prints each character as take_safe_character() gives it. */
 void terminal_print_safe(FILE *out, const char *text);

@@ -3,6 +3,7 @@
 #include "config/load.h"
 #include "proxy/observe/observer.h"
 #include "proxy/sinks/history/query.h"
+#include "proxy/system/host.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -95,11 +96,12 @@ int main(int argc, char **argv) {
     struct settings settings = {0};
     static struct observer_context context;
     uv_loop_t loop;
-    if (argc < 2 || settings_load(&settings, COMMAND_SERVE, argc - 1, argv + 1) != SETTINGS_OK ||
-        !history_prepare(&settings, settings.error) ||
+    if (argc < 2 ||
+        settings_load(&settings, &SYSTEM_HOST, COMMAND_SERVE, argc - 1, argv + 1) != SETTINGS_OK ||
+        !history_prepare(&settings, settings.core.error) ||
         !observer_context_init(&context, &settings, (const struct sink *[]){&history_sink, NULL}) ||
         uv_loop_init(&loop) != 0) {
-        fprintf(stderr, "bench_fill_history: cannot start. %s\n", settings.error);
+        fprintf(stderr, "bench_fill_history: cannot start. %s\n", settings.core.error);
         return EXIT_FAILURE;
     }
     struct backlog backlog;

@@ -15,10 +15,12 @@ BUILD = Path(os.environ["AGUI_TEST_BUILD"])
 CORE = ["core/base", "core/json", "core/json_schema", "core/decode", "core/schema", "core/catalog",
         "core/baseline", "core/findings", "core/thread_memory", "core/a2ui", "core/rules",
         "core/conversation", "core/symptoms", "core/dispatch", "core/exchange", "core/report",
-        "core/transcript", "core/redact"]
+        "core/transcript", "core/http", "core/host", "core/settings", "core/readers",
+        "core/command", "core/redact"]
 PROGRAM = ["config", "proxy/system", "proxy/http", "proxy/record", "proxy/routes", "proxy/observe",
            "proxy/relay", "proxy/sinks", "proxy/admin", "proxy/cmd"]
-OPEN_TO_THE_PROGRAM = ["core/base", "core/json", "core/transcript", "core/redact"]
+ON_THE_PUBLIC_HEADER = CORE[CORE.index("core/transcript"):CORE.index("core/redact")]
+OPEN_TO_THE_PROGRAM = ["core/base", "core/json", *ON_THE_PUBLIC_HEADER, "core/redact"]
 
 
 def sources(folder, pattern="*.[ch]"):
@@ -107,7 +109,7 @@ class Build(unittest.TestCase):
 
     def test_the_inside_of_the_core_is_closed_to_its_users(self):
         private = set(CORE) - set(OPEN_TO_THE_PROGRAM)
-        for layer in ["core/transcript", *PROGRAM]:
+        for layer in [*ON_THE_PUBLIC_HEADER, *PROGRAM]:
             with self.subTest(layer):
                 self.assertEqual(visible_from(layer, private), [])
 

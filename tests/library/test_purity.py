@@ -10,7 +10,7 @@ LIBRARY = BUILD / "core/libagui-validate.a"
 ALLOWED = re.compile("|".join("""
     malloc calloc realloc free
     bcmp mem(chr|cmp|cpy|mem|move|set) stpcpy
-    strn?(casecmp|cat|cmp|cpy|dup|len) strr?chr strc?spn strpbrk strstr
+    strn?(casecmp|cat|cmp|cpy|dup|len) strr?chr strc?spn strpbrk str(case)?str
     strto(d|u?ll?) v?sn?printf v?asprintf qsort bsearch
     __ctype_(b|tolower|toupper)_loc __errno_location
     ceil fabs floor fmax fmin fmod round trunc

@@ -1,7 +1,7 @@
 #include "support/suite.h"
 
 #include "core/base/buffer.h"
-#include "proxy/http/body_framing.h"
+#include "core/http/body_framing.h"
 
 #include <stdlib.h>
 

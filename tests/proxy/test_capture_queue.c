@@ -3,6 +3,7 @@
 #include "proxy/observe/context.h"
 #include "proxy/sinks/metrics/metrics.h"
 #include "proxy/sinks/table.h"
+#include "proxy/system/host.h"
 #include "support/suite.h"
 
 #include <errno.h>
@@ -57,8 +58,9 @@ START_TEST(captures_past_the_queue_are_counted)
     char *arguments[] = {"serve",       "--upstream", "http://agent.test", "--capture", folder,
                          "--log-level", "error"};
     struct settings settings;
-    ck_assert_int_eq(settings_load(&settings, COMMAND_SERVE, COUNT_OF(arguments), arguments),
-                     SETTINGS_OK);
+    ck_assert_int_eq(
+        settings_load(&settings, &SYSTEM_HOST, COMMAND_SERVE, COUNT_OF(arguments), arguments),
+        SETTINGS_OK);
     sem_init(&disk_is_busy, 0, 0);
     sem_init(&disk_may_go_on, 0, 0);
     static struct observer_context context;

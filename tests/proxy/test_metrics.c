@@ -1,6 +1,7 @@
 #include "config/load.h"
 #include "proxy/observe/context.h"
 #include "proxy/sinks/metrics/metrics.h"
+#include "proxy/system/host.h"
 #include "support/suite.h"
 
 #include <stdlib.h>
@@ -11,8 +12,9 @@ START_TEST(a_close_seen_without_its_open_leaves_no_stream_active)
 {
     char *arguments[] = {"serve", "--upstream", "http://agent.test"};
     struct settings settings;
-    ck_assert_int_eq(settings_load(&settings, COMMAND_SERVE, COUNT_OF(arguments), arguments),
-                     SETTINGS_OK);
+    ck_assert_int_eq(
+        settings_load(&settings, &SYSTEM_HOST, COMMAND_SERVE, COUNT_OF(arguments), arguments),
+        SETTINGS_OK);
     static struct observer_context context;
     ck_assert(
         observer_context_init(&context, &settings, (const struct sink *[]){&metrics_sink, NULL}));

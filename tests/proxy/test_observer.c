@@ -4,6 +4,7 @@
 #include "proxy/sinks/metrics/metrics.h"
 #include "proxy/sinks/table.h"
 #include "proxy/system/clock.h"
+#include "proxy/system/host.h"
 #include "support/suite.h"
 
 #include <stdlib.h>
@@ -31,8 +32,9 @@ static void set_up(void) {
     static char *arguments[] = {"serve",       "--upstream", "http://agent.test",
                                 "--log-level", "error",      "--max-validation-bytes",
                                 "1MiB",        "--workers",  "2"};
-    ck_assert_int_eq(settings_load(&settings, COMMAND_SERVE, COUNT_OF(arguments), arguments),
-                     SETTINGS_OK);
+    ck_assert_int_eq(
+        settings_load(&settings, &SYSTEM_HOST, COMMAND_SERVE, COUNT_OF(arguments), arguments),
+        SETTINGS_OK);
     ck_assert(observer_context_init(&context, &settings, SINK_TABLE));
     ck_assert_int_eq(uv_loop_init(&loop), 0);
     backlog_init(&backlog, &loop, &context, 0, settings.max_backlog_bytes);

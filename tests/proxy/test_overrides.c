@@ -1,12 +1,13 @@
 /* Each row that routes may override goes through these, so a new row needs no test of its own. */
 #include "support/suite.h"
 
-#include "config/json_value.h"
 #include "config/load.h"
-#include "config/overrides.h"
 #include "config/routes.h"
 #include "config/table.h"
 #include "core/base/slice.h"
+#include "core/settings/json_value.h"
+#include "core/settings/overrides.h"
+#include "proxy/system/host.h"
 
 static json_t *valid_item(const struct setting *setting) {
     const char *const items[] = {"AGUI501", "AGUI501=info", agui_feature_name(0)};
@@ -52,8 +53,9 @@ static json_t *other_value(const struct setting *setting) {
 
 /* The defaults, and a route with `key`. Returns whether the route was accepted. */
 static bool load_with_route(struct settings *settings, const char *key, json_t *value) {
-    ck_assert_int_eq(settings_load(settings, COMMAND_SERVE, 1, (char *[]){"serve"}), SETTINGS_OK);
-    settings->config_file = "config.json";
+    ck_assert_int_eq(settings_load(settings, &SYSTEM_HOST, COMMAND_SERVE, 1, (char *[]){"serve"}),
+                     SETTINGS_OK);
+    settings->core.config_file = "config.json";
     json_t *routes = json_pack("[{ss ss sO}]", "name", "chat", "path", "/chat", key, value);
     bool is_accepted = routes_read(settings, routes);
     json_decref(routes);
@@ -61,7 +63,7 @@ static bool load_with_route(struct settings *settings, const char *key, json_t *
 }
 
 static bool has_value(const struct settings *settings, size_t row, const json_t *expected) {
-    json_t *value = setting_to_json(settings, row);
+    json_t *value = setting_to_json(&settings->core, row);
     bool is_equal = json_equal(value, expected);
     json_decref(value);
     return is_equal;
@@ -69,15 +71,15 @@ static bool has_value(const struct settings *settings, size_t row, const json_t 
 
 START_TEST(a_route_overrides_a_row_if_its_scope_allows)
 {
-    struct setting setting = setting_at(_i);
+    struct setting setting = setting_at(&PROGRAM_SETTINGS, _i);
     json_t *value = other_value(&setting);
     struct settings settings;
     bool is_accepted = load_with_route(&settings, setting.name, value);
     ck_assert_int_eq(is_accepted, setting.scope != SCOPE_PROCESS);
     if (is_accepted) {
         const struct settings *route = &settings.routes[0].overrides;
-        ck_assert(has_value(overrides_pick(setting.name, &settings, route), _i, value));
-        ck_assert(!has_value(overrides_pick(setting.name, &settings, NULL), _i, value));
+        ck_assert(has_value(settings_pick(setting.name, &settings, route), _i, value));
+        ck_assert(!has_value(settings_pick(setting.name, &settings, NULL), _i, value));
     }
     json_decref(value);
     settings_fini(&settings);
@@ -85,26 +87,27 @@ START_TEST(a_route_overrides_a_row_if_its_scope_allows)
 END_TEST
 
 static void assert_survives_capture(const struct settings *settings, const struct settings *route) {
-    json_t *global = overrides_describe(settings, NULL);
-    json_t *described = overrides_describe(settings, route);
+    json_t *global = overrides_describe(&settings->core, NULL);
+    json_t *described = overrides_describe(&settings->core, &route->core);
     ck_assert(!json_equal(described, global));
-    struct settings loaded;
+    struct core_settings loaded;
     ck_assert(overrides_load(&loaded, described, "a capture"));
     json_t *again = overrides_describe(&loaded, NULL);
     ck_assert(json_equal(again, described));
+    loaded.host = &SYSTEM_HOST;
     agui_config *config = overrides_new_validation(&loaded, NULL);
     ck_assert_ptr_nonnull(config);
     agui_config_free(config);
     json_decref(global);
     json_decref(described);
     json_decref(again);
-    settings_fini(&loaded);
+    core_settings_fini(&loaded);
 }
 
 START_TEST(an_override_of_validation_is_described_and_loaded_again)
 {
-    for (size_t row = 0; row < setting_count(); row++) {
-        struct setting setting = setting_at(row);
+    for (size_t row = 0; row < setting_count(&PROGRAM_SETTINGS); row++) {
+        struct setting setting = setting_at(&PROGRAM_SETTINGS, row);
         if (setting.scope != SCOPE_VALIDATION || setting.names_catalogs) {
             continue;
         }
@@ -123,21 +126,21 @@ START_TEST(no_path_goes_into_a_description_or_comes_from_one)
     json_t *named = json_pack("{ss}", CATALOG_SETTING, "/home/me/catalog.json");
     struct settings settings;
     ck_assert(load_with_route(&settings, CATALOG_SETTING, json_object_get(named, CATALOG_SETTING)));
-    json_t *described = overrides_describe(&settings, &settings.routes[0].overrides);
+    json_t *described = overrides_describe(&settings.core, &settings.routes[0].overrides.core);
     ck_assert_ptr_null(json_object_get(described, CATALOG_SETTING));
-    struct settings loaded;
+    struct core_settings loaded;
     ck_assert(overrides_load(&loaded, named, "a capture"));
     ck_assert_uint_eq(loaded.catalog_files.count, 0);
     json_decref(described);
     json_decref(named);
-    settings_fini(&loaded);
+    core_settings_fini(&loaded);
     settings_fini(&settings);
 }
 END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_route_overrides_a_row_if_its_scope_allows, 0,
-                        (int)setting_count());
+                        (int)setting_count(&PROGRAM_SETTINGS));
     tcase_add_test(tests, an_override_of_validation_is_described_and_loaded_again);
     tcase_add_test(tests, no_path_goes_into_a_description_or_comes_from_one);
 }

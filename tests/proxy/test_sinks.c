@@ -1,6 +1,7 @@
 /* A sink needs nothing but its row: these two are defined here, and the observer serves them. */
 #include "config/load.h"
 #include "proxy/observe/observer.h"
+#include "proxy/system/host.h"
 #include "support/suite.h"
 
 #include <stdio.h>
@@ -80,8 +81,9 @@ START_TEST(a_sink_hears_of_an_exchange_and_is_done_once_another_gives_it_back)
 {
     char *arguments[] = {"serve", "--upstream", "http://agent.test"};
     struct settings settings;
-    ck_assert_int_eq(settings_load(&settings, COMMAND_SERVE, COUNT_OF(arguments), arguments),
-                     SETTINGS_OK);
+    ck_assert_int_eq(
+        settings_load(&settings, &SYSTEM_HOST, COMMAND_SERVE, COUNT_OF(arguments), arguments),
+        SETTINGS_OK);
     static struct observer_context context;
     ck_assert(observer_context_init(&context, &settings,
                                     (const struct sink *[]){&taking, &noting, NULL}));

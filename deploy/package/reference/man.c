@@ -82,8 +82,8 @@ static void print_flag(const struct setting *setting) {
 static void print_flags(void) {
     puts(".SH OPTIONS");
     const char *group = "";
-    for (size_t row = 0; row < setting_count(); row++) {
-        struct setting setting = setting_at(row);
+    for (size_t row = 0; row < setting_count(&PROGRAM_SETTINGS); row++) {
+        struct setting setting = setting_listed_at(&PROGRAM_SETTINGS, row);
         if (strcmp(group, setting.group) != 0) {
             group = setting.group;
             printf(".SS %s\n", group);

@@ -22,8 +22,8 @@ static void print_row(const struct setting *setting) {
 
 void print_settings_tables(void) {
     const char *group = "";
-    for (size_t row = 0; row < setting_count(); row++) {
-        struct setting setting = setting_at(row);
+    for (size_t row = 0; row < setting_count(&PROGRAM_SETTINGS); row++) {
+        struct setting setting = setting_listed_at(&PROGRAM_SETTINGS, row);
         if (strcmp(group, setting.group) != 0) {
             group = setting.group;
             printf("\n## %s\n\n", group);

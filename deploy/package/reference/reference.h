@@ -2,8 +2,11 @@
  * manual. */
 #pragma once
 
-#include "config/help.h"
+#include "config/table.h"
+#include "core/settings/help.h"
 #include "proxy/cmd/commands.h"
+
+#include <stdio.h>
 
 void print_man_page(void);
 void print_bash_completion(void);

@@ -1,7 +1,7 @@
 /* One request that `check` sends to a URL, and what came of it. */
 #pragma once
 
-#include "proxy/cmd/check/inspection.h"
+#include "core/readers/inspection.h"
 
 /* It borrows all that it points to. */
 struct call {

@@ -1,8 +1,8 @@
 #include "proxy/cmd/check/call_capture.h"
 
-#include "config/overrides.h"
+#include "core/host/uuid.h"
+#include "core/settings/overrides.h"
 #include "proxy/cmd/common/command.h"
-#include "proxy/cmd/common/uuid.h"
 #include "proxy/record/capture_text.h"
 #include "proxy/record/labels.h"
 #include "proxy/record/verdict.h"
@@ -10,7 +10,7 @@
 #include "proxy/system/clock.h"
 
 bool call_capture_init(struct call_capture *capture, struct inspection *inspection) {
-    const struct settings *settings = inspection->settings;
+    const struct settings *settings = settings_around(inspection->settings);
     *capture = (struct call_capture){.budget = {settings->capture_max_bytes, SIZE_MAX, 0}};
     if (!settings->capture_folder) {
         return true;
@@ -49,7 +49,7 @@ static enum capture_result write_text(struct transcriber *transcriber,
     json_decref(settings);
     struct buffer path = buffer_with_limit(SIZE_MAX);
     append_printable(&path, slice_of(head.step.target), MAX_LABEL_BYTES);
-    struct uuid id = uuid_random();
+    struct uuid id = uuid_random(&SYSTEM_HOST);
     struct record record = {
         .state = {.route = path.data, .summary = *agui_validator_summary(inspection->validator)},
         .request_id = inspection->presentation.origin ? inspection->presentation.origin : id.text,
@@ -69,14 +69,13 @@ void call_capture_save(struct call_capture *capture, struct inspection *inspecti
     if (!capture->transcriber || !has_problem(agui_validator_summary(inspection->validator))) {
         return;
     }
-    const struct settings *settings = inspection->settings;
+    const struct settings *settings = settings_around(inspection->settings);
     struct buffer text = buffer_with_limit(settings->capture_max_bytes);
     char name[CAPTURE_NAME_BYTES];
     enum capture_result result = write_text(capture->transcriber, inspection, error, &text);
     int failure = capture_exists(result) ? folder_add(settings->capture_folder, buffer_slice(&text),
                                                       settings->capture_max_files, name)
                                          : 0;
-    progress_hide(&inspection->progress);
     fflush(stdout);
     if (failure || !capture_exists(result)) {
         command_warn("--capture: nothing was saved: %s",

@@ -1,7 +1,7 @@
 /* Saves a call that had a problem as a capture, if --capture asks for that. */
 #pragma once
 
-#include "proxy/cmd/check/inspection.h"
+#include "core/readers/inspection.h"
 #include "proxy/record/transcriber.h"
 
 /* It must not move. */

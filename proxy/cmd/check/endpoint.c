@@ -1,7 +1,9 @@
 #include "proxy/cmd/check/endpoint.h"
 
+#include "config/settings.h"
+#include "core/command/call.h"
+#include "core/readers/head.h"
 #include "proxy/cmd/check/call_capture.h"
-#include "proxy/cmd/check/head.h"
 #include "proxy/cmd/check/probe.h"
 #include "proxy/http/new_multi.h"
 #include "proxy/record/verdict.h"
@@ -80,7 +82,7 @@ static size_t on_body(const char *bytes, size_t unit, size_t size, void *user) {
 }
 
 static bool configure(struct endpoint *endpoint, const struct probe *probe) {
-    const struct settings *settings = endpoint->inspection->settings;
+    const struct settings *settings = settings_around(endpoint->inspection->settings);
     const struct call *call = endpoint->call;
     CURL *easy = endpoint->easy;
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
@@ -111,9 +113,9 @@ static bool configure(struct endpoint *endpoint, const struct probe *probe) {
 }
 
 static void wait_for_input(struct endpoint *endpoint, agui_time now) {
-    const struct settings *settings = endpoint->inspection->settings;
-    agui_time wait = settings->keepalive_window / 4;
-    wait = wait < settings->stall_window / 4 ? wait : settings->stall_window / 4;
+    const struct settings *settings = settings_around(endpoint->inspection->settings);
+    agui_time wait = settings->core.keepalive_window / 4;
+    wait = wait < settings->core.stall_window / 4 ? wait : settings->core.stall_window / 4;
     wait = wait < BEAT_INTERVAL ? wait : BEAT_INTERVAL;
     wait = wait < endpoint->deadline - now ? wait : endpoint->deadline - now;
     stall_clock_beat(&endpoint->stalls, now);
@@ -148,44 +150,21 @@ static const char *find_transport_error(const struct endpoint *endpoint, CURLcod
                                                     : curl_easy_strerror(result);
 }
 
-static void explain_silence(const struct endpoint *endpoint, const char *error, char *fault) {
-    const struct inspection *inspection = endpoint->inspection;
-    if (endpoint->head_fault) {
-        snprintf(fault, FAILURE_BYTES, "cannot read the response: %s", endpoint->head_fault);
-    } else if (inspection->presentation.has_timed_out) {
-        snprintf(fault, FAILURE_BYTES, "no response within the --timeout of %g s",
-                 (double)inspection->settings->timeout / SECOND);
-    } else {
-        snprintf(fault, FAILURE_BYTES, "no response: %s",
-                 error ? error : "the connection closed inside the head");
-    }
-}
-
-static void conclude(struct endpoint *endpoint, CURLcode result, struct reply *reply) {
+static void conclude(struct endpoint *endpoint, CURLcode code, struct reply *reply) {
     struct inspection *inspection = endpoint->inspection;
-    const char *error = find_transport_error(endpoint, result);
-    bool is_run = endpoint->call->body.data;
     reply->status = endpoint->head.is_complete ? endpoint->head.status : 0;
-    agui_ending ending = !reply->status                 ? AGUI_ENDING_UNREACHABLE
-                         : error                        ? AGUI_ENDING_BROKEN
-                         : endpoint->has_left && is_run ? AGUI_ENDING_ABANDONED
-                                                        : AGUI_ENDING_COMPLETE;
-    /* AGUI508 may be switched off, and under the 0.x profile it needs an open run. */
-    if (inspection->presentation.has_timed_out && status_is_success(reply->status)) {
-        inspection_note_unchecked(inspection, "whatever would have come after the --timeout");
-    }
+    struct call_result result = {reply->status, find_transport_error(endpoint, code),
+                                 .is_run = endpoint->call->body.data,
+                                 .has_left = endpoint->has_left};
+    agui_ending ending = call_settle(inspection, result);
     agui_time now = take(endpoint, (struct step){STEP_END, .ending = ending});
     reply->outcome = agui_validator_summary(inspection->validator)->outcome;
     reply->conversation =
         agui_validator_conversation(inspection->validator, AGUI_FORMAT_JSON, false);
-    call_capture_save(&endpoint->capture, inspection, error);
-    bool is_judged = inspection_end(inspection, ending, now);
-    if (!reply->status) {
-        explain_silence(endpoint, error, reply->fault);
-    } else if (is_run && !status_is_success(reply->status)) {
-        status_explain(reply->status, reply->fault);
-    } else if (is_run && !is_judged) {
-        snprintf(reply->fault, FAILURE_BYTES, "cannot be checked: %s", inspection->last_skip);
+    call_capture_save(&endpoint->capture, inspection, result.error);
+    call_explain(inspection, result, inspection_end(inspection, ending, now), reply->fault);
+    if (!reply->status && endpoint->head_fault) {
+        snprintf(reply->fault, FAILURE_BYTES, "cannot read the response: %s", endpoint->head_fault);
     }
 }
 

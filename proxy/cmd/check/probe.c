@@ -1,39 +1,12 @@
 #include "proxy/cmd/check/probe.h"
 
-#include "proxy/cmd/check/url.h"
-#include "proxy/cmd/common/command.h"
+#include "core/command/call.h"
+#include "core/readers/given_headers.h"
+#include "core/readers/url.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-int probe_check_headers(const struct text_list *headers) {
-    for (size_t i = 0; i < headers->count; i++) {
-        struct slice value = slice_of(headers->items[i]);
-        struct slice name = slice_trim(slice_split(&value, ':'));
-        /* The text is not quoted, since it is likely to hold a credential. */
-        if (!value.data || !http_is_token(name) || strpbrk(headers->items[i], "\r\n")) {
-            return command_fail("--header: number %zu is not \"Name: value\" on one line", i + 1);
-        }
-    }
-    return 0;
-}
-
-struct slice probe_given_header(const struct text_list *headers, const char *name) {
-    for (size_t i = 0; i < headers->count; i++) {
-        struct slice value = slice_of(headers->items[i]);
-        if (slice_is_nocase(slice_trim(slice_split(&value, ':')), name)) {
-            return slice_trim(value);
-        }
-    }
-    return NO_SLICE;
-}
-
-static void add_default(struct fields *fields, const char *name, const char *value) {
-    if (!fields_get(fields, name)) {
-        fields_add(fields, slice_of(name), slice_of(value));
-    }
-}
 
 /* A page cannot set these, or may without asking. */
 static bool needs_no_preflight(struct field field) {
@@ -69,23 +42,17 @@ static void turn_into_preflight(struct fields *fields) {
 
 static void gather_fields(struct fields *fields, const struct call *call,
                           const struct text_list *headers) {
-    for (size_t i = 0; i < headers->count; i++) {
-        struct slice value = slice_of(headers->items[i]);
-        struct slice name = slice_trim(slice_split(&value, ':'));
-        fields_add(fields, name, value);
-    }
-    add_default(fields, "Content-Type", "application/json");
     /* A scenario asks for what the official client does. */
-    add_default(fields, "Accept",
-                call->name ? "text/event-stream" : "text/event-stream, application/x-ndjson");
+    given_headers_add(fields, headers, call->name ? "text/event-stream" : CHECK_ACCEPT);
     if (!call->body.data) {
         turn_into_preflight(fields);
     }
-    add_default(fields, "User-Agent", call->page_origin ? "Mozilla/5.0 agui-proxy" : "agui-proxy");
+    add_default_header(fields, "User-Agent",
+                       call->page_origin ? "Mozilla/5.0 agui-proxy" : "agui-proxy");
     if (call->page_origin) {
-        add_default(fields, "Origin", call->page_origin);
-        add_default(fields, "Sec-Fetch-Mode", "cors");
-        add_default(fields, "Sec-Fetch-Site", "cross-site");
+        add_default_header(fields, "Origin", call->page_origin);
+        add_default_header(fields, "Sec-Fetch-Mode", "cors");
+        add_default_header(fields, "Sec-Fetch-Site", "cross-site");
     }
 }
 

@@ -1,12 +1,13 @@
 #include "proxy/cmd/check/scenarios.h"
 
 #include "core/base/show.h"
+#include "core/readers/given_headers.h"
+#include "core/readers/head.h"
 #include "proxy/cmd/check/endpoint.h"
-#include "proxy/cmd/check/head.h"
-#include "proxy/cmd/check/probe.h"
 #include "proxy/cmd/check/scenario_row.h"
 #include "proxy/cmd/common/command.h"
 #include "proxy/cmd/scenarios/frontend.h"
+#include "proxy/record/verdict.h"
 #include "proxy/system/clock.h"
 
 #include <poll.h>
@@ -19,6 +20,7 @@ struct stage {
     const char *url;
     json_t *example; /* from --request, or NULL */
     agui_threads *threads;
+    bool *is_noted;  /* by rule; or NULL */
     bool has_answer; /* the agent has streamed at least once */
 };
 
@@ -37,6 +39,17 @@ static void on_finding(void *user, const agui_finding *finding, bool is_known) {
     struct play *play = user;
     scenario_row_add_finding(&play->row, finding, is_known);
     play->client_has_failed |= finding->breaks_client && finding->blames == AGUI_BLAME_AGENT;
+}
+
+/* Each habit of the agent is noted once. */
+static bool is_noted_already(void *user, const agui_finding *finding) {
+    bool *is_noted = ((struct play *)user)->stage->is_noted;
+    if (!is_noted || !is_note_on_agent(finding)) {
+        return false;
+    }
+    bool was_noted = is_noted[finding->rule->index];
+    is_noted[finding->rule->index] = true;
+    return was_noted;
 }
 
 static void on_payload(void *user, const char *type, struct slice json) {
@@ -64,7 +77,7 @@ static bool send_call(struct play *play, struct call call, struct reply *reply) 
 }
 
 static bool is_same_origin(const struct play *play) {
-    struct slice origin = probe_given_header(&play->stage->inspection->settings->headers, "Origin");
+    struct slice origin = given_header(&play->stage->inspection->settings->headers, "Origin");
     origin = origin.data ? origin : slice_of(play->scenario.page_origin);
     const char *url = play->stage->url;
     return strncasecmp(url, origin.data, origin.size) == 0 && strchr("/?#", url[origin.size]);
@@ -127,7 +140,7 @@ static bool take_reply(struct play *play, const struct turn *turn, const struct 
 }
 
 static bool run(struct play *play, const struct turn *turn) {
-    const struct settings *settings = play->stage->inspection->settings;
+    const struct core_settings *settings = play->stage->inspection->settings;
     struct buffer body = buffer_with_limit(settings->limits[AGUI_LIMIT_REQUEST_BYTES]);
     struct reply reply = {0};
     bool goes_on =
@@ -204,8 +217,10 @@ static void play_scenario(struct stage *stage, json_t *json) {
     struct inspection *inspection = stage->inspection;
     struct play play = {.stage = stage, .scenario = scenario_of(json)};
     frontend_init(&play.frontend, &play.scenario, stage->example);
-    inspection->watcher =
-        (struct watcher){.user = &play, .on_payload = on_payload, .on_finding = on_finding};
+    inspection->watcher = (struct watcher){.user = &play,
+                                           .on_payload = on_payload,
+                                           .hides_finding = is_noted_already,
+                                           .on_finding = on_finding};
     bool goes_on = !play.scenario.page_origin || ask_for_permission(&play);
     for (size_t i = 0; goes_on && i < json_array_size(play.scenario.turns); i++) {
         goes_on = take_turn(&play, i);
@@ -229,8 +244,7 @@ static void announce(json_t *selection) {
                  requests == 1 ? "" : "s", count, count == 1 ? "" : "s");
 }
 
-bool scenarios_play(struct inspection *inspection, const char *url) {
-    json_t *selection = inspection->scenarios;
+bool scenarios_play(struct inspection *inspection, json_t *selection, const char *url) {
     const struct buffer *request = &inspection->request;
     struct stage stage = {.inspection = inspection, .url = url};
     json_error_t syntax;
@@ -239,7 +253,7 @@ bool scenarios_play(struct inspection *inspection, const char *url) {
         return inspection_fail(inspection, "--request: line %d: %s", syntax.line, syntax.text);
     }
     stage.threads = inspection_new_threads(inspection);
-    inspection->is_noted = calloc(agui_rule_count(), sizeof(bool));
+    stage.is_noted = calloc(agui_rule_count(), sizeof(bool));
     announce(selection);
     const char *name;
     json_t *json;
@@ -248,8 +262,7 @@ bool scenarios_play(struct inspection *inspection, const char *url) {
             play_scenario(&stage, json);
         }
     }
-    free(inspection->is_noted);
-    inspection->is_noted = NULL;
+    free(stage.is_noted);
     agui_threads_free(stage.threads);
     json_decref(stage.example);
     return !inspection->failure[0];

@@ -1,43 +1,11 @@
 #include "proxy/cmd/common/command.h"
 
-#include "config/catalog_files.h"
-#include "config/help.h"
 #include "config/load.h"
-#include "proxy/system/terminal.h"
+#include "config/table.h"
+#include "core/settings/help.h"
 
 #include <curl/curl.h>
-#include <stdarg.h>
-
-__attribute__((format(printf, 2, 0))) static void complain(const char *label, const char *format,
-                                                           va_list arguments) {
-    char message[1024];
-    vsnprintf(message, sizeof message, format, arguments);
-    fprintf(stderr, "%s: ", label);
-    terminal_print_safe(stderr, message);
-    fputc('\n', stderr);
-}
-
-int command_fail(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    complain("error", format, arguments);
-    va_end(arguments);
-    return EXIT_TROUBLE;
-}
-
-void command_warn(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    complain("warning", format, arguments);
-    va_end(arguments);
-}
-
-void command_tell(const char *label, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    complain(label, format, arguments);
-    va_end(arguments);
-}
+#include <stdio.h>
 
 void command_print_version(void) {
     printf("agui-proxy %s\n", agui_version());
@@ -59,12 +27,12 @@ sigset_t command_block_signals(bool with_sighup) {
 
 static int run_loaded(const struct command_spec *spec, struct settings *settings) {
     size_t max_operands = spec->operand != OPERAND_NONE;
-    if (!spec->takes_many && settings->operands.count > max_operands) {
+    if (!spec->takes_many && settings->core.operands.count > max_operands) {
         return command_fail("unexpected argument \"%s\"; --help shows the usage",
-                            settings->operands.items[max_operands]);
+                            settings->core.operands.items[max_operands]);
     }
-    if (!catalog_files_read(settings)) {
-        return command_fail("%s", settings->error);
+    if (!settings_read_catalogs(settings)) {
+        return command_fail("%s", settings->core.error);
     }
     if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
         return command_fail("cannot start libcurl");
@@ -74,19 +42,29 @@ static int run_loaded(const struct command_spec *spec, struct settings *settings
     return status;
 }
 
+static bool takes_config_file(enum command command) {
+    return setting_find_flag(&PROGRAM_SETTINGS, "config", strlen("config"), command) <
+           setting_count(&PROGRAM_SETTINGS);
+}
+
 int command_run(const struct command_spec *spec, int argc, char **argv) {
     struct settings settings;
     int status = EXIT_SUCCESS;
-    switch (settings_load(&settings, spec->command, argc, argv)) {
+    switch (settings_load(&settings, &SYSTEM_HOST, spec->command, argc, argv)) {
     case SETTINGS_OK:
         status = run_loaded(spec, &settings);
         break;
     case SETTINGS_BAD:
-        status = command_fail("%s", settings.error);
+        status = command_fail("%s", settings.core.error);
         break;
     case SETTINGS_WANT_HELP:
         fputs(spec->usage, stdout);
-        settings_print_help(spec->command);
+        settings_print_help(&settings.core);
+        if (takes_config_file(spec->command)) {
+            puts("\nA flag beats its variable (AGUI_PROXY_KEEPALIVE_WINDOW for "
+                 "--keepalive-window),\n"
+                 "which beats its key in the config file (\"keepalive-window\").");
+        }
         break;
     case SETTINGS_WANT_VERSION:
         command_print_version();

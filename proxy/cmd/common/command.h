@@ -2,12 +2,11 @@
 #pragma once
 
 #include "config/settings.h"
+#include "core/host/messages.h"
+#include "proxy/system/host.h"
 
 #include <signal.h>
 #include <stdlib.h>
-
-/* The exit status for bad usage, or work that could not be done. */
-enum { EXIT_TROUBLE = 2 };
 
 enum operand {
     OPERAND_NONE,
@@ -31,14 +30,10 @@ struct command_spec {
  * bad setting. argv[0] is the command's name. Returns the exit status. */
 int command_run(const struct command_spec *spec, int argc, char **argv);
 
-/* Prints "error: ..." to standard error, safe for a terminal, and returns EXIT_TROUBLE. */
-__attribute__((format(printf, 1, 2))) int command_fail(const char *format, ...);
-
-/* The same with "warning: ...", for what does not stop the command. */
-__attribute__((format(printf, 1, 2))) void command_warn(const char *format, ...);
-
-/* The same with another label, for what is neither. */
-__attribute__((format(printf, 2, 3))) void command_tell(const char *label, const char *format, ...);
+/* As host_fail() and the like. */
+#define command_fail(...) host_fail(&SYSTEM_HOST, __VA_ARGS__)
+#define command_warn(...) host_warn(&SYSTEM_HOST, __VA_ARGS__)
+#define command_tell(...) host_tell(&SYSTEM_HOST, __VA_ARGS__)
 
 void command_print_version(void);
 

@@ -28,7 +28,7 @@ int demo_run_agent(const struct settings *settings) {
 int demo_run_client(const struct settings *settings, int stop_fd) {
     sigset_t signals = command_block_signals(false);
     struct demo_client client = {.stop_fd = stop_fd,
-                                 .palette = terminal_palette(stderr, settings->no_color)};
+                                 .palette = terminal_palette(stderr, settings->core.no_color)};
     local_origin(client.origin, settings->demo_callee.host, settings->demo_callee.port);
     if (!demo_client_start(&client)) {
         return command_fail("cannot start the demo's client");

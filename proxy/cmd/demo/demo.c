@@ -23,7 +23,7 @@ struct demo {
 /* The demo records unless told otherwise. Anyone may send it a prompt of their own, so it keeps to
  * the rule that prompts need a token beyond loopback. */
 static void choose_recording(struct demo *demo, struct settings *settings) {
-    if (settings_given(settings, "record") || !settings->live_exchanges) {
+    if (settings_given(&settings->core, "record") || !settings->live_exchanges) {
         return;
     }
     demo->lacks_token = !settings->admin_token_file && !listener_would_be_local(&settings->admin);
@@ -76,7 +76,7 @@ static int serve_demo(const struct settings *given, int stop_fd) {
 
     struct demo demo = {
         .settings = &settings,
-        .client = {.stop_fd = stop_fd, .palette = terminal_palette(stderr, settings.no_color)},
+        .client = {.stop_fd = stop_fd, .palette = terminal_palette(stderr, settings.core.no_color)},
     };
     choose_recording(&demo, &settings);
     int status = serve_run(&settings, on_ready, &demo);
@@ -87,7 +87,7 @@ static int serve_demo(const struct settings *given, int stop_fd) {
 }
 
 static int run(struct settings *settings) {
-    bool is_client_only = settings_given(settings, "client-only");
+    bool is_client_only = settings_given(&settings->core, "client-only");
     if (settings->demo_agent_only && is_client_only) {
         return command_fail("give --agent-only or --client-only, not both");
     }

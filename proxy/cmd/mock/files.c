@@ -1,12 +1,13 @@
 #include "proxy/cmd/mock/files.h"
 
-#include "config/overrides.h"
-#include "proxy/cmd/check/forms.h"
+#include "core/command/file_list.h"
+#include "core/host/paths.h"
+#include "core/readers/forms.h"
+#include "core/settings/overrides.h"
 #include "proxy/cmd/common/command.h"
-#include "proxy/cmd/common/file_list.h"
 #include "proxy/cmd/mock/recorder.h"
 
-#include <errno.h>
+#include <stdio.h>
 
 struct loader {
     struct collection *collection;
@@ -73,10 +74,9 @@ static int load_file(struct collection *collection, const struct settings *setti
                      const char *path, size_t group) {
     struct loader loader = {collection, .path = path, .group = group, .recorder = recorder_new()};
     struct inspection inspection = {
-        .settings = settings,
-        .config = overrides_new_validation(settings, NULL),
+        .settings = &settings->core,
+        .config = overrides_new_validation(&settings->core, NULL),
         .report = agui_report_new("", 0),
-        .progress = {.due_at = INT64_MAX}, /* it would speak of checking */
         .viewer = &(struct viewer){&loader, .on_end = on_end},
         .watcher = {&loader, .on_step = on_step, .on_unframed = on_unframed,
                     .on_finding = on_finding},
@@ -85,7 +85,7 @@ static int load_file(struct collection *collection, const struct settings *setti
     loader.inspection = &inspection;
     int status = 0;
     if (!inspection.config || !inspection.report) {
-        status = command_fail("cannot start: %s", strerror(errno));
+        status = command_fail(CANNOT_START);
     } else if (!forms_inspect(&inspection, path)) {
         status = command_fail("%s: %s", path, inspection.failure);
     } else if (!loader.has_exchange) {
@@ -97,18 +97,18 @@ static int load_file(struct collection *collection, const struct settings *setti
 }
 
 static bool are_neighbours(const char *path, const char *other) {
-    const char *slash = strrchr(path, '/');
-    size_t size = slash ? (size_t)(slash + 1 - path) : 0;
+    size_t size = path_folder_size(path);
     return strncmp(path, other, size) == 0 && !strchr(other + size, '/');
 }
 
 int files_load(struct collection *collection, const struct settings *settings) {
     struct file_list list;
-    int status = file_list_init(&list, settings);
+    int status = file_list_init(&list, &settings->core);
     /* Files that were named keep their order. A folder's are named by when each exchange ended. */
-    for (size_t i = 0, group = 0; !status && i < list.count; i++) {
-        group += !(list.has_folder && i && are_neighbours(list.paths[i], list.paths[i - 1]));
-        status = load_file(collection, settings, list.paths[i], group);
+    for (size_t i = 0, group = 0; !status && i < list.paths.count; i++) {
+        group +=
+            !(list.has_folder && i && are_neighbours(list.paths.items[i], list.paths.items[i - 1]));
+        status = load_file(collection, settings, list.paths.items[i], group);
     }
     file_list_fini(&list);
     return status || collection->count

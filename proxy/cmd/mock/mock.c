@@ -17,10 +17,10 @@ static int check_usage(const struct settings *settings, double *speed) {
         return command_fail("--speed: \"%s\" is not 0, or a number from %g to %.0f",
                             settings->mock_speed, SLOWEST, FASTEST);
     }
-    if (settings->mock_rule && settings->operands.count) {
+    if (settings->mock_rule && settings->core.operands.count) {
         return command_fail("give files or --rule, not both");
     }
-    if (!settings->mock_rule && !settings->operands.count) {
+    if (!settings->mock_rule && !settings->core.operands.count) {
         return command_fail("a file, a folder or --rule is required");
     }
     return 0;

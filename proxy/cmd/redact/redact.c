@@ -1,11 +1,11 @@
 /* The `redact` command: prints a capture without its words, and tells of findings that changed. */
 #include "core/redact/redact.h"
 
-#include "config/catalogs.h"
-#include "config/read_file.h"
+#include "core/host/read_file.h"
 #include "core/json/scan.h"
+#include "core/readers/signs.h"
+#include "core/settings/catalogs.h"
 #include "proxy/cmd/common/command.h"
-#include "proxy/cmd/common/signs.h"
 #include "proxy/record/redaction.h"
 
 #include <errno.h>
@@ -74,20 +74,22 @@ static int print_redacted(const char *name, struct slice text, struct catalog_li
 }
 
 static int run(struct settings *settings) {
-    if (settings->operands.count == 0) {
+    if (settings->core.operands.count == 0) {
         return command_fail("a capture is required, or - for standard input");
     }
-    const char *path = settings->operands.items[0];
+    const char *path = settings->core.operands.items[0];
     bool is_stdin = strcmp(path, "-") == 0;
     if (is_stdin && isatty(STDIN_FILENO)) {
         return command_fail("standard input is a terminal; pipe a capture into it");
     }
     const char *name = is_stdin ? "stdin" : path;
     struct buffer text = buffer_with_limit(CAPTURE_MAX_BYTES);
-    int error = is_stdin ? read_open_file(stdin, &text) : read_file(path, &text);
-    int status = error == EFBIG ? command_fail("%s: this is larger than any capture", name)
-                 : error        ? command_fail("%s: cannot read it: %s", name, strerror(error))
-                                : print_redacted(name, buffer_slice(&text), settings->catalogs);
+    struct cause cause;
+    bool is_read = read_file(&SYSTEM_HOST, operand_path(path), &text, &cause);
+    int status = text.status == BUFFER_FULL
+                     ? command_fail("%s: this is larger than any capture", name)
+                 : !is_read ? command_fail("%s: cannot read it: %s", name, cause.text)
+                            : print_redacted(name, buffer_slice(&text), settings->core.catalogs);
     buffer_fini(&text);
     return status;
 }

@@ -1,8 +1,11 @@
 #include "proxy/cmd/rules/page.h"
 
-#include "config/help.h"
 #include "core/base/slice.h"
+#include "core/settings/help.h"
+#include "proxy/system/host.h"
 #include "rule_examples.h"
+
+#include <stdio.h>
 
 enum { TEXT_COLUMNS = 80, INDENT = 2, PROFILE_COUNT = AGUI_COLUMN_1_0 + 1 };
 
@@ -39,7 +42,7 @@ static void print_paragraph(bool markdown, const char *text) {
     if (markdown) {
         puts(text);
     } else {
-        print_wrapped(text, 0, INDENT, TEXT_COLUMNS);
+        print_wrapped(&SYSTEM_HOST, text, 0, INDENT, TEXT_COLUMNS);
     }
 }
 

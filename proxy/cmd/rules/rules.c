@@ -7,10 +7,10 @@
 #include <string.h>
 
 static int run(struct settings *settings) {
-    if (settings->operands.count == 0) {
+    if (settings->core.operands.count == 0) {
         page_print_index(settings->print_markdown);
     } else {
-        const char *id = settings->operands.items[0];
+        const char *id = settings->core.operands.items[0];
         const agui_rule *rule = agui_rule_find(id);
         if (!rule) {
             return command_fail("unknown rule \"%s\"; `agui-proxy rules` lists the rules", id);

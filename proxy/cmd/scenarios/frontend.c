@@ -1,8 +1,9 @@
 #include "proxy/cmd/scenarios/frontend.h"
 
+#include "core/host/uuid.h"
 #include "core/json/build.h"
 #include "core/json/scan.h"
-#include "proxy/cmd/common/uuid.h"
+#include "proxy/system/host.h"
 
 enum { WHOLE = JSON_COMPACT | JSON_ENCODE_ANY, CONTENTS = JSON_COMPACT | JSON_EMBED };
 
@@ -33,7 +34,8 @@ static json_t *merge_input(json_t *example, json_t *own) {
         is_whole &= json_array_extend(base, value) == 0 || json_object_update(base, value) == 0 ||
                     json_object_set(input, name, value) == 0;
     }
-    return object_with(input, "threadId", is_whole ? json_string(uuid_random().text) : NULL);
+    return object_with(input, "threadId",
+                       is_whole ? json_string(uuid_random(&SYSTEM_HOST).text) : NULL);
 }
 
 /* By name. Of two with one name, the later counts. */
@@ -100,8 +102,8 @@ void frontend_fini(struct frontend *frontend) {
 /* ---- Each request --------------------------------------------------------------------------- */
 
 void frontend_begin_turn(struct frontend *frontend, const struct turn *turn) {
-    json_t *message =
-        json_pack("{ss ss sO}", "id", uuid_random().text, "role", "user", "content", turn->content);
+    json_t *message = json_pack("{ss ss sO}", "id", uuid_random(&SYSTEM_HOST).text, "role", "user",
+                                "content", turn->content);
     append_json(next_item(&frontend->messages), message, WHOLE);
     frontend->deeds = (struct deeds){0};
     frontend->leaves_at = turn->leaves_at;
@@ -124,7 +126,8 @@ bool frontend_write_request(struct frontend *frontend, struct buffer *out) {
     }
     buffer_append(out, SLICE("{"));
     append_json(out,
-                object_with(json_incref(frontend->input), "runId", json_string(uuid_random().text)),
+                object_with(json_incref(frontend->input), "runId",
+                            json_string(uuid_random(&SYSTEM_HOST).text)),
                 CONTENTS);
     if (!slice_is(buffer_slice(&frontend->state), "null")) {
         write_part(out, ",\"state\":", &frontend->state, "");
@@ -225,10 +228,10 @@ static void answer_call(struct frontend *frontend, struct jvalue call_id, json_t
     struct buffer *out = next_item(&frontend->messages);
     buffer_append(out, SLICE("{\"toolCallId\":"));
     buffer_append(out, jvalue_source(call_id));
-    append_json(
-        next_item(out),
-        json_pack("{ss ss ss}", "id", uuid_random().text, "role", "tool", "content", content),
-        CONTENTS);
+    append_json(next_item(out),
+                json_pack("{ss ss ss}", "id", uuid_random(&SYSTEM_HOST).text, "role", "tool",
+                          "content", content),
+                CONTENTS);
     buffer_append(out, SLICE("}"));
     free(text);
 }

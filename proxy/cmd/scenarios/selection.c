@@ -1,9 +1,9 @@
 #include "proxy/cmd/scenarios/selection.h"
 
-#include "config/read_file.h"
+#include "core/host/read_file.h"
 #include "core/json/build.h"
+#include "core/readers/signs.h"
 #include "proxy/cmd/common/command.h"
-#include "proxy/cmd/common/signs.h"
 #include "proxy/cmd/scenarios/scenario.h"
 #include "proxy/system/asset.h"
 
@@ -65,9 +65,10 @@ static int add_contents(json_t *selection, json_t *contents, const char *path) {
 
 static int add_file(json_t *selection, const char *path) {
     struct buffer text = buffer_with_limit(MAX_FILE_BYTES);
-    int error = read_file(path, &text);
+    struct cause cause;
+    bool is_read = read_file(&SYSTEM_HOST, path, &text, &cause);
     struct slice bytes = buffer_slice(&text);
-    const char *fault = error ? strerror(error) : find_text_fault(bytes);
+    const char *fault = is_read ? find_text_fault(bytes) : cause.text;
     json_error_t syntax;
     json_t *contents =
         fault ? NULL : json_loadb(bytes.data, bytes.size, JSON_REJECT_DUPLICATES, &syntax);

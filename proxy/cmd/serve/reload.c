@@ -1,16 +1,15 @@
 #include "proxy/cmd/serve/reload.h"
 
-#include "config/catalog_files.h"
-#include "config/json_value.h"
 #include "config/load.h"
 #include "config/table.h"
+#include "core/settings/json_value.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
 
 static bool has_changed(const struct settings *running, const struct settings *fresh, size_t row) {
-    json_t *before = setting_to_json(running, row);
-    json_t *after = setting_to_json(fresh, row);
+    json_t *before = setting_to_json(&running->core, row);
+    json_t *after = setting_to_json(&fresh->core, row);
     bool differs = before && after && !json_equal(before, after);
     json_decref(before);
     json_decref(after);
@@ -19,14 +18,14 @@ static bool has_changed(const struct settings *running, const struct settings *f
 
 static void warn_of_restart_needed(const struct sinks *sinks, const struct settings *running,
                                    const struct settings *fresh) {
-    for (size_t row = 0; row < setting_count(); row++) {
+    for (size_t row = 0; row < setting_count(&PROGRAM_SETTINGS); row++) {
         bool is_from_file =
-            running->sources[row] == SOURCE_FILE || fresh->sources[row] == SOURCE_FILE;
-        if (is_from_file && setting_at(row).scope != SCOPE_VALIDATION &&
+            running->core.sources[row] == SOURCE_FILE || fresh->core.sources[row] == SOURCE_FILE;
+        if (is_from_file && setting_at(&PROGRAM_SETTINGS, row).scope != SCOPE_VALIDATION &&
             has_changed(running, fresh, row)) {
             sinks_notice(sinks, AGUI_SEVERITY_WARNING, "restart_needed",
                          "\"%s\" has changed in the file, and keeps its old value until a restart.",
-                         setting_at(row).name);
+                         setting_at(&PROGRAM_SETTINGS, row).name);
         }
     }
 }
@@ -48,32 +47,34 @@ static const char *replace(struct router *router, const struct settings *running
                            struct settings *fresh) {
     struct stat status;
     /* Opening a pipe would block the thread that waits for SIGTERM. */
-    if (running->config_file && stat(running->config_file, &status) == 0 &&
+    if (running->core.config_file && stat(running->core.config_file, &status) == 0 &&
         !S_ISREG(status.st_mode)) {
         return "--config is not a regular file, so it cannot be read again";
     }
-    if (settings_load(fresh, running->command, running->argc, running->argv) != SETTINGS_OK ||
-        !catalog_files_read(fresh) || !agents_check_routes(fresh, fresh->error)) {
-        return fresh->error;
+    if (settings_load(fresh, running->core.host, running->core.command, running->argc,
+                      running->argv) != SETTINGS_OK ||
+        !settings_read_catalogs(fresh) || !agents_check_routes(fresh, fresh->core.error)) {
+        return fresh->core.error;
     }
     return router_replace(router, fresh) ? NULL : "out of memory";
 }
 
 static void tell_of_success(const struct sinks *sinks, const struct settings *fresh) {
-    if (fresh->config_file) {
+    if (fresh->core.config_file) {
         sinks_notice(sinks, AGUI_SEVERITY_INFO, "reloaded",
                      "Reloaded %s, with %zu named route%s. Open streams keep their settings.",
-                     fresh->config_file, fresh->route_count, fresh->route_count == 1 ? "" : "s");
+                     fresh->core.config_file, fresh->route_count,
+                     fresh->route_count == 1 ? "" : "s");
     } else {
         sinks_notice(sinks, AGUI_SEVERITY_INFO, "reloaded",
                      "Reloaded %zu A2UI catalog%s. Open streams keep their settings.",
-                     fresh->catalogs.count, fresh->catalogs.count == 1 ? "" : "s");
+                     fresh->core.catalogs.count, fresh->core.catalogs.count == 1 ? "" : "s");
     }
 }
 
 void reload_routes(struct router *router, const struct sinks *sinks) {
     const struct settings *running = router->running;
-    if (!running->config_file && !running->catalogs.count) {
+    if (!running->core.config_file && !running->core.catalogs.count) {
         sinks_notice(sinks, AGUI_SEVERITY_INFO, "reload_skipped",
                      "SIGHUP came, but there is no --config or --a2ui-catalog file to read again.");
         return;

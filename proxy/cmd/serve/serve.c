@@ -1,10 +1,10 @@
 #include "proxy/cmd/serve/serve.h"
 
 #include "config/table.h"
+#include "core/command/gate.h"
 #include "proxy/admin/admin.h"
 #include "proxy/admin/port.h"
 #include "proxy/cmd/common/command.h"
-#include "proxy/cmd/common/gate.h"
 #include "proxy/cmd/serve/listener.h"
 #include "proxy/cmd/serve/reload.h"
 #include "proxy/observe/backlog.h"
@@ -98,7 +98,7 @@ static void announce(const struct server *server) {
                                       settings->upstream, settings->workers, max_connections});
     history_announce(sinks_find(server->sinks, &history_sink));
     if (max_connections < settings->max_connections &&
-        settings_given(settings, "max-connections")) {
+        settings_given(&settings->core, "max-connections")) {
         sinks_notice(
             server->sinks, AGUI_SEVERITY_WARNING, "connections_lowered",
             "The limit on open files allows only %zu connections; raise it with ulimit -n.",
@@ -136,7 +136,9 @@ static bool start_threads(struct server *server) {
 static int start(struct server *server) {
     const struct settings *settings = server->settings;
     int status = check_upstreams(settings);
-    status = status ? status : gate_open(settings, NULL, 0, &server->relay.observers.baseline);
+    status = status
+                 ? status
+                 : gate_open(&settings->core, &(agui_names){0}, &server->relay.observers.baseline);
     status = status ? status : check_capture_folder(settings);
     status = status ? status : check_collector(settings);
     status = status ? status : check_history(settings);
@@ -213,7 +215,7 @@ static void announce_unseen(void *sinks, const char *entry) {
 static int pass_verdict(struct server *server) {
     const struct report_state *state = sinks_find(server->sinks, &report_sink);
     const char *gap = state->has_validated ? NULL : "no AG-UI exchange was validated";
-    if (gap && gate_is_asked_for(server->settings)) {
+    if (gap && gate_is_asked_for(&server->settings->core)) {
         agui_report_add_unchecked(state->report, gap, NULL);
         sinks_notice(server->sinks, AGUI_SEVERITY_WARNING, "nothing_validated",
                      "No AG-UI exchange was validated, so the verdict rests on nothing.");
@@ -224,7 +226,7 @@ static int pass_verdict(struct server *server) {
         agui_baseline_gone(baseline, is_partial ? announce_unseen : announce_gone, server->sinks);
     }
     struct baseline_receipt receipt;
-    int status = gate_close(server->settings, state->report, baseline, gap, &receipt);
+    int status = gate_close(&server->settings->core, state->report, baseline, gap, &receipt);
     if (receipt.text[0]) {
         sinks_notice(server->sinks, AGUI_SEVERITY_INFO, "baseline_written",
                      "Wrote the baseline to %s.", receipt.text);

@@ -1,7 +1,7 @@
 /* Picks the exchange to show as the readers go through a file, and holds its conversation. */
 #pragma once
 
-#include "proxy/cmd/check/inspection.h"
+#include "core/readers/inspection.h"
 
 enum { LISTED_ENTRIES = 20 };
 

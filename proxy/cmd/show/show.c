@@ -1,20 +1,21 @@
 /* The `show` command: reads a file as `check` does, and prints the conversation in it. */
-#include "config/overrides.h"
-#include "proxy/cmd/check/forms.h"
-#include "proxy/cmd/check/request_file.h"
-#include "proxy/cmd/check/url.h"
+#include "core/readers/forms.h"
+#include "core/readers/request_file.h"
+#include "core/readers/url.h"
+#include "core/settings/overrides.h"
 #include "proxy/cmd/common/command.h"
 #include "proxy/cmd/show/choice.h"
+#include "proxy/system/progress.h"
 #include "proxy/system/terminal.h"
 
 #include <errno.h>
 #include <unistd.h>
 
 static int check_usage(const struct settings *settings) {
-    if (settings->operands.count == 0) {
+    if (settings->core.operands.count == 0) {
         return command_fail("a file is required, or - for standard input");
     }
-    const char *path = settings->operands.items[0];
+    const char *path = settings->core.operands.items[0];
     if (url_is_http(path)) {
         return command_fail("show reads files, not URLs; save the response with curl -siN first");
     }
@@ -26,8 +27,9 @@ static int check_usage(const struct settings *settings) {
 
 static int show_file(struct inspection *inspection, struct choice *choice, const char *path) {
     const char *name = strcmp(path, "-") == 0 ? "stdin" : path;
+    progress_start();
     bool is_read = forms_inspect(inspection, path);
-    progress_hide(&inspection->progress);
+    progress_hide();
     if (!is_read) {
         return command_fail("%s: %s", name, inspection->failure);
     }
@@ -45,21 +47,21 @@ static int run(struct settings *settings) {
     }
     struct choice choice;
     choice_init(&choice, settings->har_entry,
-                settings->print_json ? AGUI_FORMAT_JSON : AGUI_FORMAT_TEXT,
-                *terminal_palette(stdout, settings->no_color)->reset);
+                settings->core.print_json ? AGUI_FORMAT_JSON : AGUI_FORMAT_TEXT,
+                *terminal_palette(stdout, settings->core.no_color)->reset);
     struct inspection inspection = {
-        .settings = settings,
-        .config = overrides_new_validation(settings, NULL),
+        .settings = &settings->core,
+        .config = overrides_new_validation(&settings->core, NULL),
         .report = agui_report_new("", 0),
-        .request = buffer_with_limit(settings->limits[AGUI_LIMIT_REQUEST_BYTES]),
-        .progress = progress_start(),
+        .request = buffer_with_limit(settings->core.limits[AGUI_LIMIT_REQUEST_BYTES]),
+        .on_progress = progress_show,
         .viewer = &choice.viewer,
     };
     if (!inspection.config || !inspection.report) {
-        status = command_fail("cannot start: %s", strerror(errno));
+        status = command_fail(CANNOT_START);
     }
-    status = status ? status : request_file_read(settings, &inspection.request);
-    status = status ? status : show_file(&inspection, &choice, settings->operands.items[0]);
+    status = status ? status : request_file_read(&settings->core, false, &inspection.request);
+    status = status ? status : show_file(&inspection, &choice, settings->core.operands.items[0]);
     inspection_fini(&inspection);
     choice_fini(&choice);
     return status;

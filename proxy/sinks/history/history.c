@@ -41,8 +41,8 @@ bool history_prepare(const struct settings *settings, char error[SETTINGS_ERROR_
 
 static struct store_limits limits_for(const struct settings *settings, bool is_file) {
     bool records = settings_record_is_on(settings);
-    bool counts = settings_given(settings, "live-exchanges") || !(is_file || records);
-    bool has_size = settings_given(settings, "history-max-bytes") && !settings->history_file;
+    bool counts = settings_given(&settings->core, "live-exchanges") || !(is_file || records);
+    bool has_size = settings_given(&settings->core, "history-max-bytes") && !settings->history_file;
     size_t for_captures = has_size ? settings->history_max_bytes : RECORD_MEMORY_BYTES;
     size_t in_memory = settings->live_bytes / 2 + (records ? for_captures : 0);
     return (struct store_limits){

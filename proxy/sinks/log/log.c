@@ -30,7 +30,7 @@ static bool start(void *sink, const struct sink_setup *setup) {
     const struct settings *settings = setup->settings;
     bool is_automatic = strcmp(settings->log_format, "auto") == 0;
     if (is_automatic ? isatty(STDOUT_FILENO) : strcmp(settings->log_format, "pretty") == 0) {
-        log->palette = terminal_palette(stdout, settings->no_color);
+        log->palette = terminal_palette(stdout, settings->core.no_color);
         log->notes_told = calloc(MAX_LABELS * agui_rule_count(), sizeof *log->notes_told);
         if (!log->notes_told) {
             return false;

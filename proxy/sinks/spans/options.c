@@ -4,7 +4,7 @@
 
 #include "core/base/show.h"
 #include "core/base/utf8.h"
-#include "proxy/http/fields.h"
+#include "core/http/fields.h"
 
 #include <curl/curl.h>
 #include <limits.h>

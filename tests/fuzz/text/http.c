@@ -1,9 +1,10 @@
 /* What the relay and the admin port read of HTTP. */
+#include "core/http/response_head.h"
+#include "core/readers/url.h"
 #include "proxy/admin/host.h"
-#include "proxy/cmd/check/url.h"
 #include "proxy/http/dot_segments.h"
 #include "proxy/http/origin.h"
-#include "proxy/http/response_head.h"
+#include "proxy/http/response_writer.h"
 #include "proxy/relay/head_preview.h"
 #include "proxy/relay/request.h"
 #include "text/parts.h"

@@ -1,0 +1,14 @@
+#include "core/readers/head.h"
+
+#include <stdio.h>
+
+struct step head_as_step(const struct response_head *head) {
+    return (struct step){STEP_RESPONSE_HEAD, .bytes = buffer_slice(&head->fields.bytes),
+                         .status = head->status,
+                         .has_content_length = head->content_length != LENGTH_UNKNOWN};
+}
+
+void status_explain(int status, char fault[FAILURE_BYTES]) {
+    snprintf(fault, FAILURE_BYTES, "the response has status %d, so there is no stream to check%s",
+             status, status / 100 == 3 ? "; redirects are not followed" : "");
+}

@@ -1,7 +1,0 @@
-/* A file as the target. */
-#pragma once
-
-#include "proxy/cmd/check/inspection.h"
-
-/* Tells the form of the file at `path` by its content, and reads it. */
-bool forms_inspect(struct inspection *inspection, const char *path);

@@ -2,7 +2,7 @@
 
 #include "core/base/utf8.h"
 
-enum { BLOCK_BYTES = 4096 };
+enum { BLOCK_BYTES = 32 * 1024 };
 
 static bool read_rest(const agui_host *host, int file, struct buffer *bytes) {
     char block[BLOCK_BYTES];

@@ -1,4 +1,5 @@
 /* Transcripts to captures and back, with no validator. */
+#include "core/transcript/base64.h"
 #include "core/transcript/capture.h"
 #include "support/suite.h"
 
@@ -113,7 +114,48 @@ START_TEST(the_sample_of_version_1_is_written_again_as_it_was)
 }
 END_TEST
 
+/* `bytes` is NULL for what is not base64. The first seven are from RFC 4648. */
+static const struct {
+    const char *text;
+    const char *bytes;
+} base64_cases[] = {
+    {"", ""},
+    {"Zg==", "f"},
+    {"Zm8=", "fo"},
+    {"Zm9v", "foo"},
+    {"Zm9vYg==", "foob"},
+    {"Zm9vYmE=", "fooba"},
+    {"Zm9vYmFy", "foobar"},
+    {"+/+/", "\xFB\xFF\xBF"},
+    {" Zm\r\n8= ", "fo"},
+    {"Zg", NULL},
+    {"Zg=", NULL},
+    {"Zh==", NULL},
+    {"Zm9v=", NULL},
+    {"A===", NULL},
+    {"====", NULL},
+    {"Zg==Zg==", NULL},
+    {"Zm-_", NULL},
+};
+
+START_TEST(base64_is_read_strictly_and_written_back)
+{
+    struct slice text = slice_of(base64_cases[_i].text);
+    const char *expected = base64_cases[_i].bytes;
+    struct buffer bytes = buffer_with_limit(SIZE_MAX);
+    ck_assert(base64_decode(text, &bytes) == (expected != NULL));
+    if (expected) {
+        ck_assert(slice_is(buffer_slice(&bytes), expected));
+        json_t *again = base64_encode_string(buffer_slice(&bytes));
+        ck_assert(slice_is(text, json_string_value(again)) || strchr(text.data, ' '));
+        json_decref(again);
+    }
+    buffer_fini(&bytes);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, base64_is_read_strictly_and_written_back, 0, COUNT_OF(base64_cases));
     tcase_add_test(tests, what_was_written_is_read_back);
     tcase_add_test(tests, the_sample_of_version_1_is_written_again_as_it_was);
 }

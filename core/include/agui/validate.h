@@ -586,7 +586,7 @@ typedef struct agui_host {
 
     /* Follows links. A path that leads nowhere is no failure, but AGUI_FILE_MISSING. */
     bool (*describe)(void *user, const char *path, agui_file_info *info);
-    /* The absolute path, without links, of something that exists. */
+    /* The absolute path of something that exists, without links, and with "/" between folders. */
     bool (*resolve)(void *user, const char *path, char *resolved, size_t capacity);
     /* Calls agui_names_add() for each entry, in any order. */
     bool (*list)(void *user, const char *folder, agui_names *names);

@@ -121,7 +121,9 @@ static const char *find_write_fault(const struct core_settings *settings,
     }
     bool is_new = describe_file(host, path).kind == AGUI_FILE_MISSING;
     if (is_new && !host->create(host->user, path, "", 0, 0)) {
-        return blame_host(host, cause);
+        /* Its folder takes other files, so the name is in use. */
+        return can_replace_file(host, path, cause) ? "it is a link that leads nowhere"
+                                                   : cause->text;
     }
     agui_file_info file = describe_file(host, path);
     const char *fault = !host->may_write(host->user, path) ? blame_host(host, cause)

@@ -63,6 +63,11 @@ class ExitCodeTest(CheckTest):
                 self.assertIn(cause, self.finish(self.start(name, *flags.split()), 2)[1])
         self.assertEqual([path.read_bytes() for path in self.folder.iterdir()], [jsonl(HEALTHY)])
 
+    def test_a_report_does_not_follow_a_link_that_leads_nowhere(self):
+        (self.folder / "link").symlink_to("absent")
+        process = self.start(self.save(jsonl(HEALTHY)), "--json-file", "link")
+        self.assertIn("a link that leads nowhere", self.finish(process, 2)[1])
+
     def test_a_bad_header_is_not_quoted(self):
         for header in ["Bearer secret", "A b: secret", "A: secret\r\nB: c"]:
             errors = self.assert_refused("-", "--header", header, cause="--header")

@@ -1,4 +1,4 @@
-# Any Debian 12 root will do.
+# Any Debian 12 or 13 root will do, for amd64 or arm64.
 ARG BASE=debian:12-slim
 
 FROM ${BASE} AS build
@@ -27,8 +27,8 @@ USER 65532:65532
 ENV AGUI_PROXY_LISTEN=:8080 \
     AGUI_PROXY_ADMIN=:9464 \
     AGUI_PROXY_DRAIN_TIMEOUT=8
-# For the history and captures: the root may be read-only, and overlayfs has O_TMPFILE only from
-# Linux 6.10. The admin port is beyond loopback here, so recording needs a token:
+# For the history and captures, since the root may be read-only. The admin port is beyond loopback
+# here, so recording needs a token:
 #   -e AGUI_PROXY_HISTORY=/var/lib/agui-proxy/history.db -e AGUI_PROXY_RECORD=problems
 #   -e AGUI_PROXY_ADMIN_TOKEN_FILE=/run/secrets/admin-token
 VOLUME /var/lib/agui-proxy

@@ -31,13 +31,14 @@ class Switches(ctypes.Structure):
     """As in tests/faults/faults.c. Allocations are numbered from 1."""
     _fields_ = [(name, ctypes.c_int64) for name in (
         "allocations", "fail_from", "fail_to", "fails_admin", "lookups", "lookups_hang",
-        "disk_writes", "disk_hangs", "disk_errno")]
+        "disk_writes", "disk_hangs", "disk_errno", "nameless_errno", "link_errno", "syncs",
+        "syncs_hang")]
 
 
 class FaultTest(ProxyTest):
-    def start_faulty(self, *flags):
+    def start_faulty(self, *flags, **switches):
         path = self.folder() / "switches"
-        path.write_bytes(bytes(Switches()))
+        path.write_bytes(bytes(Switches(**switches)))
         with path.open("r+b") as file:
             self.switches = Switches.from_buffer(mmap.mmap(file.fileno(), 0))
         self.faulty_env = {"AGUI_TEST_SWITCHES": str(path)}

@@ -3,6 +3,6 @@
 add_executable(agui-proxy-faulty ${PROJECT_SOURCE_DIR}/proxy/main.c faults.c)
 target_link_libraries(agui-proxy-faulty PRIVATE proxy_cmd ${CMAKE_DL_LIBS})
 foreach(function malloc calloc realloc reallocarray strdup strndup open_memstream
-    asprintf vasprintf __asprintf_chk __vasprintf_chk)
+    asprintf vasprintf __asprintf_chk __vasprintf_chk openat linkat fdatasync)
   target_link_options(agui-proxy-faulty PRIVATE LINKER:--wrap=${function})
 endforeach()

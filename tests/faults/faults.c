@@ -27,6 +27,10 @@ static struct switches {
     _Atomic int64_t disk_writes;
     _Atomic int64_t disk_hangs;
     _Atomic int64_t disk_errno;
+    _Atomic int64_t nameless_errno; /* of opening with O_TMPFILE */
+    _Atomic int64_t link_errno;
+    _Atomic int64_t syncs;
+    _Atomic int64_t syncs_hang;
 } * switches;
 
 __attribute__((constructor)) static void map_switches(void) {
@@ -130,4 +134,40 @@ __attribute__((visibility("default"))) ssize_t pwrite64(int file, const void *by
     }
     __typeof__(pwrite64) *real = dlsym(RTLD_NEXT, "pwrite64");
     return real(file, bytes, size, offset);
+}
+
+static bool fails_with(int64_t error) {
+    if (error) {
+        errno = (int)error;
+    }
+    return error != 0;
+}
+
+int __real_openat(int folder, const char *path, int flags, ...);
+int __wrap_openat(int folder, const char *path, int flags, ...);
+int __wrap_openat(int folder, const char *path, int flags, ...) {
+    bool is_nameless = (flags & O_TMPFILE) == O_TMPFILE;
+    va_list list;
+    va_start(list, flags);
+    mode_t mode = is_nameless || (flags & O_CREAT) ? va_arg(list, mode_t) : 0;
+    va_end(list);
+    return is_nameless && fails_with(switches->nameless_errno)
+               ? -1
+               : __real_openat(folder, path, flags, mode);
+}
+
+__typeof__(linkat) __real_linkat, __wrap_linkat;
+int __wrap_linkat(int from_folder, const char *from, int to_folder, const char *to, int flags) {
+    return fails_with(switches->link_errno)
+               ? -1
+               : __real_linkat(from_folder, from, to_folder, to, flags);
+}
+
+__typeof__(fdatasync) __real_fdatasync, __wrap_fdatasync;
+int __wrap_fdatasync(int file) {
+    switches->syncs++;
+    while (switches->syncs_hang) {
+        poll(NULL, 0, 20);
+    }
+    return __real_fdatasync(file);
 }

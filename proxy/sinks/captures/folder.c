@@ -6,79 +6,27 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define NAME_PATTERN "capture-+([0-9])T+([0-9]).+([0-9])Z-+([0-9a-f]).json"
+enum { PRIVATE = S_IRUSR | S_IWUSR };
 
-static int open_folder(const char *path) {
-    return open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+/* Another proxy may be writing a younger draft, and by another machine's clock. */
+#define ABANDONED_AFTER (600 * (agui_time)SECOND)
+
+struct folder {
+    const char *path;
+    int file;
+};
+
+static struct folder open_folder(const char *path) {
+    return (struct folder){path, open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
 }
 
-static int open_nameless(int folder) {
-    return openat(folder, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, S_IRUSR | S_IWUSR);
-}
-
-/* Returns 0 or an errno. Linking by descriptor alone would need a capability. */
-static int give_name(int folder, int file, const char *name) {
-    char source[32];
-    snprintf(source, sizeof source, "/proc/self/fd/%d", file);
-    return linkat(AT_FDCWD, source, folder, name, AT_SYMLINK_FOLLOW) == 0 ? 0 : errno;
-}
-
-static const char *find_folder_fault(int folder) {
-    int file = open_nameless(folder);
-    if (file < 0) {
-        return errno == EOPNOTSUPP ? "its file system has no O_TMPFILE; use a local one, such as "
-                                     "ext4, XFS or tmpfs"
-                                   : strerror(errno);
-    }
-    /* A name that is always taken tries the way there, and leaves nothing behind. */
-    int error = give_name(folder, file, ".");
-    close(file);
-    return error == ENOENT ? "/proc is not mounted" : NULL;
-}
-
-/* Returns 0 or an errno. */
-static int make_with_parents(const char *path) {
-    for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        char parent[PATH_MAX];
-        snprintf(parent, sizeof parent, "%.*s", (int)(slash - path), path);
-        mkdir(parent, S_IRWXU);
-    }
-    return mkdir(path, S_IRWXU) == 0 || errno == EEXIST ? 0 : errno;
-}
-
-const char *folder_prepare(const char *path) {
-    int error = make_with_parents(path);
-    int folder = open_folder(path);
-    if (folder < 0) {
-        return strerror(error ? error : errno);
-    }
-    const char *fault = find_folder_fault(folder);
-    close(folder);
-    return fault;
-}
-
-/* Names sort by age. The random part keeps proxies that share the folder apart. */
-static void make_name(char name[CAPTURE_NAME_BYTES]) {
-    agui_time now = clock_read(CLOCK_REALTIME);
-    time_t seconds = (time_t)(now / SECOND);
-    struct tm utc;
-    char date[24];
-    strftime(date, sizeof date, "%Y%m%dT%H%M%S", gmtime_r(&seconds, &utc));
-    snprintf(name, CAPTURE_NAME_BYTES, "capture-%s.%06dZ-%08" PRIx32 ".json", date,
-             (int)(now % SECOND), arc4random());
-}
-
-static int has_our_name(const struct dirent *entry) {
-    return fnmatch(NAME_PATTERN, entry->d_name, FNM_EXTMATCH) == 0;
-}
+/* ---- Making room ---------------------------------------------------------------------------- */
 
 static bool has_our_opening(int folder, const char *name) {
     int file = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
@@ -91,18 +39,29 @@ static bool has_our_opening(int folder, const char *name) {
     return is_ours;
 }
 
-/* The folder itself is the record, which holds across restarts and after a user has tidied it. */
-static void delete_oldest(int folder, size_t kept_files) {
+static int has_our_name(const struct dirent *entry) {
+    return is_capture_name(entry->d_name) || is_draft_name(entry->d_name);
+}
+
+/* Deletes the drafts that a crash has left, and the oldest captures. The folder itself is the
+ * record, which holds across restarts and after a user has tidied it. */
+static void tidy(struct folder folder, size_t kept_captures) {
+    struct file_names abandoned = file_names_at(clock_read(CLOCK_REALTIME) - ABANDONED_AFTER);
     struct dirent **entries = NULL;
-    int count = scandirat(folder, ".", &entries, has_our_name, alphasort);
-    for (int i = 0; i < count; i++) {
-        if ((size_t)(count - i) > kept_files && has_our_opening(folder, entries[i]->d_name)) {
-            unlinkat(folder, entries[i]->d_name, 0);
+    size_t newer_captures = 0;
+    for (int i = scandir(folder.path, &entries, has_our_name, alphasort) - 1; i >= 0; i--) {
+        const char *name = entries[i]->d_name;
+        if (is_draft_name(name)
+                ? strcmp(name, abandoned.draft) < 0
+                : newer_captures++ >= kept_captures && has_our_opening(folder.file, name)) {
+            unlinkat(folder.file, name, 0);
         }
         free(entries[i]);
     }
     free(entries);
 }
+
+/* ---- Writing -------------------------------------------------------------------------------- */
 
 /* Returns 0 or an errno. */
 static int write_to_disk(int file, struct slice content) {
@@ -116,22 +75,119 @@ static int write_to_disk(int file, struct slice content) {
     return fdatasync(file) == 0 ? 0 : errno;
 }
 
-int folder_add(const char *path, struct slice content, size_t max_files,
-               char name[CAPTURE_NAME_BYTES]) {
-    int folder = open_folder(path);
-    if (folder < 0) {
+static int open_nameless(struct folder folder) {
+    return openat(folder.file, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, PRIVATE);
+}
+
+static int open_draft(struct folder folder, const struct file_names *names) {
+    return openat(folder.file, names->draft, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, PRIVATE);
+}
+
+/* Returns 0 or an errno. File systems refuse O_TMPFILE and links with all sorts of errors, so each
+ * becomes EOPNOTSUPP. If the cause is another, a draft meets it too. */
+static int add_nameless(struct folder folder, struct slice content, size_t max_files,
+                        const char *name) {
+    int file = open_nameless(folder);
+    if (file < 0) {
+        return EOPNOTSUPP;
+    }
+    int error = write_to_disk(file, content);
+    if (!error) {
+        tidy(folder, max_files - 1);
+        /* Linking by descriptor alone would need a capability. */
+        char source[32];
+        snprintf(source, sizeof source, "/proc/self/fd/%d", file);
+        error = linkat(AT_FDCWD, source, folder.file, name, AT_SYMLINK_FOLLOW) ? EOPNOTSUPP : 0;
+    }
+    close(file);
+    return error;
+}
+
+/* Returns 0 or an errno. Some file systems have neither links nor a rename that spares its target.
+ * But while this draft exists, no other can come to the same name, so a look beforehand does. */
+static int rename_draft(struct folder folder, const struct file_names *names) {
+    if (fstatat(folder.file, names->capture, &(struct stat){0}, AT_SYMLINK_NOFOLLOW) == 0) {
+        return EEXIST;
+    }
+    bool is_renamed =
+        errno == ENOENT && renameat(folder.file, names->draft, folder.file, names->capture) == 0;
+    return is_renamed ? 0 : errno;
+}
+
+/* Returns 0 or an errno. */
+static int add_by_draft(struct folder folder, struct slice content, size_t max_files,
+                        const struct file_names *names) {
+    int file = open_draft(folder, names);
+    if (file < 0) {
         return errno;
     }
-    int file = open_nameless(folder);
-    int error = file < 0 ? errno : write_to_disk(file, content);
-    if (!error) {
-        delete_oldest(folder, max_files - 1);
-        make_name(name);
-        error = give_name(folder, file, name);
+    int error = write_to_disk(file, content);
+    /* A network file system may report a failed write only now. */
+    if (close(file) != 0 && !error) {
+        error = errno;
     }
+    if (!error) {
+        tidy(folder, max_files - 1);
+        error = rename_draft(folder, names);
+    }
+    if (error) {
+        unlinkat(folder.file, names->draft, 0);
+    }
+    return error;
+}
+
+int folder_add(const char *path, struct slice content, size_t max_files,
+               char name[CAPTURE_NAME_BYTES]) {
+    struct folder folder = open_folder(path);
+    if (folder.file < 0) {
+        return errno;
+    }
+    struct file_names names = file_names_at(clock_read(CLOCK_REALTIME));
+    int error = add_nameless(folder, content, max_files, names.capture);
+    if (error == EOPNOTSUPP) {
+        error = add_by_draft(folder, content, max_files, &names);
+    }
+    close(folder.file);
+    memcpy(name, names.capture, CAPTURE_NAME_BYTES);
+    return error;
+}
+
+/* ---- The start ------------------------------------------------------------------------------ */
+
+/* Returns 0 or an errno. */
+static int make_with_parents(const char *path) {
+    for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        char parent[PATH_MAX];
+        snprintf(parent, sizeof parent, "%.*s", (int)(slash - path), path);
+        mkdir(parent, S_IRWXU);
+    }
+    return mkdir(path, S_IRWXU) == 0 || errno == EEXIST ? 0 : errno;
+}
+
+/* Returns 0 or an errno. */
+static int try_new_file(struct folder folder) {
+    int file = open_nameless(folder);
     if (file >= 0) {
         close(file);
+        return 0;
     }
-    close(folder);
-    return error;
+    struct file_names names = file_names_at(clock_read(CLOCK_REALTIME));
+    file = open_draft(folder, &names);
+    if (file < 0) {
+        return errno;
+    }
+    close(file);
+    return unlinkat(folder.file, names.draft, 0) == 0 ? 0 : errno;
+}
+
+const char *folder_prepare(const char *path) {
+    int error = make_with_parents(path);
+    struct folder folder = open_folder(path);
+    if (folder.file < 0) {
+        return strerror(error ? error : errno);
+    }
+    tidy(folder, SIZE_MAX);
+    error = try_new_file(folder);
+    close(folder.file);
+    return error ? strerror(error) : NULL;
 }

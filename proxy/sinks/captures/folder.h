@@ -1,12 +1,13 @@
-/* The folder of captures. A file gets its name only when it is whole and on the disk, so neither a
- * reader nor a crash ever meets anything else there. All of this may block. */
+/* The folder of captures. A file gets its name only when it is whole and on the disk, and never
+ * replaces another. Until then it has no name, or where that cannot be, a hidden one: it is a
+ * draft. All of this may block. */
 #pragma once
 
 #include "core/base/slice.h"
+#include "proxy/sinks/captures/file_names.h"
 
-enum { CAPTURE_NAME_BYTES = 64 };
-
-/* Makes the folder if it is missing. Returns why it cannot be used, or NULL. */
+/* Makes the folder if it is missing, and clears up after a crash. Returns why it cannot be used, or
+ * NULL. */
 const char *folder_prepare(const char *path);
 
 /* Adds a capture and gives its name, after deleting the oldest to leave `max_files` in all.

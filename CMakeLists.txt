@@ -36,6 +36,8 @@ add_compile_options(-fstack-protector-strong)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_compile_options(-fstack-clash-protection)
   add_link_options(LINKER:-z,relro,-z,now,-z,noexecstack)
+  # musl gives a thread 128 KiB unless the program asks for more, and the core recurses.
+  add_link_options($<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:LINKER:-z,stack-size=0x800000>)
 endif()
 if(NOT AGUI_SANITIZE)
   add_compile_options("$<$<NOT:$<CONFIG:Debug>>:-U_FORTIFY_SOURCE;-D_FORTIFY_SOURCE=2>")

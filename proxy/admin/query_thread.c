@@ -44,10 +44,8 @@ struct query_thread *query_thread_start(struct admin_port *port) {
     if (!thread) {
         return NULL;
     }
-    *thread = (struct query_thread){.lock = PTHREAD_MUTEX_INITIALIZER,
-                                    .changed = PTHREAD_COND_INITIALIZER,
-                                    .port = port,
-                                    .waiting = STAILQ_HEAD_INITIALIZER(thread->waiting)};
+    *thread = (struct query_thread){
+        .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER, .port = port};
     if (pthread_create(&thread->thread, NULL, run, thread) != 0) {
         free(thread);
         return NULL;

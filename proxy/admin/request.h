@@ -1,12 +1,13 @@
 /* One request to the admin port, and its answer, which is printed whole before any is sent. */
 #pragma once
 
+#include "core/base/queue.h"
+
 #include <jansson.h>
 #include <microhttpd.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <sys/queue.h>
 
 #define PLAIN_TEXT "text/plain; charset=utf-8"
 #define JSON_TYPE "application/json"

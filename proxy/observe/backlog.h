@@ -3,9 +3,9 @@
  * never has more than one thread working for it. */
 #pragma once
 
+#include "core/base/queue.h"
 #include "proxy/observe/validation.h"
 
-#include <sys/queue.h>
 #include <uv.h>
 
 /* Steps of one exchange that came in a row. */

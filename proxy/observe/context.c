@@ -1,6 +1,6 @@
 #include "proxy/observe/context.h"
 
-#include <sys/random.h>
+#include "proxy/system/random.h"
 
 bool observer_context_init(struct observer_context *context, const struct settings *settings,
                            const struct sink *const sink_table[]) {
@@ -11,7 +11,7 @@ bool observer_context_init(struct observer_context *context, const struct settin
     } random;
     context->budget = agui_budget_new(settings->max_validation_bytes);
     if (!context->budget || !router_init(&context->router, settings) ||
-        getentropy(&random, sizeof random) != 0) {
+        !random_fill(&random, sizeof random)) {
         return false;
     }
     pthread_mutex_init(&context->records.lock, NULL);

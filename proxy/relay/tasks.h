@@ -2,8 +2,9 @@
  * own callbacks, so those only record what happened and schedule a task. */
 #pragma once
 
+#include "core/base/queue.h"
+
 #include <stddef.h>
-#include <sys/queue.h>
 #include <uv.h>
 
 /* The struct of which `pointer` is the `member`. */

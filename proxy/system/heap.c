@@ -8,6 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#ifdef __GLIBC__
+
 enum {
     OWN_MAPPING_BYTES = 256 * 1024,
     MOST_IDLE_BYTES = 4 * 1024 * 1024,
@@ -25,10 +27,21 @@ static int64_t resident_bytes(const struct heap *heap) {
     return second_field ? strtoll(second_field, NULL, 10) * sysconf(_SC_PAGESIZE) : 0;
 }
 
+static int64_t allocated_bytes(void) {
+#if __GLIBC_PREREQ(2, 33)
+    struct mallinfo2 allocated = mallinfo2();
+    return (int64_t)(allocated.uordblks + allocated.hblkhd);
+#else
+    /* These wrap at 4 GiB, which costs a needless malloc_trim(). */
+    struct mallinfo allocated = mallinfo();
+    return (int64_t)(unsigned)allocated.uordblks + (unsigned)allocated.hblkhd;
+#endif
+}
+
 /* Resident but not allocated. Code and stacks are in it too, so only its growth tells anything. */
 static int64_t idle_bytes(const struct heap *heap) {
-    struct mallinfo2 allocated = mallinfo2();
-    return resident_bytes(heap) - (int64_t)(allocated.uordblks + allocated.hblkhd);
+    int64_t allocated = allocated_bytes();
+    return resident_bytes(heap) - allocated;
 }
 
 void heap_init(struct heap *heap) {
@@ -91,3 +104,25 @@ void heap_return_idle_memory(struct heap *heap, agui_budget *budget) {
         give_back(heap, budget);
     }
 }
+
+#else
+
+/* musl's allocator has one heap for all threads, returns memory unasked, and has no controls. */
+
+void heap_init(struct heap *heap) {
+    (void)heap;
+}
+
+void heap_fini(struct heap *heap) {
+    (void)heap;
+}
+
+void heap_make_room(void) {
+}
+
+void heap_return_idle_memory(struct heap *heap, agui_budget *budget) {
+    (void)heap;
+    (void)budget;
+}
+
+#endif

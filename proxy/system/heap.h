@@ -1,5 +1,6 @@
 /* Makes glibc's allocator return freed memory. Left alone it keeps what is freed in the middle of
- * a heap, and each thread has its own heap, so the process could hold its budget several times. */
+ * a heap, and each thread has its own heap, so the process could hold its budget several times.
+ * With another C library, these functions do nothing. */
 #pragma once
 
 #include "proxy/system/clock.h"

@@ -136,8 +136,9 @@ void add_tests(TCase *tests) {
         puts("skipped: there is no " CORPUS);
         exit(EXIT_SKIPPED);
     }
-    glob(CORPUS "/{valid/*.jsonl,invalid/*/stream.jsonl,invalid/*/scenario.json}", GLOB_BRACE, NULL,
-         &inputs);
+    glob(CORPUS "/valid/*.jsonl", 0, NULL, &inputs);
+    glob(CORPUS "/invalid/*/stream.jsonl", GLOB_APPEND, NULL, &inputs);
+    glob(CORPUS "/invalid/*/scenario.json", GLOB_APPEND, NULL, &inputs);
     tcase_add_test(tests, corpus_is_whole);
     tcase_add_loop_test(tests, fixture_reproduces, 0, (int)inputs.gl_pathc);
 }

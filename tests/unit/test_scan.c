@@ -73,10 +73,26 @@ START_TEST(the_vector_path_agrees_with_the_portable_one)
         for (size_t at = 0; at < sizeof text; at++) {
             memset(text, '7', sizeof text);
             text[at] = (char)byte;
-            for (const char *from = text; from <= text + sizeof text; from += 5) {
+            for (const char *from = text; from <= text + sizeof text; from++) {
                 if (!searches_agree(text, from, text + sizeof text)) {
                     ck_abort_msg("byte %d at %zu", byte, at);
                 }
+            }
+        }
+    }
+}
+END_TEST
+
+START_TEST(long_runs_differ_wherever_a_bit_does)
+{
+    char a[50], b[sizeof a];
+    memset(a, 0xC3, sizeof a);
+    for (size_t size = 0; size <= sizeof a; size++) {
+        for (size_t bit = 0; bit < 8 * sizeof a; bit++) {
+            memcpy(b, a, sizeof b);
+            b[bit / 8] = (char)(b[bit / 8] ^ 1 << bit % 8);
+            if (same_long_bytes(a, b, size) != (bit / 8 >= size)) {
+                ck_abort_msg("bit %zu of %zu bytes", bit, size);
             }
         }
     }
@@ -226,6 +242,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_raw_nul_is_invalid_everywhere);
     tcase_add_test(tests, nesting_is_read_up_to_the_limit);
     tcase_add_test(tests, the_vector_path_agrees_with_the_portable_one);
+    tcase_add_test(tests, long_runs_differ_wherever_a_bit_does);
     tcase_add_test(tests, strings_decode_as_in_javascript);
     tcase_add_test(tests, numbers_and_members_read_as_in_javascript);
     tcase_add_loop_test(tests, a_learnt_layout_never_changes_the_reading, 0, COUNT_OF(laid_out));

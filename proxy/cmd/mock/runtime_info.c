@@ -2,16 +2,27 @@
 
 #include "core/json/build.h"
 
-#include <fnmatch.h>
 #include <microhttpd.h>
+
+/* Cuts `path` at its last slash, and returns what followed. Absent if there is no slash. */
+static struct slice take_last_segment(struct slice *path) {
+    const char *slash = slice_find_last(*path, '/');
+    if (!slash) {
+        return NO_SLICE;
+    }
+    struct slice segment = slice_between(slash + 1, path->data + path->size);
+    *path = slice_between(path->data, slash);
+    return segment;
+}
 
 /* The ID of ".../agent/ID/run", or an absent one. */
 static struct slice agent_in_path(const char *path) {
-    if (!path || fnmatch("*/agent/+([!/])/@(run|connect)", path, FNM_EXTMATCH) != 0) {
-        return NO_SLICE;
-    }
-    const char *end = strrchr(path, '/');
-    return slice_between((const char *)memrchr(path, '/', (size_t)(end - path)) + 1, end);
+    struct slice rest = slice_of(path);
+    struct slice action = take_last_segment(&rest);
+    struct slice id = take_last_segment(&rest);
+    bool fits = id.size && slice_is(take_last_segment(&rest), "agent") &&
+                (slice_is(action, "run") || slice_is(action, "connect"));
+    return fits ? id : NO_SLICE;
 }
 
 static json_t *list_agents(const struct collection *collection, bool is_by_envelope) {

@@ -1,11 +1,11 @@
 #include "proxy/sinks/captures/captures.h"
 
+#include "core/base/queue.h"
 #include "proxy/record/capture_text.h"
 #include "proxy/record/verdict.h"
 #include "proxy/sinks/captures/folder.h"
 
 #include <stdlib.h>
-#include <sys/queue.h>
 
 enum { MAX_WAITING = 1024 };
 

@@ -2,11 +2,10 @@
  * answers the page (query.c). */
 #pragma once
 
+#include "core/base/queue.h"
 #include "proxy/observe/sinks.h"
 #include "proxy/sinks/history/store.h"
 #include "proxy/sinks/history/totals.h"
-
-#include <sys/queue.h>
 
 enum { BATCH_INTERVAL = 500 * MILLISECOND, NOTICE_BYTES = DATABASE_FAULT_BYTES + 100 };
 

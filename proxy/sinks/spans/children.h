@@ -4,10 +4,9 @@
  * outlasts its parent moves up to the next that is still open. */
 #pragma once
 
+#include "core/base/queue.h"
 #include "proxy/sinks/spans/payload.h"
 #include "proxy/sinks/spans/span.h"
-
-#include <sys/queue.h>
 
 struct children {
     struct trace *trace; /* borrowed */

@@ -1,10 +1,10 @@
 #include "proxy/sinks/spans/exporter.h"
 
+#include "core/base/queue.h"
 #include "proxy/sinks/spans/collector.h"
 #include "proxy/system/clock.h"
 
 #include <stdlib.h>
-#include <sys/queue.h>
 
 enum {
     MAX_WAITING_BYTES = 8 * 1024 * 1024,

@@ -55,6 +55,7 @@ void announce_run(struct groups *groups, const struct event *event);
 /* For an event that finds no run open. Returns whether it goes on to the other rules. */
 bool admit_outside_run(struct groups *groups, const struct event *event);
 void on_run_started(struct groups *groups, const struct event *event);
+void judge_all_left_open(struct groups *groups);
 void on_run_finished(struct groups *groups, const struct event *event);
 void on_run_error(struct groups *groups, const struct event *event);
 

@@ -1,4 +1,4 @@
-/* The end of the stream. What is still open then is named, but not judged. */
+/* The end of the stream. What is still open then is named, and only under 0.x judged too. */
 #include "core/dispatch/dispatch.h"
 
 #include <stdio.h>
@@ -33,6 +33,16 @@ static struct open_list list_open_things(const struct groups *groups) {
     return list;
 }
 
+/* The end stands for a RUN_FINISHED that has no index. */
+static void judge_open_run_as_0x(struct groups *groups) {
+    struct place last_event = groups->ctx->place;
+    groups->ctx->place = (struct place){.index = NO_EVENT};
+    chunks_close_all(&groups->chunks);
+    judge_missing_terminal(&groups->runs, "");
+    judge_all_left_open(groups);
+    groups->ctx->place = last_event;
+}
+
 bool judge_ending(struct groups *groups, agui_ending ending, enum frame_tail tail) {
     const struct framer *framer = groups->framer;
     bool abandoned = ending == AGUI_ENDING_ABANDONED;
@@ -44,14 +54,18 @@ bool judge_ending(struct groups *groups, agui_ending ending, enum frame_tail tai
     if (dropped) {
         judge_drop(&groups->runs, broke);
     }
-    judge_last_frame(groups->ctx, framer, tail);
+    if (!dropped || !is_0x(groups->ctx)) {
+        judge_last_frame(groups->ctx, framer, tail);
+    }
     judge_line_endings(groups->ctx, framer);
     if (!abandoned && !dropped) {
         timing_judge_complete_body(&groups->timing);
     }
     if (!abandoned) {
         content_judge_unfinished(&groups->content, true);
-        if (left_run_open && (!dropped || groups->ctx->config->profile == PROFILE_0X)) {
+        if (left_run_open && is_0x(groups->ctx)) {
+            judge_open_run_as_0x(groups);
+        } else if (left_run_open && !dropped) {
             judge_missing_terminal(&groups->runs, list_open_things(groups).text);
         } else if (!dropped) {
             judge_empty_body(groups->ctx, framer);

@@ -47,6 +47,7 @@ void groups_reset(struct groups *groups) {
 void groups_forget_ids(struct groups *groups) {
     activities_clear(&groups->activities);
     SLIST_INIT(&groups->history.last_turn_calls);
+    groups->chunks.parent_stream.item = NULL;
     ids_clear(&groups->ids, entity_release);
 }
 

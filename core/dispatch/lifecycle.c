@@ -61,9 +61,15 @@ void on_run_started(struct groups *groups, const struct event *event) {
     if (!run_awaits_its_start(&groups->runs.current)) {
         groups_reset(groups);
     }
+    if (is_0x(groups->ctx) && groups->runs.current.phase == RUN_CLOSED) {
+        groups_forget_ids(groups);
+        state_reset(&groups->state);
+    }
     run_start(&groups->runs, event);
     judge_run_version(groups->ctx, event_field(event, FIELD_PROTOCOL_VERSION));
-    read_echoed_input(groups, event_field(event, FIELD_INPUT));
+    if (!is_0x(groups->ctx)) {
+        read_echoed_input(groups, event_field(event, FIELD_INPUT));
+    }
     thread_note_run(&groups->thread, groups->runs.current.ids.run);
 }
 
@@ -75,16 +81,20 @@ static void end_run(struct groups *groups, const struct event *event, agui_outco
     run_end(&groups->runs, outcome);
 }
 
-void on_run_finished(struct groups *groups, const struct event *event) {
-    agui_outcome outcome = outcome_named_by(event);
-    judge_closing_id(&groups->runs, event, FIELD_THREAD_ID);
-    judge_closing_id(&groups->runs, event, FIELD_RUN_ID);
+void judge_all_left_open(struct groups *groups) {
     judge_open_items(&groups->items, SPACE_TEXT);
     judge_open_items(&groups->items, SPACE_CALL);
     judge_open_steps(&groups->steps);
     judge_open_items(&groups->items, SPACE_SPAN);
     judge_open_items(&groups->items, SPACE_REASONING);
     judge_active_subagents(&groups->subagents);
+}
+
+void on_run_finished(struct groups *groups, const struct event *event) {
+    agui_outcome outcome = outcome_named_by(event);
+    judge_closing_id(&groups->runs, event, FIELD_THREAD_ID);
+    judge_closing_id(&groups->runs, event, FIELD_RUN_ID);
+    judge_all_left_open(groups);
     content_judge_unfinished(&groups->content, outcome == AGUI_OUTCOME_CANCELLED);
     judge_outcome(&groups->calls, event);
     if (outcome == AGUI_OUTCOME_INTERRUPT) {

@@ -52,7 +52,7 @@ static const struct behaviour {
 
 void note_lost_payload(struct groups *groups) {
     groups->ctx->payload_lost_at = (int64_t)groups->ctx->summary.events;
-    state_lose(&groups->state);
+    state_doubt(&groups->state);
 }
 
 void skip_unread_event(struct groups *groups, enum event_type type, enum skip_reason reason) {
@@ -62,6 +62,7 @@ void skip_unread_event(struct groups *groups, enum event_type type, enum skip_re
     }
     symptoms_on_unread_event(&groups->symptoms, type);
     groups->hygiene.has_timestamp = true;
+    groups->hygiene.has_snapshot |= type == EVENT_STATE_SNAPSHOT;
     groups->ctx->features |= behaviours[type].features;
     bool is_state = type == EVENT_STATE_SNAPSHOT || type == EVENT_STATE_DELTA;
     if (is_state || !type) {
@@ -142,6 +143,7 @@ static void on_other_event(struct groups *groups, const struct event *event, str
         on_encrypted_value(&groups->ids, event, tag);
         break;
     case EVENT_STATE_SNAPSHOT:
+        groups->hygiene.has_snapshot = true;
         on_state_snapshot(&groups->state, event);
         break;
     case EVENT_STATE_DELTA:
@@ -194,7 +196,10 @@ static struct owner *close_chunk_streams(struct groups *groups, const struct eve
         tag->first_tagged_at = groups->ctx->place.index;
     }
     struct chunk_stream *stream = chunk_stream_of(&groups->chunks, tag);
-    if (stream->open && behaviour->closes == CLOSES_OWN_STREAM && (tag || !names_a_subagent)) {
+    if (is_0x(groups->ctx) && behaviour->action != ACT_CHUNK) {
+        chunks_close_all(&groups->chunks);
+    } else if (stream->open && behaviour->closes == CLOSES_OWN_STREAM &&
+               (tag || !names_a_subagent)) {
         chunk_stream_close(&groups->chunks, stream);
     }
     return tag;

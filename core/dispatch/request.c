@@ -55,8 +55,10 @@ static void inform_groups(struct groups *groups, const struct jvalue found[MEMBE
     groups->calls.tools_known = found[TOOLS].kind <= J_NULL || found[TOOLS].kind == J_ARRAY;
     groups->calls.history_is_whole = jvalue_has_items(found[MESSAGES]) || (has_list && !resumes);
     groups->activities.thread_is_new = !groups->history.has_assistant_message;
-    state_adopt(&groups->state, found[STATE].kind > J_NULL ? found[STATE] : empty_object,
-                STATE_FROM_REQUEST);
+    if (!is_0x(groups->ctx)) {
+        state_adopt(&groups->state, found[STATE].kind > J_NULL ? found[STATE] : empty_object,
+                    STATE_FROM_REQUEST);
+    }
     groups->a2ui.may_have_earlier_turns =
         groups->history.shows_earlier_turns || !has_list || resumes;
     a2ui_on_request(&groups->a2ui, found[MESSAGES], found[CONTEXT], found[PROPS]);

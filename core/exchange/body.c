@@ -212,12 +212,19 @@ static void defer_or_lose(agui_validator *v, const struct payload *payload, stru
     }
 }
 
+/* As SSE has it, though the official client fails on such a frame. */
+static bool is_ignored_as_empty(const agui_validator *v, const struct payload *payload) {
+    return !payload->text.size && payload->status == BUFFER_OK && is_0x(&v->ctx) &&
+           v->body.framer.framing == FRAMING_SSE && v->ctx.stage != STAGE_A2UI;
+}
+
 static void take_frames(agui_validator *v, struct slice bytes) {
     while (bytes.size && body_is_wanted(v)) {
         struct payload payload;
         const char *start = bytes.data;
         enum frame_signal signal = framer_next(&v->body.framer, &bytes, &payload);
-        if (signal == FRAME_PAYLOAD && !take_burst(v, start, &payload, &bytes)) {
+        if (signal == FRAME_PAYLOAD && !is_ignored_as_empty(v, &payload) &&
+            !take_burst(v, start, &payload, &bytes)) {
             defer_or_lose(v, &payload, bytes);
             return;
         }
@@ -225,7 +232,7 @@ static void take_frames(agui_validator *v, struct slice bytes) {
             note_lost_payload(&v->groups);
             judge_bare_line(&v->ctx);
         } else if (signal == FRAME_BARE_JSON_LINE) {
-            v->body.bare_line_seen = true;
+            v->body.bare_lines++;
         } else if (signal == FRAME_NOT_SEPARATED) {
             judge_joined_frames(&v->ctx);
         }
@@ -282,7 +289,8 @@ enum frame_tail body_take_tail(agui_validator *v) {
                         (scan.value.kind == J_ARRAY && v->ctx.stage != STAGE_EVENTS);
         tail = is_whole ? TAIL_OPEN_EVENT : tail;
     }
-    if (tail == TAIL_LAST_LINE || tail == TAIL_OPEN_EVENT) {
+    bool is_dropped = is_0x(&v->ctx) && v->ctx.stage == STAGE_EVENTS;
+    if (tail == TAIL_LAST_LINE || (tail == TAIL_OPEN_EVENT && !is_dropped)) {
         take_payload(v, &payload);
     }
     return tail;

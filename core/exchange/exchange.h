@@ -40,7 +40,7 @@ struct body {
     struct layout layout;
     struct buffer json;            /* of a protobuf frame */
     const struct payload *payload; /* while it is being judged */
-    bool bare_line_seen;           /* before the exchange was recognised */
+    uint64_t bare_lines;           /* before the exchange was recognised */
     bool may_be_a2ui;              /* a limit hid what would have told */
     bool truncated;
     struct deferred deferred;

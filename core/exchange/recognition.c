@@ -80,9 +80,11 @@ static void begin_judging(agui_validator *v, const struct event *first, agui_end
     if (!judge_response_head(&v->ctx, &v->head, &v->request.head, holds_no_events)) {
         v->body.truncated = true;
         v->ctx.stage = STAGE_IGNORING;
-    } else if (v->ctx.stage == STAGE_EVENTS && v->body.bare_line_seen) {
+    } else if (v->ctx.stage == STAGE_EVENTS && v->body.bare_lines) {
         note_lost_payload(&v->groups);
-        judge_bare_line(&v->ctx);
+        for (uint64_t i = 0; i < v->body.bare_lines; i++) {
+            judge_bare_line(&v->ctx);
+        }
     }
 }
 

@@ -133,6 +133,12 @@ static inline size_t limit_of(const struct context *ctx, agui_limit limit) {
     return ctx->config->limits[limit];
 }
 
+/* The 0.x profile gives ag-ui-validate's findings. So it judges each run by itself, reports a fault
+ * each time, and passes over a faulty event where the other profiles recover from it. */
+static inline bool is_0x(const struct context *ctx) {
+    return ctx->config->profile == PROFILE_0X;
+}
+
 /* For text whose size some limit has bounded already. */
 static inline struct buffer scratch_buffer(struct context *ctx) {
     return buffer_on_account(&ctx->account, SIZE_MAX);

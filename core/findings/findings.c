@@ -191,6 +191,39 @@ void findings_release_a2ui(struct context *ctx) {
     }
 }
 
+static struct entry probe_seen(const struct context *ctx, fingerprint subject, enum rule rule,
+                               unsigned type, struct slice key) {
+    uint64_t space = ((uint64_t)rule << 32 | type) ^ (ctx->findings.baseline ? subject : 0);
+    return table_probe(&ctx->hash_key, space, key);
+}
+
+bool was_seen_in_run(const struct context *ctx, fingerprint subject, enum rule rule,
+                     unsigned type) {
+    struct entry probe = probe_seen(ctx, subject, rule, type, NO_SLICE);
+    return table_find(&ctx->findings.seen_in_run, &probe);
+}
+
+static bool note_seen(struct context *ctx, fingerprint subject, enum rule rule, unsigned type,
+                      struct slice key) {
+    struct table *seen = &ctx->findings.seen_in_run;
+    struct entry probe = probe_seen(ctx, subject, rule, type, key);
+    if (table_find(seen, &probe)) {
+        return false;
+    }
+    /* A key that cannot be kept only means that its finding may repeat. */
+    size_t *bytes = &ctx->findings.seen_bytes;
+    if (seen->count < MAX_SEEN_KEYS &&
+        account_adjust(&ctx->account, bytes, *bytes + table_record_bytes(&probe, sizeof probe))) {
+        table_add(seen, &probe, sizeof probe);
+    }
+    return true;
+}
+
+bool first_in_run_for(struct context *ctx, fingerprint subject, enum rule rule, unsigned type,
+                      struct slice key) {
+    return is_0x(ctx) || note_seen(ctx, subject, rule, type, key);
+}
+
 /* Where a warning or an error has named the cause, a symptom adds nothing. With a baseline, that
  * holds only for the same subject, as the cause may be known and the symptom new. */
 static bool is_explained(const struct context *ctx, size_t symptom, fingerprint subject) {
@@ -253,14 +286,14 @@ static bool is_repeat(struct context *ctx, enum check check, const struct site *
     struct pointer key = {0};
     pointer_append(&key, slice_of(place_of(ctx, site)->type));
     pointer_append(&key, slice_of(site->pointer));
-    return !first_in_run_for(ctx, subject_of(ctx, check, site), catalog_checks[check].rule->index,
-                             SEEN_ONCE, slice_of(key.text));
+    return !note_seen(ctx, subject_of(ctx, check, site), catalog_checks[check].rule->index,
+                      SEEN_ONCE, slice_of(key.text));
 }
 
 static void note_warning(struct context *ctx, size_t rule, fingerprint subject) {
     ctx->findings.warned[rule / 8] |= 1U << rule % 8;
     if (ctx->findings.baseline) {
-        first_in_run_for(ctx, subject, rule, SEEN_WARNING, NO_SLICE);
+        note_seen(ctx, subject, rule, SEEN_WARNING, NO_SLICE);
     }
 }
 
@@ -323,34 +356,6 @@ bool report(struct context *ctx, enum check check, struct site site, const char 
         hold(ctx, &ctx->findings.doubted, &finding, &extras);
     } else {
         deliver(ctx, &finding, &extras, 0);
-    }
-    return true;
-}
-
-static struct entry probe_seen(const struct context *ctx, fingerprint subject, enum rule rule,
-                               unsigned type, struct slice key) {
-    uint64_t space = ((uint64_t)rule << 32 | type) ^ (ctx->findings.baseline ? subject : 0);
-    return table_probe(&ctx->hash_key, space, key);
-}
-
-bool was_seen_in_run(const struct context *ctx, fingerprint subject, enum rule rule,
-                     unsigned type) {
-    struct entry probe = probe_seen(ctx, subject, rule, type, NO_SLICE);
-    return table_find(&ctx->findings.seen_in_run, &probe);
-}
-
-bool first_in_run_for(struct context *ctx, fingerprint subject, enum rule rule, unsigned type,
-                      struct slice key) {
-    struct table *seen = &ctx->findings.seen_in_run;
-    struct entry probe = probe_seen(ctx, subject, rule, type, key);
-    if (table_find(seen, &probe)) {
-        return false;
-    }
-    /* A key that cannot be kept only means that its finding may repeat. */
-    size_t *bytes = &ctx->findings.seen_bytes;
-    if (seen->count < MAX_SEEN_KEYS &&
-        account_adjust(&ctx->account, bytes, *bytes + table_record_bytes(&probe, sizeof probe))) {
-        table_add(seen, &probe, sizeof probe);
     }
     return true;
 }

@@ -66,6 +66,14 @@ static inline struct site untyped(struct site site) {
     return site;
 }
 
+/* For what was opened at that index and is open when its run ends. If the stream just stops, the
+ * client does not look. */
+static inline struct site left_open_since(const struct context *ctx, int64_t index) {
+    struct site site = untyped(related_to(index, here(NULL)));
+    site.client_ignores = ctx->place.index == NO_EVENT;
+    return site;
+}
+
 /* For a check that is reported once per exchange. */
 static inline struct site once(struct site site) {
     site.is_once = true;
@@ -110,8 +118,8 @@ static inline uint64_t count_findings(const struct context *ctx) {
     return ctx->summary.errors + ctx->summary.warnings + ctx->summary.info;
 }
 
-/* True the first time in a run for this rule, event type and key. With a baseline, each subject has
- * its own first time, or a known finding would hide another tool's. */
+/* True the first time in a run for this rule, event type and key, and under 0.x every time. With a
+ * baseline, each subject has its own first time, or a known finding would hide another tool's. */
 bool first_in_run_for(struct context *ctx, fingerprint subject, enum rule rule, unsigned type,
                       struct slice key);
 

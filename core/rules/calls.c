@@ -76,7 +76,7 @@ static void judge_parent_owner(struct context *ctx, struct item *call, const str
 static struct owner *judge_parent(struct calls *calls, struct item *call, const struct event *event,
                                   struct owner *tag) {
     struct message *parent = message_get(calls->ids, event_field(event, FIELD_PARENT_MESSAGE_ID));
-    if (!parent) {
+    if (!parent || (event->type == EVENT_TOOL_CALL_CHUNK && is_0x(calls->ctx))) {
         return tag;
     }
     if (!parent->can_be_parent &&
@@ -87,7 +87,7 @@ static struct owner *judge_parent(struct calls *calls, struct item *call, const 
             "only that the id is the one you meant",
             show(call->entry.key).text, show(parent->entry.key).text);
     }
-    parent->can_be_parent = true;
+    parent->can_be_parent |= !is_0x(calls->ctx);
     if (parent->text_claim.run != calls->ctx->run_serial) {
         return tag;
     }
@@ -140,7 +140,7 @@ static void judge_answered_call(struct context *ctx, const struct item *call) {
 void on_tool_call_result(struct calls *calls, const struct event *event, struct owner *tag) {
     struct jvalue id = event_string(event, FIELD_TOOL_CALL_ID);
     struct item *call = item_find(calls->ids, SPACE_CALL, id);
-    if (call) {
+    if (call && (!is_0x(calls->ctx) || call->run.call != CALL_NOT_OPENED || call->is_listed)) {
         judge_answered_call(calls->ctx, call);
     } else if (jvalue_exists(id)) {
         bool history_is_whole = calls->history_is_whole;

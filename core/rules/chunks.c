@@ -151,9 +151,59 @@ static bool stands_for_content(const struct event *event) {
            event_field(event, FIELD_RAW_EVENT).kind > J_NULL;
 }
 
+/* Leaves the stream closed if the item cannot be opened. */
+static void open_as_0x(struct chunks *chunks, struct item *item, const struct event *event,
+                       struct owner *tag) {
+    enum id_space kind = item->entry.space;
+    bool is_explicit = item->run.open;
+    if (kind == SPACE_CALL && !item_stays_closed(chunks->ctx, item) &&
+        !jvalue_exists(event_string(event, FIELD_TOOL_CALL_NAME))) {
+        report_cannot_open(chunks->ctx, event, kind, "/toolCallName");
+    }
+    if (!is_explicit) {
+        item_start(chunks->items, item, event, tag);
+    }
+    if (item->run.open) {
+        chunk_stream_open(chunks, &chunks->parent_stream, kind, item, event);
+        chunks->parent_stream.borrowed = is_explicit;
+        item->run.chunked |= !is_explicit;
+    }
+}
+
+/* 0.x has one stream for all owners, and an empty delta ends its reasoning. */
+static struct chunk_meaning on_chunk_as_0x(struct chunks *chunks, enum id_space kind,
+                                           struct item *named, const struct event *event,
+                                           struct owner *tag) {
+    struct chunk_stream *stream = &chunks->parent_stream;
+    if (!holds(stream, kind)) {
+        chunk_stream_close(chunks, stream);
+    }
+    struct item *item = named || !stream->open ? named : stream->item;
+    if (!item) {
+        report_cannot_open(chunks->ctx, event, kind, item_kinds[kind].id_pointer);
+        return (struct chunk_meaning){0};
+    }
+    bool opens = kind == SPACE_REASONING ? !item->chunk_stream : !item->run.open;
+    if (opens) {
+        chunk_stream_close(chunks, stream);
+        open_as_0x(chunks, item, event, tag);
+    }
+    if (item->run.open) {
+        item_continue(chunks->items, item, event, NULL);
+    }
+    struct jvalue delta = event_string(event, FIELD_DELTA);
+    if (kind == SPACE_REASONING && jvalue_exists(delta) && !jvalue_is_nonempty_string(delta)) {
+        chunk_stream_close(chunks, stream);
+    }
+    return (struct chunk_meaning){item, opens, stands_for_content(event)};
+}
+
 struct chunk_meaning on_chunk(struct chunks *chunks, enum id_space kind, const struct event *event,
                               struct owner *tag) {
     struct item *item = item_get(chunks->ids, kind, event_string(event, item_kinds[kind].id_field));
+    if (is_0x(chunks->ctx) && !is_lost(chunks->ctx, NEED_IDS)) {
+        return on_chunk_as_0x(chunks, kind, item, event, tag);
+    }
     struct chunk_stream *stream = item && item->chunk_stream ? item->chunk_stream
                                   : item || tag              ? chunk_stream_of(chunks, tag)
                                                              : only_stream(chunks, kind);

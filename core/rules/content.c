@@ -127,7 +127,7 @@ static void judge_arguments(struct content *content, struct item *call, struct s
     }
     struct scan_result scan = scan_arguments(content, call, part);
     bool passes = scan.status == SCAN_OK || call->may_continue_earlier;
-    if (call->part_start || (!passes && scan.status == SCAN_CUT_SHORT)) {
+    if (call->part_start || (!passes && scan.status == SCAN_CUT_SHORT && !is_0x(content->ctx))) {
         /* The text stays even if this part passes: the middle of a whole may be JSON by chance. */
         call->run.text = passes ? TEXT_GATHERING : TEXT_UNFINISHED;
         return;
@@ -142,7 +142,7 @@ static void judge_arguments(struct content *content, struct item *call, struct s
 void content_judge_closed(struct content *content, struct item *item) {
     struct slice part = slice_after(buffer_slice(&item->text), item->part_start);
     judge_repeated_history(content->ctx, item, part);
-    if (!item->message && missed_a_piece(content, item)) {
+    if (!item->message && missed_a_piece(content, item) && !is_0x(content->ctx)) {
         item->run.text = TEXT_LOST;
     }
     if (!item->message && item->run.text != TEXT_LOST && !item->text.size && !item->run.reopened) {

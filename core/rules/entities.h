@@ -100,7 +100,7 @@ struct tool {
 struct item_in_run {
     uint64_t serial;
     bool open;
-    bool silent; /* its START was lost, and that has been reported */
+    bool silent; /* draws no findings: its lost START was reported, or 0.x has no rules for it */
     bool reopened;
     bool chunked;
     bool owner_reported;
@@ -127,6 +127,7 @@ struct item {
     struct claim *claim;
     struct chunk_stream *chunk_stream; /* while one holds it */
     bool was_closed;
+    bool is_listed;            /* among the tool calls of the request or a snapshot */
     bool has_answer;           /* in the request or a snapshot */
     bool may_continue_earlier; /* arguments from the request or an earlier run, now discarded */
     int64_t first_opened_at;

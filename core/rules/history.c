@@ -78,6 +78,7 @@ static void read_call(const struct reader *reader, const struct jwalk *listed) {
         jvalue_pick(found[FUNCTION], COUNT_OF(function_names), function_names, function);
         call->tool_name = subject_keep_tool(reader->ctx, text_of(reader->ctx, function[TOOL_NAME]));
     }
+    call->is_listed = true;
     assign_owner(reader, call->claim);
     keep_encrypted(reader, &call->entry, &call->encrypted, found[CALL_ENCRYPTED],
                    pointer_format("/toolCalls/%zu", listed->index).text, call->tool_name);

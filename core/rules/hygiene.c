@@ -26,7 +26,7 @@ static const char *const framework_names[] = {
     "function_approval_request", "request_info", "usage"};
 
 static bool is_framework_name(const struct context *ctx, struct slice name) {
-    return ctx->config->profile != PROFILE_0X &&
+    return !is_0x(ctx) &&
            slice_find(name, framework_names, COUNT_OF(framework_names)) < COUNT_OF(framework_names);
 }
 
@@ -49,14 +49,18 @@ void on_custom(struct context *ctx, const struct event *event) {
 }
 
 void judge_omissions(struct hygiene *hygiene, bool agent_had_its_chance) {
-    if (hygiene->has_typed_event && !hygiene->has_timestamp) {
+    const struct context *ctx = hygiene->ctx;
+    bool has_events = is_0x(ctx) ? ctx->summary.events > 0 : hygiene->has_typed_event;
+    if (has_events && !hygiene->has_timestamp) {
         report(hygiene->ctx, CHECK_NO_TIMESTAMPS, whole_stream(),
                "no event has a timestamp; add one in epoch milliseconds to make delays traceable");
     }
-    unsigned unused = hygiene->ctx->config->declared_features & ~hygiene->ctx->features;
-    if (agent_had_its_chance && (unused & FEATURE_BIT(FEATURE_SHARED_STATE))) {
+    const unsigned shared_state = FEATURE_BIT(FEATURE_SHARED_STATE);
+    bool is_used = is_0x(ctx) ? hygiene->has_snapshot : ctx->features & shared_state;
+    if (agent_had_its_chance && (ctx->config->declared_features & shared_state) && !is_used) {
         report(hygiene->ctx, CHECK_SHARED_STATE_UNUSED, whole_stream(),
-               "the feature shared-state is declared, but no state event came; send a "
-               "STATE_SNAPSHOT, or drop the declaration");
+               "the feature shared-state is declared, but no %s came; send a STATE_SNAPSHOT, or "
+               "drop the declaration",
+               is_0x(ctx) ? "snapshot" : "state event");
     }
 }

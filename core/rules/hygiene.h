@@ -8,6 +8,7 @@ struct hygiene {
     struct context *ctx;
     bool has_typed_event;
     bool has_timestamp;
+    bool has_snapshot; /* of the state */
 };
 
 void on_raw(struct context *ctx, const struct event *event);

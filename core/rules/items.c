@@ -26,12 +26,17 @@ struct item *item_for_retired_event(struct items *items, enum id_space kind, boo
                "%s was retired in 1.0; send the matching REASONING_* event, with a messageId",
                items->ctx->place.type);
     }
-    return item_get(items->ids, kind, (struct jvalue){id, (uint32_t)size, J_STRING, true});
+    struct item *item =
+        item_get(items->ids, kind, (struct jvalue){id, (uint32_t)size, J_STRING, true});
+    if (item && is_0x(items->ctx)) {
+        item->run.silent = true;
+    }
+    return item;
 }
 
 static void judge_owner(struct context *ctx, struct item *item, enum check check,
                         const struct owner *tag) {
-    if (tag && !item->run.owner_reported) {
+    if (tag && (!item->run.owner_reported || is_0x(ctx))) {
         item->run.owner_reported =
             judge_claim(ctx, check, item->claim, tag, kind_of(item)->noun, &item->entry);
     }
@@ -115,24 +120,41 @@ static void judge_reopening(struct context *ctx, const struct item *item, struct
     }
 }
 
+bool item_stays_closed(const struct context *ctx, const struct item *item) {
+    return is_0x(ctx) && item->closed_at.index != NO_EVENT &&
+           (item->entry.space == SPACE_TEXT || item->entry.space == SPACE_CALL);
+}
+
+static void start_again(struct items *items, struct item *item) {
+    const struct item_kind *kind = kind_of(item);
+    report(items->ctx, kind->started_twice, related_to(item->opened_at, here(kind->id_pointer)),
+           "%s %s is already open; send %s once, or give the second its own id", kind->noun,
+           show(item->entry.key).text, kind->start_type);
+    if (!is_0x(items->ctx)) {
+        item->run.spare_ends++;
+        content_begin_part(items->content, item);
+    } else if (item->entry.space == SPACE_REASONING || item->entry.space == SPACE_SPAN) {
+        item->opened_at = items->ctx->place.index;
+    }
+}
+
 void item_start(struct items *items, struct item *item, const struct event *event,
                 struct owner *tag) {
-    const struct item_kind *kind = kind_of(item);
     if (item->run.silent) {
         item_open_silently(items, item, tag);
         return;
     }
     if (item->run.open) {
-        report(items->ctx, kind->started_twice, related_to(item->opened_at, here(kind->id_pointer)),
-               "%s %s is already open; send %s once, or give the second its own id", kind->noun,
-               show(item->entry.key).text, kind->start_type);
-        item->run.spare_ends++;
-        content_begin_part(items->content, item);
+        start_again(items, item);
         return;
     }
     struct traits traits = traits_of(items->ctx, item->entry.space, event);
     item->run.reopened = item->was_closed;
-    if (item->was_closed) {
+    if (item_stays_closed(items->ctx, item)) {
+        judge_reopening(items->ctx, item, traits);
+        return;
+    }
+    if (item->was_closed && !is_0x(items->ctx)) {
         judge_reopening(items->ctx, item, traits);
     }
     for (size_t i = 0; i < COUNT_OF(traits.values); i++) {
@@ -151,6 +173,8 @@ static void report_not_open(struct context *ctx, const struct item *item, enum c
                             int64_t related) {
     const struct item_kind *kind = kind_of(item);
     struct site site = related_to(related, here(kind->id_pointer));
+    /* The client did open it again. */
+    site.client_ignores = item->run.reopened && item_stays_closed(ctx, item);
     if (item->run.chunked) {
         report(ctx, check, site,
                "%s %s was sent as chunks, and the two forms cannot be mixed; use only chunks, or "
@@ -172,7 +196,9 @@ void item_continue(struct items *items, struct item *item, const struct event *e
         if (!item->run.spare_ends && !item->run.silent) {
             report_not_open(items->ctx, item, kind_of(item)->content_not_open,
                             item->entry.space == SPACE_TEXT ? item->closed_at.index : NO_EVENT);
-            item_open_silently(items, item, tag);
+            if (!is_0x(items->ctx)) {
+                item_open_silently(items, item, tag);
+            }
         }
         return;
     }
@@ -186,7 +212,7 @@ void item_continue(struct items *items, struct item *item, const struct event *e
     }
     if (item->entry.space == SPACE_CALL || item->history.size) {
         bool is_due = event_schemas[event->type].required & FIELD_BIT(FIELD_DELTA);
-        if (delta.kind != J_STRING && (is_due || jvalue_exists(delta))) {
+        if (delta.kind != J_STRING && (is_due || jvalue_exists(delta)) && !is_0x(items->ctx)) {
             item->run.text = TEXT_LOST;
         }
         content_append(items->content, item, delta);
@@ -204,6 +230,9 @@ void item_end(struct items *items, struct item *item, struct owner *tag) {
         TAILQ_REMOVE(&items->open[item->entry.space], item, open_link);
     } else if (!item->run.silent) {
         report_not_open(items->ctx, item, kind_of(item)->end_not_open, NO_EVENT);
+        if (is_0x(items->ctx)) {
+            return;
+        }
         if (!item->was_closed) {
             excuse(item);
         }
@@ -222,11 +251,9 @@ void judge_open_items(struct items *items, enum id_space kind) {
          item = TAILQ_NEXT(item, open_link)) {
         item->run.excused = true;
         item->run.text = TEXT_LOST;
-        if (!item->run.silent &&
-            !(item->run.reopened && items->ctx->config->profile == PROFILE_0X &&
-              (kind == SPACE_TEXT || kind == SPACE_CALL))) {
+        if (!item->run.silent) {
             report(items->ctx, words->left_open,
-                   about(item->tool_name, untyped(related_to(item->opened_at, here(NULL)))),
+                   about(item->tool_name, left_open_since(items->ctx, item->opened_at)),
                    "the run finishes with %s %s still open; send %s first", words->noun,
                    show(item->entry.key).text, words->end_type);
         }

@@ -15,6 +15,8 @@ struct items {
 struct traits traits_of(struct context *ctx, enum id_space kind, const struct event *event);
 /* THINKING events have no ids: each START gets a fresh item, and the others use the latest. */
 struct item *item_for_retired_event(struct items *items, enum id_space kind, bool is_start);
+/* Under 0.x, a closed text message or call cannot be opened again in its run. */
+bool item_stays_closed(const struct context *ctx, const struct item *item);
 void item_start(struct items *items, struct item *item, const struct event *event,
                 struct owner *tag);
 /* For an item whose missing START has been reported, so that its later events draw nothing. */

@@ -29,7 +29,8 @@ static void judge_parent(struct subagents *subagents, const struct event *event,
                          const struct owner *subagent) {
     const struct owner *parent =
         owner_get(subagents->ids, event_field(event, FIELD_PARENT_SUBAGENT_RUN_ID));
-    if (parent && parent->state == SUBAGENT_UNANNOUNCED) {
+    if (parent && parent->state == SUBAGENT_UNANNOUNCED &&
+        (parent != subagent || !is_0x(subagents->ctx))) {
         report(subagents->ctx, CHECK_SUBAGENT_PARENT_UNKNOWN, here("/parentSubagentRunId"),
                "subagent %s names the parent %s, which this run has not started; start that first, "
                "or leave the field out under the main agent",
@@ -48,7 +49,7 @@ void on_subagent_started(struct subagents *subagents, const struct event *event,
                "subagent %s %s; give each invocation its own subagentRunId",
                owner_show(subagent).text,
                subagent->state == SUBAGENT_ACTIVE ? "is already active" : "has ended in this run");
-        subagent->spare_ends++;
+        subagent->spare_ends += !is_0x(subagents->ctx);
         return;
     }
     if (subagent->state == SUBAGENT_SUSPENDED) {
@@ -97,7 +98,7 @@ void judge_active_subagents(struct subagents *subagents) {
     for (const struct owner *subagent = TAILQ_FIRST(&subagents->active); subagent;
          subagent = TAILQ_NEXT(subagent, link)) {
         report(subagents->ctx, CHECK_SUBAGENT_LEFT_ACTIVE,
-               untyped(related_to(subagent->changed_at, here(NULL))),
+               left_open_since(subagents->ctx, subagent->changed_at),
                "the run finishes with subagent %s still active; send SUBAGENT_FINISHED or "
                "SUBAGENT_ERROR first",
                owner_show(subagent).text);

@@ -8,9 +8,12 @@ static void begin_run(struct runs *runs, bool implicit) {
 }
 
 void run_end(struct runs *runs, agui_outcome outcome) {
+    if (runs->current.phase != RUN_CLOSED || !is_0x(runs->ctx)) {
+        runs->current.ended_at = runs->ctx->place.index;
+        runs->current.ended_by_error = outcome == AGUI_OUTCOME_RUN_ERROR;
+    }
     runs->current.phase = RUN_CLOSED;
     runs->current.outcome = outcome;
-    runs->current.ended_at = runs->ctx->place.index;
     runs->current.end_time = runs->ctx->now;
 }
 
@@ -32,26 +35,26 @@ static bool differ(fingerprint a, fingerprint b) {
 
 bool repeats_open_run(struct runs *runs, const struct event *event) {
     return runs->current.phase == RUN_OPEN && !runs->current.implicit &&
-           !differ(fingerprint_of(runs->ctx, event_field(event, FIELD_RUN_ID)),
-                   runs->current.ids.run);
+           (is_0x(runs->ctx) || !differ(fingerprint_of(runs->ctx, event_field(event, FIELD_RUN_ID)),
+                                        runs->current.ids.run));
 }
 
 void judge_late_event(struct runs *runs, const struct event *event) {
     struct run *run = &runs->current;
     struct site site = related_to(run->ended_at, here(NULL));
-    bool failed = run->outcome == AGUI_OUTCOME_RUN_ERROR;
+    bool failed = run->ended_by_error;
     if (event->type == EVENT_RUN_ERROR && !failed) {
         report(runs->ctx, CHECK_ERROR_AFTER_FINISHED, site,
                "RUN_ERROR follows RUN_FINISHED, and turns a finished run into a failed one; send "
                "RUN_FINISHED only when nothing can fail any more");
     } else if (event->type == EVENT_RUN_FINISHED && failed) {
-        if (!run->second_terminal_reported) {
+        if (!run->second_terminal_reported || is_0x(runs->ctx)) {
             report(runs->ctx, CHECK_FINISHED_AFTER_ERROR, site,
                    "RUN_FINISHED follows RUN_ERROR; a failed run ends with RUN_ERROR alone");
         }
         run->second_terminal_reported = true;
     } else {
-        if (!run->late_event_reported) {
+        if (!run->late_event_reported || is_0x(runs->ctx)) {
             report(runs->ctx, CHECK_EVENT_AFTER_TERMINAL, site,
                    "%s follows the run's %s; send the terminal event last, or begin a new run with "
                    "RUN_STARTED",
@@ -112,9 +115,10 @@ void run_start(struct runs *runs, const struct event *event) {
         run->phase == RUN_OPEN && !run->implicit ? run->ids : (struct run_ids){0};
     if (!run_awaits_its_start(run)) {
         begin_run(runs, false);
+    } else if (!is_0x(runs->ctx)) {
+        run->started_at = runs->ctx->place.index;
     }
     run->implicit = false;
-    run->started_at = runs->ctx->place.index;
     run->ids.thread = fingerprint_of(runs->ctx, event_field(event, FIELD_THREAD_ID));
     run->ids.run = fingerprint_of(runs->ctx, event_field(event, FIELD_RUN_ID));
     run->displaced_ids = displaced;

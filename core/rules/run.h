@@ -20,7 +20,8 @@ struct run {
     bool second_terminal_reported;
     agui_outcome outcome;
     int64_t started_at;
-    int64_t ended_at;
+    int64_t ended_at; /* under 0.x, its first terminal event; otherwise, the one that counts */
+    bool ended_by_error;
     struct moment end_time;
     struct run_ids ids;
     struct run_ids displaced_ids; /* of a run that this one cut short */
@@ -43,7 +44,7 @@ static inline bool run_awaits_its_start(const struct run *run) {
 }
 
 void runs_set_labels(struct runs *runs, struct jvalue thread_id, struct jvalue run_id);
-/* Whether a RUN_STARTED names the run that is open already. */
+/* Whether a RUN_STARTED names the run that is open already. Under 0.x, any in an open run does. */
 bool repeats_open_run(struct runs *runs, const struct event *event);
 /* For a first event that is no RUN_STARTED. It opens a run all the same. */
 void judge_missing_start(struct runs *runs, const struct event *event);

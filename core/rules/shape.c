@@ -36,6 +36,9 @@ enum event_type judge_unknown_type(struct context *ctx, const struct event *even
             report(ctx, CHECK_TYPE_MISSPELT, site,
                    "clients do not know the type %s and drop the event; spell it %s",
                    show(name).text, event_type_name(known));
+            if (is_0x(ctx)) {
+                return EVENT_UNKNOWN;
+            }
             ctx->place.type = event_type_name(known);
             return known;
         }
@@ -99,6 +102,16 @@ static struct misfit as_the_client_sees(bool is_retired, struct misfit misfit) {
     return misfit;
 }
 
+/* 0.x looks only at the kinds of an event's own fields, and null is no kind. */
+static bool breaks_0x_schema(const struct misfit *misfit) {
+    const char *pointer = misfit->pointer->text;
+    if (!misfit->schema || strchr(pointer + 1, '/') || strcmp(pointer, "/protocolVersion") == 0) {
+        return false;
+    }
+    bool is_fraction = misfit->schema->kind == SCHEMA_INTEGER && misfit->value.kind == J_NUMBER;
+    return !is_fraction && (misfit->kind == MISFIT_MISSING || misfit->schema->kind != SCHEMA_ANY);
+}
+
 /* What we do not know may be legal in a version that we do not know. */
 static bool may_be_newer(const struct misfit *misfit, struct version version) {
     return version.is_unsupported &&
@@ -109,8 +122,11 @@ static void report_misfit(void *checked_event, const struct misfit *found) {
     struct checked_event *checked = checked_event;
     struct context *ctx = checked->subjects.ids->ctx;
     const struct event *event = checked->event;
+    if (is_0x(ctx) && !breaks_0x_schema(found)) {
+        return;
+    }
     struct misfit misfit = as_the_client_sees(checked->is_retired, *found);
-    enum check check = check_for(event, &misfit);
+    enum check check = is_0x(ctx) ? CHECK_SCHEMA_VIOLATION : check_for(event, &misfit);
     enum rule rule = catalog_checks[check].rule->index;
     struct pointer pattern = pointer_pattern(misfit.pointer);
     fingerprint subject = misfit_subject(&checked->subjects, &misfit);
@@ -121,8 +137,8 @@ static void report_misfit(void *checked_event, const struct misfit *found) {
         return;
     }
     struct site site = about(subject, here(misfit.pointer->text));
-    site.client_ignores =
-        event->type == EVENT_THINKING_START && strcmp(site.pointer, "/title") == 0;
+    site.client_ignores = misfit.null_forgiven || (event->type == EVENT_THINKING_START &&
+                                                   strcmp(site.pointer, "/title") == 0);
     if (check == CHECK_OUTCOME_CONTRADICTS) {
         report(ctx, check, site,
                "the outcome lists interrupts but has another type, so clients drop them; set its "

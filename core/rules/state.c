@@ -1,8 +1,22 @@
 #include "core/rules/state.h"
 
+/* Of a state's text, which 0.x copies for each delta. */
+enum { MOST_COPIED_BYTES = 16 * 1024 };
+
 void state_lose(struct shared_state *state) {
     document_forget(&state->document);
     state->knowledge = STATE_LOST;
+}
+
+void state_doubt(struct shared_state *state) {
+    if (!is_0x(state->ctx)) {
+        state_lose(state);
+    }
+}
+
+void state_reset(struct shared_state *state) {
+    document_forget(&state->document);
+    state->knowledge = STATE_NEVER_SET;
 }
 
 void state_adopt(struct shared_state *state, struct jvalue value, enum state_knowledge knowledge) {
@@ -36,6 +50,9 @@ static bool judge_operations(struct context *ctx, const struct patch *patch) {
                info_if(ctx->version.is_unsupported, here(pointer.text)),
                "clients drop the operation %s; use add, remove, replace, move, copy or test",
                jvalue_show(flaws.unknown_op).text);
+        if (is_0x(ctx)) {
+            return false;
+        }
     }
     if (flaws.cause) {
         struct pointer pointer = pointer_format("/delta/%zu%s", flaws.index, flaws.member);
@@ -46,20 +63,45 @@ static bool judge_operations(struct context *ctx, const struct patch *patch) {
     return !flaws.cause;
 }
 
+/* A patch works in place, so only a copy can bring back the state from before one that fails. */
+static void judge_patch_as_0x(struct shared_state *state, const struct event *event,
+                              const struct patch *patch) {
+    struct context *ctx = state->ctx;
+    struct document *document = &state->document;
+    struct buffer copy = buffer_on_account(&ctx->account, MOST_COPIED_BYTES);
+    tree_write(&document->tree, document->root, &copy);
+    if (judge_patch(ctx, document, event, patch, here(NULL)) == TREE_OK &&
+        !document_is_known(document)) {
+        if (copy.status == BUFFER_OK) {
+            struct scan_result scan =
+                scan_json(buffer_slice(&copy), limit_of(ctx, AGUI_LIMIT_NESTING));
+            if (scan.status == SCAN_OK) {
+                state_adopt(state, scan.value, STATE_FROM_STREAM);
+            }
+        } else if (copy.status != BUFFER_FULL) {
+            skip_rule(ctx, SKIP_NO_MEMORY, RULE_AGUI302);
+        }
+    }
+    buffer_fini(&copy);
+}
+
 void on_state_delta(struct shared_state *state, const struct event *event) {
     struct patch patch;
     patch_read(&patch, event_field(event, FIELD_DELTA));
     if (patch.steps.kind != J_ARRAY || !judge_operations(state->ctx, &patch)) {
-        state_lose(state);
+        state_doubt(state);
         return;
     }
     if (state->knowledge == STATE_NEVER_SET && !state->has_deltas) {
         report(state->ctx, CHECK_DELTA_BEFORE_SNAPSHOT, here(NULL),
-               "a delta comes before any snapshot, so it cannot be checked; supply the request, or "
-               "send a STATE_SNAPSHOT first");
+               "a delta comes before any snapshot, so it cannot be checked; %ssend a "
+               "STATE_SNAPSHOT first",
+               is_0x(state->ctx) ? "" : "supply the request, or ");
     }
     state->has_deltas = true;
-    if (document_is_known(&state->document)) {
+    if (document_is_known(&state->document) && is_0x(state->ctx)) {
+        judge_patch_as_0x(state, event, &patch);
+    } else if (document_is_known(&state->document)) {
         struct site site = here(NULL);
         site.rests_on_request = state->knowledge == STATE_FROM_REQUEST;
         judge_patch(state->ctx, &state->document, event, &patch, site);

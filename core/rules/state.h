@@ -19,5 +19,9 @@ struct shared_state {
 void state_adopt(struct shared_state *state, struct jvalue value, enum state_knowledge knowledge);
 /* Deltas go unapplied until the next snapshot. */
 void state_lose(struct shared_state *state);
+/* The same, after a payload that may have been meant to change it. 0.x goes on as before. */
+void state_doubt(struct shared_state *state);
+/* As if no request or snapshot had given one. */
+void state_reset(struct shared_state *state);
 void on_state_snapshot(struct shared_state *state, const struct event *event);
 void on_state_delta(struct shared_state *state, const struct event *event);

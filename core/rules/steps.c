@@ -6,8 +6,9 @@ struct step_name {
     LIST_HEAD(, step) open;
 };
 
-static uint64_t space_of(const struct owner *owner) {
-    return (owner ? owner->entry.hash : 0) << 1 | SPACE_DERIVED | 1;
+/* Under 0.x, all owners share the names of steps. */
+static uint64_t space_of(const struct steps *steps, const struct owner *owner) {
+    return (owner && !is_0x(steps->ctx) ? owner->entry.hash : 0) << 1 | SPACE_DERIVED | 1;
 }
 
 static void close_step(struct steps *steps, struct step *step) {
@@ -19,7 +20,7 @@ static void close_step(struct steps *steps, struct step *step) {
 void on_step_started(struct steps *steps, const struct event *event, struct owner *tag) {
     struct jvalue id = event_field(event, FIELD_STEP_NAME);
     struct step_name *name = ids_get(steps->ids, SPACE_STEP_NAME, id, sizeof *name, NULL);
-    struct step *step = ids_get(steps->ids, space_of(tag), id, sizeof *step, NULL);
+    struct step *step = ids_get(steps->ids, space_of(steps, tag), id, sizeof *step, NULL);
     if (!name || !step) {
         return;
     }
@@ -39,9 +40,32 @@ void on_step_started(struct steps *steps, const struct event *event, struct owne
     LIST_INSERT_HEAD(&name->open, step, name_link);
 }
 
+static void report_wrong_owner(struct context *ctx, const struct step *step,
+                               const struct owner *tag) {
+    report(ctx, tag ? CHECK_OWNER_MISMATCH : CHECK_OWNER_MISMATCH_OTHER, here("/subagentRunId"),
+           "step %s was started by %s but is finished by %s; tag both events alike",
+           show(step->entry.key).text, owner_show(step->owner).text, owner_show(tag).text);
+}
+
+/* Steps of one name nest, so each start needs its finish. */
+static void finish_as_0x(struct steps *steps, struct step *step, const struct owner *tag) {
+    if (tag != step->owner) {
+        report_wrong_owner(steps->ctx, step, tag);
+    }
+    if (step->spare_ends) {
+        step->spare_ends--;
+    } else {
+        close_step(steps, step);
+    }
+}
+
 void on_step_finished(struct steps *steps, const struct event *event, struct owner *tag) {
     struct jvalue id = event_string(event, FIELD_STEP_NAME);
-    struct step *step = ids_find(steps->ids, space_of(tag), id);
+    struct step *step = ids_find(steps->ids, space_of(steps, tag), id);
+    if (step && step->open && is_0x(steps->ctx)) {
+        finish_as_0x(steps, step, tag);
+        return;
+    }
     if (step && step->open) {
         close_step(steps, step);
         return;
@@ -53,10 +77,7 @@ void on_step_finished(struct steps *steps, const struct event *event, struct own
     struct step_name *name = ids_find(steps->ids, SPACE_STEP_NAME, id);
     struct step *anothers = name ? LIST_FIRST(&name->open) : NULL;
     if (anothers) {
-        report(steps->ctx, tag ? CHECK_OWNER_MISMATCH : CHECK_OWNER_MISMATCH_OTHER,
-               here("/subagentRunId"),
-               "step %s was started by %s but is finished by %s; tag both events alike",
-               jvalue_show(id).text, owner_show(anothers->owner).text, owner_show(tag).text);
+        report_wrong_owner(steps->ctx, anothers, tag);
         close_step(steps, anothers);
     } else if (jvalue_exists(id)) {
         report(steps->ctx, CHECK_STEP_NOT_OPEN, here("/stepName"),
@@ -69,7 +90,7 @@ void judge_open_steps(struct steps *steps) {
          step = TAILQ_NEXT(step, open_link)) {
         report(steps->ctx, CHECK_STEP_LEFT_OPEN,
                about(subject_keep_step(steps->ctx, step->entry.key),
-                     untyped(related_to(step->opened_at, here(NULL)))),
+                     left_open_since(steps->ctx, step->opened_at)),
                "the run finishes with step %s still open; send STEP_FINISHED first",
                show(step->entry.key).text);
     }

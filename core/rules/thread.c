@@ -8,7 +8,7 @@
 enum { EXPIRY_GRACE_MS = 60 * 1000 };
 
 void thread_take_notes(struct thread_rules *thread, fingerprint thread_id, fingerprint run_id) {
-    if (!thread->memory || !thread_id || thread->ctx->config->profile == PROFILE_0X) {
+    if (!thread->memory || !thread_id || is_0x(thread->ctx)) {
         return;
     }
     if (thread->ctx->summary.replay) {

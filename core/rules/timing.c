@@ -28,7 +28,7 @@ static bool may_judge_buffering(const struct context *ctx) {
 }
 
 static bool judges_batches(const struct context *ctx) {
-    return may_judge_buffering(ctx) && ctx->config->profile != PROFILE_0X;
+    return may_judge_buffering(ctx) && !is_0x(ctx);
 }
 
 #define UNBUFFER "; flush each event, and turn off buffering in compression and proxies"
@@ -82,8 +82,8 @@ void timing_judge_complete_body(struct timing *timing) {
         report(timing->ctx, CHECK_BODY_BUFFERED, whole_stream(),
                "the whole body arrived at once after %.1f s of silence" UNBUFFER,
                in_seconds(batch->wait));
-    } else if (may_judge_buffering(timing->ctx) && timing->ctx->config->profile == PROFILE_0X &&
-               timing->reads == 1 && timing->ctx->summary.events >= LEAST_DELTAS) {
+    } else if (may_judge_buffering(timing->ctx) && is_0x(timing->ctx) && timing->reads == 1 &&
+               timing->ctx->summary.events >= LEAST_DELTAS) {
         judge_single_read(timing);
     }
 }

@@ -80,7 +80,7 @@ void judge_undecodable_body(struct context *ctx) {
 }
 
 void judge_bare_line(struct context *ctx) {
-    report(ctx, CHECK_DATA_PREFIX_MISSING, once(whole_stream()),
+    report(ctx, CHECK_DATA_PREFIX_MISSING, is_0x(ctx) ? whole_stream() : once(whole_stream()),
            "a line of JSON has no 'data:' before it, so clients ignore it; write each event as "
            "'data: ', the JSON and a blank line");
 }
@@ -165,7 +165,7 @@ static const char UTF16_ADVICE[] =
 void judge_last_frame(struct context *ctx, const struct framer *framer, enum frame_tail tail) {
     if (tail == TAIL_OPEN_EVENT) {
         report(ctx, CHECK_LAST_FRAME_UNTERMINATED,
-               info_if(ctx->source == AGUI_SOURCE_RECORDING, whole_stream()),
+               info_if(ctx->source == AGUI_SOURCE_RECORDING && !is_0x(ctx), whole_stream()),
                "the last frame has no blank line after it, so standard SSE parsers lose it; end "
                "every frame with two LF");
     } else if (tail == TAIL_OPEN_DATA ||

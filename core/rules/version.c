@@ -26,7 +26,7 @@ static enum version_form form_of(struct jvalue declared) {
 
 struct version version_of(const struct context *ctx, struct jvalue declared) {
     bool is_declared = declared.kind == J_STRING;
-    if (ctx->config->profile == PROFILE_0X) {
+    if (is_0x(ctx)) {
         return (struct version){AGUI_COLUMN_0X, is_declared, false};
     }
     bool is_1_0 = ctx->config->profile == PROFILE_1_0 ||

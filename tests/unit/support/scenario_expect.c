@@ -23,7 +23,7 @@ static const char *const scenario_keys[] = {
     "about",  "check",     "profile", "features",    "severities", "limits",      "keepaliveMs",
     "source", "earlier",   "afterMs", "requestHead", "request",    "requestBody", "responseHead",
     "stream", "ending",    "watch",   "expect",      "mentions",   "outcome",     "validated",
-    "events", "exercised", "skipped", "stallMs",     "symptoms"};
+    "events", "exercised", "skipped", "stallMs",     "symptoms",   "expect0x"};
 
 struct trial {
     const json_t *scenario;
@@ -94,11 +94,17 @@ static json_t *found_lines(const struct trial *trial, struct scenario_way way,
     return lines;
 }
 
+/* NULL unless the trial is under 0.x, and the scenario has other findings there. */
+static const json_t *expected_as_0x(const struct trial *trial) {
+    return trial->profile == 0 ? json_object_get(trial->scenario, "expect0x") : NULL;
+}
+
 static json_t *expected_lines(const struct trial *trial, struct scenario_way way) {
     json_t *lines = json_array();
     size_t index;
     json_t *line;
-    json_array_foreach(json_object_get(trial->scenario, "expect"), index, line) {
+    const json_t *as_0x = expected_as_0x(trial);
+    json_array_foreach(as_0x ? as_0x : json_object_get(trial->scenario, "expect"), index, line) {
         struct slice place = slice_of(json_string_value(line));
         struct slice id = slice_split(&place, ' ');
         struct slice severities = slice_split(&place, ' ');
@@ -190,14 +196,16 @@ static bool payload_is_quoted(json_t *value, const json_t *findings) {
     return false;
 }
 
-static bool messages_agree(const json_t *scenario, const json_t *findings) {
+static bool messages_agree(const struct trial *trial, const json_t *findings) {
+    const json_t *scenario = trial->scenario;
     if (any_message_has(findings, payload_marker) ||
         payload_is_quoted((json_t *)scenario, findings)) {
         return scenario_agree("messages without payload text", json_null(), findings);
     }
     size_t index;
     json_t *word;
-    json_array_foreach(json_object_get(scenario, "mentions"), index, word) {
+    const json_t *words = expected_as_0x(trial) ? NULL : json_object_get(scenario, "mentions");
+    json_array_foreach(words, index, word) {
         if (!any_message_has(findings, json_string_value(word))) {
             return scenario_agree("messages", word, findings);
         }
@@ -209,8 +217,9 @@ static bool trial_holds(struct scenario_way way, const void *context) {
     const struct trial *trial = context;
     json_t *report = scenario_play(trial->scenario, way);
     const json_t *findings = json_object_get(report, "findings");
-    bool holds = findings_agree(trial, way, findings) && summary_agrees(trial->scenario, report) &&
-                 messages_agree(trial->scenario, findings);
+    bool holds = findings_agree(trial, way, findings) &&
+                 (expected_as_0x(trial) || summary_agrees(trial->scenario, report)) &&
+                 messages_agree(trial, findings);
     json_decref(report);
     return holds;
 }

@@ -1,23 +1,67 @@
-"""One blocking HTTP exchange that another thread can interrupt."""
+"""One blocking HTTP exchange that another thread can interrupt, and the rules for redirects."""
 import socket
-from collections.abc import Mapping
+import string
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from http.client import HTTPConnection, HTTPResponse, HTTPSConnection, IncompleteRead
-from urllib.parse import urlsplit
+from urllib.parse import quote, urljoin, urlsplit
 
 READ_BYTES = 64 * 1024
 
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+# Any other header may hold a credential.
+_HEADERS_FOR_ANY_ORIGIN = ("accept", "content-type")
 
-class Exchange:
-    def __init__(self, url: str, timeout_s: float | None) -> None:
-        parts = urlsplit(url)
-        if parts.scheme not in ("http", "https") or not parts.hostname:
+
+@dataclass(frozen=True)
+class Request:
+    url: str
+    method: str
+    headers: list[tuple[str, bytes]]
+    body: bytes | None
+
+    def __post_init__(self) -> None:
+        parts = urlsplit(self.url)
+        if parts.scheme not in _DEFAULT_PORTS or not parts.hostname:
             raise ValueError("the endpoint must be an http:// or https:// URL")
         if parts.username is not None:
             raise ValueError("give credentials in an Authorization header, not in the URL")
-        connection = HTTPSConnection if parts.scheme == "https" else HTTPConnection
-        self.target = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
-        self._connection: HTTPConnection = connection(parts.netloc, timeout=timeout_s)
+        self.origin()  # refuses a malformed port
+
+    def origin(self) -> tuple[str, str | None, int]:
+        parts = urlsplit(self.url)
+        port = _DEFAULT_PORTS[parts.scheme] if parts.port is None else parts.port
+        return parts.scheme, parts.hostname, port
+
+    def target(self) -> str:
+        parts = urlsplit(self.url)
+        target = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
+        return quote(target, safe=string.punctuation, errors="surrogateescape")
+
+    def header(self, name: str) -> bytes | None:
+        """`name` is in lower case."""
+        return next((value for each, value in self.headers if each.lower() == name), None)
+
+    def redirected(self, location: bytes) -> "Request":
+        """The same request for another URL. ValueError if that cannot be called."""
+        moved = replace(self, url=urljoin(self.url, location.decode(errors="surrogateescape")))
+        if moved.origin() == self.origin():
+            return moved
+        return replace(moved, headers=[(name, value) for name, value in self.headers
+                                       if name.lower() in _HEADERS_FOR_ANY_ORIGIN])
+
+
+def response_header(response: HTTPResponse, name: str) -> bytes | None:
+    value = response.getheader(name)
+    return None if value is None else value.encode("latin-1")
+
+
+class Exchange:
+    def __init__(self, request: Request, connect_timeout_s: float | None) -> None:
+        scheme, host, port = request.origin()
+        connection = HTTPSConnection if scheme == "https" else HTTPConnection
+        self._request = request
+        self._connection: HTTPConnection = connection(str(host), port, timeout=connect_timeout_s)
         self._socket: socket.socket | None = None
         self._response: HTTPResponse | None = None
 
@@ -27,9 +71,17 @@ class Exchange:
         self._socket = self._connection.sock
         self._connection.sock.settimeout(None)
 
-    def send(self, method: str, headers: Mapping[str, str], body: bytes | None) -> HTTPResponse:
-        self._connection.request(method, self.target, body, headers)
-        response = self._response = self._connection.getresponse()
+    def send(self) -> HTTPResponse:
+        request, connection = self._request, self._connection
+        connection.putrequest(request.method, request.target(),
+                              skip_host=request.header("host") is not None,
+                              skip_accept_encoding=request.header("accept-encoding") is not None)
+        for name, value in request.headers:
+            connection.putheader(name, value.decode("latin-1"))
+        if request.body is not None and request.header("content-length") is None:
+            connection.putheader("Content-Length", str(len(request.body)))
+        connection.endheaders(request.body)
+        response = self._response = connection.getresponse()
         return response
 
     def read(self) -> bytes:

@@ -1,11 +1,13 @@
 """The declarations of agui/validate.h that this package uses."""
 import ctypes
-from ctypes import POINTER, c_bool, c_char_p, c_int, c_int64, c_size_t, c_void_p
+from ctypes import (POINTER, c_bool, c_char_p, c_int, c_int64, c_size_t, c_uint32, c_uint64,
+                    c_void_p)
 from enum import IntEnum
 from pathlib import Path
 from typing import Any
 
 SEVERITY_ERROR = 3
+COMMAND_CALLS = -1
 
 
 class Source(IntEnum):
@@ -28,16 +30,62 @@ class Format(IntEnum):
     JUNIT = 5
 
 
+class Stream(IntEnum):
+    OUTPUT = 1
+    ERROR = 2
+
+
+class FileKind(IntEnum):
+    MISSING = 0
+    REGULAR = 1
+    FOLDER = 2
+    TERMINAL = 3
+    OTHER = 4
+
+
 OnFinding = ctypes.CFUNCTYPE(None, c_void_p, c_void_p)
+OnEvent = ctypes.CFUNCTYPE(None, c_void_p, c_size_t, c_int64)
 
 
 class Callbacks(ctypes.Structure):
-    _fields_ = [("on_finding", OnFinding), ("on_event", c_void_p), ("on_skip", c_void_p)]
+    _fields_ = [("on_finding", OnFinding), ("on_event", OnEvent), ("on_skip", c_void_p)]
+
+
+class FileInfo(ctypes.Structure):
+    _fields_ = [("device", c_uint64), ("inode", c_uint64), ("size", c_uint64), ("kind", c_uint32),
+                ("permissions", c_uint32)]
+
+
+# In the order of agui_host: the result's type, then those of the arguments after `user`.
+HOST_FUNCTIONS: dict[str, list[Any]] = {
+    "explain": [None, c_void_p, c_size_t],
+    "random": [c_bool, c_void_p, c_size_t],
+    "print": [c_bool, c_int, c_void_p, c_size_t],
+    "flush": [c_bool],
+    "describe": [c_bool, c_char_p, POINTER(FileInfo)],
+    "resolve": [c_bool, c_char_p, c_void_p, c_size_t],
+    "list": [c_bool, c_char_p, c_void_p],
+    "open": [c_int, c_char_p],
+    "read": [c_int, c_int, c_void_p, c_int],
+    "close": [None, c_int],
+    "may_write": [c_bool, c_char_p],
+    "write": [c_bool, c_char_p, c_void_p, c_size_t],
+    "create": [c_bool, c_char_p, c_void_p, c_size_t, c_uint32],
+    "rename": [c_bool, c_char_p, c_char_p],
+    "remove": [c_bool, c_char_p],
+}
+HOST_TYPES = {name: ctypes.CFUNCTYPE(result, c_void_p, *arguments)
+              for name, (result, *arguments) in HOST_FUNCTIONS.items()}
+
+
+class HostFunctions(ctypes.Structure):
+    _fields_ = [("user", c_void_p), *HOST_TYPES.items()]
 
 
 # The result's type, then the arguments'.
 _SIGNATURES: dict[str, list[Any]] = {
     "version": [c_char_p],
+    "catalog_render": [c_void_p],
     "limit_at": [POINTER(c_char_p), c_size_t],  # the limit's name is its first member
     "config_new": [c_void_p],
     "config_free": [None, c_void_p],
@@ -55,12 +103,14 @@ _SIGNATURES: dict[str, list[Any]] = {
     "validator_request_head": [None, c_void_p, c_char_p, c_char_p, c_char_p, c_char_p, c_char_p],
     "validator_request_body": [None, c_void_p, c_char_p, c_size_t],
     "validator_request_end": [None, c_void_p, c_int64],
+    "validator_response_header": [None, c_void_p, c_char_p, c_char_p],
     "validator_response_head": [None, c_void_p, c_int, c_char_p, c_char_p, c_bool, c_int64],
     "validator_feed": [None, c_void_p, c_char_p, c_size_t, c_int64],
     "validator_feed_event": [None, c_void_p, c_char_p, c_size_t, c_int64],
     "validator_tick": [None, c_void_p, c_int64],
     "validator_own_time": [None, c_void_p, c_int64],
     "validator_finish": [None, c_void_p, c_int, c_int64],
+    "validator_payload": [c_void_p, c_void_p, POINTER(c_size_t)],
     "report_new": [c_void_p, c_char_p, c_size_t],
     "report_from_json": [c_void_p, c_char_p, c_size_t, POINTER(c_char_p)],
     "report_free": [None, c_void_p],
@@ -69,6 +119,14 @@ _SIGNATURES: dict[str, list[Any]] = {
     "report_render": [c_void_p, c_void_p, c_int, c_bool],
     "finding_render": [c_void_p, c_void_p, c_char_p, c_int, c_bool],
     "string_free": [None, c_void_p],
+    "names_add": [c_bool, c_void_p, c_char_p],
+    "command_new": [c_void_p, POINTER(HostFunctions), c_bool],
+    "command_free": [None, c_void_p],
+    "command_start": [c_int, c_void_p, c_size_t, POINTER(c_char_p)],
+    "command_call": [c_char_p, c_void_p],
+    "command_body": [c_void_p, c_void_p, POINTER(c_size_t)],
+    "command_validator": [c_void_p, c_void_p],
+    "command_finish": [c_int, c_void_p, c_int, c_char_p, c_bool, c_int64],
 }
 
 

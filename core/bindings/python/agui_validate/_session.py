@@ -3,11 +3,11 @@ import itertools
 import json
 import os
 import weakref
-from ctypes import c_ssize_t, create_string_buffer
+from ctypes import c_size_t, c_ssize_t, create_string_buffer, string_at
 from typing import Any
 
-from ._library import Callbacks, Format, OnFinding, Source, allocated, library, take_string
-from .types import Diagnostic, Report, SkippedRule, Summary, ValidatorOptions, from_json, tally
+from ._library import Callbacks, Format, OnEvent, OnFinding, Source, allocated, library, take_string
+from .types import Diagnostic, Report, ValidatorOptions, from_json, report_from_json, tally
 
 _PROBLEM_BYTES = 512
 
@@ -70,10 +70,25 @@ def _configure(config: int, options: ValidatorOptions) -> None:
         _add_catalog(config, index, catalog)
 
 
+def check_options(options: ValidatorOptions) -> None:
+    """Raises the ValueError that a validator with these options would."""
+    config = allocated(library.agui_config_new())
+    try:
+        _configure(config, options)
+    finally:
+        library.agui_config_free(config)
+
+
+def _current_payload(validator: int) -> bytes:
+    size = c_size_t()
+    payload = library.agui_validator_payload(validator, size)
+    return string_at(payload, size.value) if payload else b""
+
+
 class Session:
     def __init__(self, options: ValidatorOptions | None, source: Source,
                  keepalive_window_us: int | None = None,
-                 stall_window_us: int | None = None) -> None:
+                 stall_window_us: int | None = None, keeps_events: bool = False) -> None:
         config = allocated(library.agui_config_new())
         weakref.finalize(self, library.agui_config_free, config)
         _configure(config, options or ValidatorOptions())
@@ -84,15 +99,21 @@ class Session:
             _require(library.agui_config_set_stall_window(config, stall_window_us),
                      "stall_window_ms must be above 0")
 
-        # The callback holds no reference to self, so the C memory goes with the last user's.
+        # The callbacks hold no reference to self, so the C memory goes with the last user's.
         rendered: list[int | None] = []
-        self._rendered = rendered
+        payloads: list[bytes] = []
+        self._rendered, self._payloads = rendered, payloads
         self._callbacks = Callbacks(OnFinding(lambda _, finding: rendered.append(
             library.agui_finding_render(finding, None, Format.JSON, False))))
+        if keeps_events:
+            self._callbacks.on_event = OnEvent(
+                lambda *_: payloads.append(_current_payload(validator)))
         self._diagnostics: list[Diagnostic] = []
-        self._validator = allocated(
+        self._event_indexes = itertools.count()
+        validator: int = allocated(
             library.agui_validator_new(config, source, self._callbacks, None))
-        weakref.finalize(self, library.agui_validator_free, self._validator)
+        self._validator = validator
+        weakref.finalize(self, library.agui_validator_free, validator)
 
     def call(self, name: str, *arguments: object) -> list[Diagnostic]:
         """Calls agui_validator_<name>, and returns what that found."""
@@ -102,15 +123,18 @@ class Session:
         self._diagnostics += found
         return found
 
+    def take_events(self) -> list[tuple[int, str]]:
+        """With `keeps_events`, the index and text of each event since the last call."""
+        payloads, self._payloads[:] = self._payloads[:], []
+        return [(next(self._event_indexes), each.decode(errors="replace")) for each in payloads]
+
     def report(self) -> Report:
         # A fresh agui_report gives all but the delivered findings, at any point of the stream.
         native = allocated(library.agui_report_new(None, 0))
         library.agui_report_add_validator(native, self._validator, None)
         rendered = library.agui_report_render(native, Format.JSON, False)
         library.agui_report_free(native)
-        members = json.loads(take_string(rendered))
-        return from_json(Report, members | {
-            "diagnostics": list(self._diagnostics),
-            "summary": tally(self._diagnostics, from_json(Summary, members["summary"])),
-            "skipped": [from_json(SkippedRule, each) for each in members["skipped"]],
-        })
+        report = report_from_json(json.loads(take_string(rendered)))
+        report.diagnostics = list(self._diagnostics)
+        report.summary = tally(self._diagnostics, report.summary)
+        return report

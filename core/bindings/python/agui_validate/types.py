@@ -45,6 +45,10 @@ class Diagnostic:
     run_id: str | None = None
     symptom: bool = False
     """Legal traffic that breaks the chat."""
+    origin: str | None = None
+    """From validate_file(): which exchange of an export, such as "entry 3 (POST /agent)"."""
+    file: str | None = None
+    """From validate_file(): which file of a folder."""
 
 
 @dataclass
@@ -90,3 +94,12 @@ def camel_case(name: str) -> str:
 def from_json(record: type[_Record], members: Mapping[str, Any]) -> _Record:
     keys = {each.name: camel_case(each.name) for each in fields(record)}
     return record(**{name: members[key] for name, key in keys.items() if key in members})
+
+
+def report_from_json(members: Mapping[str, Any]) -> Report:
+    return from_json(Report, {
+        **members,
+        "diagnostics": [from_json(Diagnostic, each) for each in members["diagnostics"]],
+        "summary": from_json(Summary, members["summary"]),
+        "skipped": [from_json(SkippedRule, each) for each in members["skipped"]],
+    })

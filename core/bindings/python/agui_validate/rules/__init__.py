@@ -1,0 +1,1 @@
+"""The rules. The catalog of them is in `catalog`."""

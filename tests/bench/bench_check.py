@@ -1,16 +1,22 @@
-"""`check` on a recording of text, beside a Node script that only parses and checks the schema."""
+"""`check` and the npm package on a recording of text, beside a Node script that only parses and
+checks the schema; and the package's size and memory."""
 import json
+import shutil
 import subprocess
+import tarfile
 import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from harness import Benchmark, BenchmarkError, Figures, Options, compare
+from harness import Benchmark, BenchmarkError, Figures, Options, compare, print_table
 
+HERE = Path(__file__).resolve().parent
 EVENTS = 1_000_000
 QUICK_EVENTS = 10_000
 EVENTS_PER_MESSAGE = 500
+VALIDATORS = 10_000
+QUICK_VALIDATORS = 100
 WORDS = ["The", " weather", " in", " Zürich", " is", " mild", ",", " about", " 18", "°C", ".\n"]
 
 
@@ -57,10 +63,51 @@ def run(options: Options) -> None:
     check: list[str | Path] = [options.build / "agui-proxy", "check", "--json"]
     compare(f"check: {count:,} events of text, {whole.stat().st_size / 1e6:.0f} MB of JSONL", {
         "check": partial(measure, [*check, whole], count),
-        "node": partial(measure, ["node", Path(__file__).with_name("schema-only.mjs"), whole],
-                        count),
+        "node": partial(measure, ["node", HERE / "schema-only.mjs", whole], count),
         "check on a tenth": partial(measure, [*check, tenth], count // 10),
     }, options.rounds)
 
 
-BENCHMARKS: dict[str, Benchmark] = {"check": run}
+def unpack(archive: Path, scratch: Path) -> Path:
+    """Returns the package's folder. A script there imports the package by its name."""
+    with tarfile.open(archive) as tar:
+        tar.extractall(scratch)
+    for script in HERE.glob("npm-*.mjs"):
+        shutil.copy(script, scratch / "package")
+    return scratch / "package"
+
+
+def print_memory(package: Path, count: int) -> None:
+    marks = [count // 10, count, count * 10]
+    rows = [["MiB resident, after this many", *(f"{mark:,}" for mark in marks)]]
+    for way in ["finalized", "dropped", "dropped, then collected"]:
+        result = subprocess.run(
+            ["node", "--expose-gc", package / "npm-memory.mjs", way, *map(str, marks)],
+            capture_output=True, text=True, check=False)
+        if result.returncode != 0:
+            raise BenchmarkError(f"the validators failed: {result.stderr}")
+        rows.append([way, *(f"{size / 2**20:.1f}" for size in json.loads(result.stdout))])
+    print_table(rows)
+
+
+def run_npm(options: Options) -> None:
+    archive = options.build / "agui-validate.tgz"
+    if not archive.exists():
+        print("npm: skipped, as this build has no agui-validate.tgz\n")
+        return
+    package = unpack(archive, options.scratch)
+    count = QUICK_EVENTS if options.quick else EVENTS
+    whole = write_recording(options.scratch / "whole.jsonl", count)
+    commands: dict[str, list[str | Path]] = {
+        "node": ["node", HERE / "schema-only.mjs", whole],
+        "command": ["node", package / "bin/agui-validate.cjs", "--json", whole],
+        **{way: ["node", package / "npm-api.mjs", way, whole]
+           for way in ["validateRecording", "validateBody", "createValidator"]},
+    }
+    compare(f"npm: {count:,} events of text; the archive has {archive.stat().st_size:,} bytes",
+            {name: partial(measure, command, count) for name, command in commands.items()},
+            options.rounds)
+    print_memory(package, QUICK_VALIDATORS if options.quick else VALIDATORS)
+
+
+BENCHMARKS: dict[str, Benchmark] = {"check": run, "npm": run_npm}

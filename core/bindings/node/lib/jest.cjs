@@ -1,7 +1,7 @@
 'use strict';
 
 const { expect } = require('@jest/globals');
-const { toBeValidAGUI } = require('./matcher.cjs');
+const { toBeValidAGUI } = require('./index.cjs');
 
 expect.extend({ toBeValidAGUI });
 

@@ -1,10 +1,11 @@
 'use strict';
 /** @import * as api from '../types' */
 
-const { addon } = require('./addon.cjs');
+const { Severity } = require('./enums.cjs');
+const { withReport } = require('./read-report.cjs');
 const { formatReport } = require('./report.cjs');
-const { demand } = require('./session.cjs');
 const { validateRecording } = require('./validator.cjs');
+const { demand, toInt64 } = require('./values.cjs');
 
 const MAX_SHOWN = 50;
 
@@ -13,7 +14,11 @@ const MAX_SHOWN = 50;
  * @param {number} maxWarnings
  */
 function faultOf(report, maxWarnings) {
-  if (!addon.passes(JSON.stringify(report), maxWarnings === Infinity ? -1 : maxWarnings)) {
+  const limit = maxWarnings === Infinity ? -1n : toInt64(maxWarnings);
+  const passes = withReport(report, (instance, address) =>
+    instance.call('agui_report_passes', address, Severity.ERROR, limit),
+  );
+  if (!passes) {
     return report.summary.errors
       ? 'it has errors'
       : `it has more warnings than maxWarnings: ${maxWarnings}`;

@@ -1,7 +1,9 @@
 'use strict';
 /** @import * as api from '../types' */
 
-const { Format, addon, tally } = require('./addon.cjs');
+const { Format } = require('./enums.cjs');
+const { withReport } = require('./read-report.cjs');
+const { tally } = require('./tally.cjs');
 
 /**
  * @param {Partial<api.Report>} report
@@ -10,7 +12,9 @@ const { Format, addon, tally } = require('./addon.cjs');
  * @returns {string}
  */
 function render(report, format, { target, color }) {
-  return addon.render(JSON.stringify({ ...report, target }), format, color ? 1 : 0);
+  return withReport({ ...report, target }, (instance, address) =>
+    instance.takeText(instance.call('agui_report_render', address, format, Boolean(color))),
+  );
 }
 
 /**

@@ -1,74 +1,22 @@
 'use strict';
-/** @import { Diagnostic, Report, TransportOptions, ValidatorOptions } from '../types' */
+/** @import { Diagnostic, Report, ValidatorOptions } from '../types' */
+/** @import { Windows } from './config.cjs' */
+/** @import { Payload } from './values.cjs' */
 
-const { randomBytes } = require('node:crypto');
-const { types } = require('node:util');
-const { addon, tally } = require('./addon.cjs');
+const { newConfig } = require('./config.cjs');
+const { Instance } = require('./instance.cjs');
+const { tally } = require('./tally.cjs');
 
-/**
- * @param {boolean} accepted
- * @param {string} complaint
- */
-function demand(accepted, complaint) {
-  if (!accepted) throw new RangeError(complaint);
-}
-
-/**
- * @param {unknown} handle
- * @param {ValidatorOptions} options
- */
-function configure(handle, options) {
-  const { spec = 'auto', symptoms = 'info' } = options;
-  const { features = [], severityOverrides = {}, limits = {}, a2uiCatalogs = [] } = options;
-  demand(addon.setProfile(handle, `${spec}`), `unknown spec '${spec}'; use auto, 0.x or 1.0`);
-  demand(
-    addon.setSymptoms(handle, `${symptoms}`),
-    `symptoms cannot be '${symptoms}'; use error, warning, info or off`,
-  );
-  demand(Array.isArray(features), 'features must be an array of names');
-  for (const feature of features) {
-    demand(addon.declareFeature(handle, `${feature}`), `unknown feature '${feature}'`);
-  }
-  for (const [rule, severity] of Object.entries(severityOverrides)) {
-    demand(
-      addon.setSeverity(handle, rule, `${severity}`),
-      `cannot set ${rule} to '${severity}': name a known rule, and error, warning, info or off`,
-    );
-  }
-  for (const [name, value] of Object.entries(limits)) {
-    demand(addon.setLimit(handle, name, value), `no limit '${name}' can be set to ${value}`);
-  }
-  demand(Array.isArray(a2uiCatalogs), 'a2uiCatalogs must be an array of catalogs');
-  for (const [index, catalog] of a2uiCatalogs.entries()) {
-    const problem = addon.addA2uiCatalog(handle, toPayload(catalog));
-    demand(problem === undefined, `a2uiCatalogs[${index}]: ${problem}`);
-  }
-}
-
-/** @typedef {Pick<TransportOptions, 'keepaliveWindowMs' | 'stallWindowMs'>} Windows */
-
-/**
- * @param {unknown} handle
- * @param {Windows} windows
- */
-function setWindows(handle, { keepaliveWindowMs, stallWindowMs }) {
-  demand(
-    keepaliveWindowMs === undefined || addon.setKeepaliveWindow(handle, keepaliveWindowMs * 1000),
-    'keepaliveWindowMs must be a finite number above 0',
-  );
-  demand(
-    stallWindowMs === undefined || addon.setStallWindow(handle, stallWindowMs * 1000),
-    'stallWindowMs must be a finite number above 0',
-  );
-}
-
-/** One agui_validator, with its configuration and its findings. */
+/** One agui_validator, with its configuration and its findings. Input returns what it found. */
 class Session {
-  #handle = addon.open();
+  /** @type {Instance | undefined} Until it is closed. */
+  #instance;
+  #config;
+  #validator;
   /** @type {Diagnostic[]} */
   #diagnostics = [];
-  /** @type {string | undefined} Set at the end, when the C memory is freed. */
-  #finalDescription;
+  #imports;
+  #finalDescription = '';
 
   /**
    * @param {ValidatorOptions} options
@@ -76,53 +24,90 @@ class Session {
    * @param {Windows} [windows]
    */
   constructor(options, source, windows = {}) {
-    configure(this.#handle, options);
-    setWindows(this.#handle, windows);
-    addon.start(this.#handle, source, randomBytes(16));
+    const instance = (this.#instance = Instance.shared());
+    this.#config = newConfig(instance, options, windows);
+    this.#validator = instance.allocated(
+      instance.call('start_validator', this.#config, source, instance.key),
+    );
+    this.#imports = { js_take_finding: this.#takeFinding.bind(this) };
+  }
+
+  /** @param {number} json */
+  #takeFinding(json) {
+    const instance = /** @type {Instance} */ (this.#instance);
+    this.#diagnostics.push(JSON.parse(instance.text(instance.allocated(json))));
+  }
+
+  /** @param {(instance: Instance) => void} give */
+  #collect(give) {
+    const instance = this.#instance;
+    const before = this.#diagnostics.length;
+    if (instance) {
+      instance.imports = this.#imports;
+      give(instance);
+    }
+    return before === this.#diagnostics.length ? [] : this.#diagnostics.slice(before);
   }
 
   /**
-   * Gives the validator input, and returns what that found.
+   * Calls agui_validator_NAME().
    * @param {string} name
-   * @param {unknown[]} values
-   * @returns {Diagnostic[]}
+   * @param {(Payload | number | bigint | boolean | null)[]} values
    */
   call(name, ...values) {
-    /** @type {string[] | undefined} */
-    const rendered = this.#finalDescription ? undefined : addon[name](this.#handle, ...values);
-    const found = Array.from(rendered ?? [], (json) => JSON.parse(json));
-    for (const diagnostic of found) this.#diagnostics.push(diagnostic);
-    return found;
+    return this.#collect((instance) =>
+      instance.call(`agui_validator_${name}`, this.#validator, ...values),
+    );
+  }
+
+  /**
+   * @param {Payload} event
+   * @param {number} line
+   */
+  feedEvent(event, line) {
+    return this.#collect((instance) => instance.feed('feed_event', this.#validator, event, line));
+  }
+
+  /**
+   * @param {Payload} piece Of a recording.
+   */
+  feedRecorded(piece) {
+    this.#collect((instance) => instance.feed('agui_validator_feed', this.#validator, piece, 0n));
+  }
+
+  #describe() {
+    const instance = this.#instance;
+    if (!instance) return this.#finalDescription;
+    return instance.takeText(instance.call('describe_validator', this.#validator));
   }
 
   /**
    * @param {number} ending
-   * @param {number} nowUs
+   * @param {bigint} nowUs
    */
   finish(ending, nowUs) {
     const found = this.call('finish', ending, nowUs);
-    if (!this.#finalDescription) {
-      this.#finalDescription = addon.describe(this.#handle);
-      addon.close(this.#handle);
-    }
+    this.#finalDescription = this.#describe();
+    this.close();
     return found;
+  }
+
+  /** Frees the C memory. Later input is ignored. */
+  close() {
+    const instance = this.#instance;
+    if (!instance) return;
+    instance.call('agui_validator_free', this.#validator);
+    instance.call('agui_config_free', this.#config);
+    instance.imports = {};
+    this.#instance = undefined;
   }
 
   /** @returns {Report} */
   report() {
-    const { tool, ...report } = JSON.parse(this.#finalDescription ?? addon.describe(this.#handle));
+    const { tool, ...report } = JSON.parse(this.#describe());
     const diagnostics = [...this.#diagnostics];
     return { ...report, diagnostics, summary: tally(diagnostics, report.summary) };
   }
 }
 
-/**
- * The bytes that an agent or a client would send for a value; text and bytes are taken as they are.
- * @param {unknown} value
- */
-function toPayload(value) {
-  if (typeof value === 'string' || types.isUint8Array(value)) return Buffer.from(value);
-  return Buffer.from(JSON.stringify(value) ?? 'undefined');
-}
-
-module.exports = { Session, demand, toPayload };
+module.exports = { Session };

@@ -1,22 +1,26 @@
 'use strict';
 /** @import * as api from '../types' */
+/** @import { Payload } from './values.cjs' */
 
-const { types } = require('node:util');
-const { Ending, Source } = require('./addon.cjs');
-const { Session, toPayload } = require('./session.cjs');
+const { Ending, Source } = require('./enums.cjs');
+const { SCRATCH_BYTES } = require('./instance.cjs');
+const { Session } = require('./session.cjs');
+const { isBytes, toBytes, toPayload, toText } = require('./values.cjs');
 
-const BOM = Buffer.from('\uFEFF');
+const BOM = [0xef, 0xbb, 0xbf];
 
-/** @param {Buffer} bytes */
-function withoutBom(bytes) {
-  return BOM.equals(bytes.subarray(0, BOM.length)) ? bytes.subarray(BOM.length) : bytes;
+/** @param {Payload} payload */
+function withoutBom(payload) {
+  const bytes = toBytes(payload);
+  return BOM.every((byte, index) => bytes[index] === byte) ? bytes.subarray(BOM.length) : bytes;
 }
 
 /** @param {api.RecordingOptions} options */
 function openRecording(options) {
   const session = new Session(options, Source.RECORDING);
   if (options.request !== undefined) {
-    session.call('requestBody', withoutBom(toPayload(options.request)), 0);
+    session.call('request_body', withoutBom(toPayload(options.request)));
+    session.call('request_end', 0n);
   }
   return session;
 }
@@ -26,8 +30,8 @@ function createValidator(options = {}) {
   const session = openRecording(options);
   let line = 0;
   return {
-    feed: (event) => session.call('feedEvent', toPayload(event), ++line),
-    finalize: () => session.finish(Ending.COMPLETE, 0),
+    feed: (event) => session.feedEvent(toPayload(event), ++line),
+    finalize: () => session.finish(Ending.COMPLETE, 0n),
     report: () => session.report(),
   };
 }
@@ -35,13 +39,17 @@ function createValidator(options = {}) {
 /** @type {typeof api.validateRecording} */
 function validateRecording(recording, options = {}) {
   const session = openRecording(options);
-  if (typeof recording === 'string' || types.isUint8Array(recording)) {
-    session.call('feed', toPayload(recording), 0);
+  if (typeof recording === 'string' || isBytes(recording)) {
+    // In pieces, so that the module's memory need not hold all of it.
+    const bytes = toBytes(recording);
+    for (let start = 0; start < bytes.length; start += SCRATCH_BYTES) {
+      session.feedRecorded(bytes.subarray(start, start + SCRATCH_BYTES));
+    }
   } else if (Array.isArray(recording)) {
     // The items may be the lines of a file, with its BOM and its blank lines.
     for (const [index, event] of recording.entries()) {
       const payload = index === 0 ? withoutBom(toPayload(event)) : toPayload(event);
-      if (payload.toString().trim()) session.call('feedEvent', payload, index + 1);
+      if (toText(payload).trim()) session.feedEvent(payload, index + 1);
     }
   } else {
     throw new TypeError(
@@ -49,7 +57,7 @@ function validateRecording(recording, options = {}) {
         'put a single event in an array, and await a promise',
     );
   }
-  session.finish(Ending.COMPLETE, 0);
+  session.finish(Ending.COMPLETE, 0n);
   return session.report();
 }
 

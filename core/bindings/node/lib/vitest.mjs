@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { toBeValidAGUI } from './matcher.cjs';
+import { toBeValidAGUI } from './index.cjs';
 
 expect.extend({ toBeValidAGUI });
 

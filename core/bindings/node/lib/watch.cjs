@@ -1,10 +1,17 @@
 'use strict';
-/** @import { ByteStream, Diagnostic, TransportOptions, TransportResult } from '../types' */
+/** @import { ByteStream, TransportOptions } from '../types' */
+/** @import { Payload } from './values.cjs' */
 
-const { Ending, Source } = require('./addon.cjs');
-const { Session, demand } = require('./session.cjs');
+const { demand, isBytes, toBytes, toInt64 } = require('./values.cjs');
 
 const LONGEST_TICK_MS = 100;
+
+/**
+ * @callback Tell Calls agui_validator_NAME().
+ * @param {string} name
+ * @param {...(Payload | number | bigint | boolean | null)} values
+ * @returns {void}
+ */
 
 /** The exchange failed, timed out or was aborted; a callback's exception is never taken for it. */
 class Interruption extends Error {
@@ -16,22 +23,37 @@ class Interruption extends Error {
   }
 }
 
+/**
+ * @param {ByteStream} body
+ * @returns {AsyncIterator<Uint8Array | string>}
+ */
+function piecesOf(body) {
+  if (Symbol.asyncIterator in body) return body[Symbol.asyncIterator]();
+  // Not every browser can iterate over its streams.
+  const reader = body.getReader();
+  return {
+    next: () => /** @type {Promise<IteratorResult<Uint8Array>>} */ (reader.read()),
+    return: () => reader.cancel().then(() => ({ done: true, value: undefined })),
+  };
+}
+
 /** A validator on the clock: time passes for it while the caller waits for the peer. */
 class Watch {
   #options;
-  #session;
   #tickMs;
   #awakeMs = performance.now();
   #deadlineMs;
 
-  /** @param {TransportOptions} options */
-  constructor(options) {
-    const { validator = {}, recorded, timeoutMs = Infinity } = options;
+  /**
+   * @param {Tell} tell
+   * @param {TransportOptions} options
+   */
+  constructor(tell, options) {
+    const { timeoutMs = Infinity } = options;
     const { keepaliveWindowMs = Infinity, stallWindowMs = Infinity } = options;
     demand(timeoutMs > 0, 'timeoutMs must be above 0');
-    const source = recorded ? Source.RECORDING : Source.ENDPOINT;
+    this.tell = tell;
     this.#options = options;
-    this.#session = new Session(validator, source, options);
     this.#tickMs = Math.min(keepaliveWindowMs / 4, stallWindowMs / 4, LONGEST_TICK_MS);
     this.#deadlineMs = this.#awakeMs + timeoutMs;
   }
@@ -40,30 +62,24 @@ class Watch {
   nowUs() {
     const nowMs = performance.now();
     const blockedMs = nowMs - this.#awakeMs - this.#tickMs;
-    if (blockedMs > 0) this.#session.call('proxyDelay', blockedMs * 1000);
+    if (blockedMs > 0) this.tell('own_time', toInt64(blockedMs * 1000));
     this.#awakeMs = nowMs;
-    return (this.#options.now?.() ?? nowMs) * 1000;
+    return toInt64((this.#options.now?.() ?? nowMs) * 1000);
   }
 
-  /** @param {Diagnostic[]} found */
-  #announce(found) {
-    for (const diagnostic of found) this.#options.onDiagnostic?.(diagnostic);
+  get hasTimedOut() {
+    return performance.now() >= this.#deadlineMs;
   }
 
-  /**
-   * @param {string} name
-   * @param {unknown[]} values
-   */
-  tell(name, ...values) {
-    this.#announce(this.#session.call(name, ...values));
+  /** @param {number} ms */
+  waitAtMost(ms) {
+    this.#deadlineMs = Math.min(this.#deadlineMs, performance.now() + ms);
   }
 
   #throwIfOver() {
     const { signal, timeoutMs } = this.#options;
     if (signal?.aborted) throw new Interruption(signal.reason);
-    if (performance.now() >= this.#deadlineMs) {
-      throw new Interruption(`timed out after ${timeoutMs} ms`);
-    }
+    if (this.hasTimedOut) throw new Interruption(`timed out after ${timeoutMs} ms`);
   }
 
   /**
@@ -95,15 +111,14 @@ class Watch {
    * @param {ByteStream | null} body
    * @returns {Promise<string | undefined>} Why the body did not come to its proper end.
    */
-  async #feed(body) {
-    // Node's web streams are iterable, whatever the DOM's types say.
-    const iterable = /** @type {AsyncIterable<Uint8Array> | null} */ (body);
-    const pieces = iterable?.[Symbol.asyncIterator]();
+  async feed(body) {
+    const pieces = body && piecesOf(body);
     try {
       while (pieces) {
         const { done, value } = await this.wait(() => pieces.next());
         if (done) return undefined;
-        this.tell('feed', Buffer.from(value), this.nowUs());
+        const isPayload = typeof value === 'string' || isBytes(value);
+        this.tell('feed', isPayload ? toBytes(value) : new Uint8Array(value), this.nowUs());
       }
     } catch (error) {
       // Not awaited: it queues behind a read that may never end.
@@ -111,21 +126,6 @@ class Watch {
       if (error instanceof Interruption) return error.message;
       throw error;
     }
-  }
-
-  /**
-   * @param {ByteStream | null} body
-   * @returns {Promise<Omit<TransportResult, 'status' | 'contentType'>>}
-   */
-  async judge(body) {
-    const transportError = await this.#feed(body);
-    const aborted = this.#options.signal?.aborted;
-    const gaveUp = transportError && (aborted || performance.now() >= this.#deadlineMs);
-    const failure = aborted ? Ending.ABANDONED : Ending.BROKEN;
-    this.#announce(this.#session.finish(transportError ? failure : Ending.COMPLETE, this.nowUs()));
-    const report = this.#session.report();
-    if (gaveUp) (report.unchecked ??= []).push(`the rest of the body: ${transportError}`);
-    return { report, eventCount: report.eventCount, ...(transportError && { transportError }) };
   }
 }
 

@@ -26,6 +26,8 @@ export interface Diagnostic {
   line?: number;
   threadId?: string;
   runId?: string;
+  /** From `validateFile()`: the entry of an export, such as `entry 3 (POST /agent)`. */
+  origin?: string;
 }
 
 export interface Summary {
@@ -88,6 +90,54 @@ export type Recording = readonly unknown[] | string | Uint8Array;
 
 export function createValidator(options?: RecordingOptions): Validator;
 export function validateRecording(recording: Recording, options?: RecordingOptions): Report;
+
+/**
+ * Judges the contents of any file that the command reads, such as a HAR export, a capture or the
+ * output of `curl -i`. It throws if the file cannot be checked at all.
+ */
+export function validateFile(contents: Uint8Array | string, options?: RecordingOptions): Report;
+
+export type RuleSeverity = Severity;
+
+/** One way of breaking a rule. */
+export interface RuleCheck {
+  name: string;
+  trigger: string;
+  severity: Record<'0.x' | 'undeclared' | '1.0', SeverityOrOff>;
+  blames: 'agent' | 'client';
+  breaksClient: boolean;
+  specUrl: string;
+}
+
+export interface RuleDefinition {
+  id: string;
+  severity: Severity;
+  title: string;
+  category: string;
+  specUrl: string;
+  since: string;
+  feature?: string;
+  /** It applies only if `features` declares `feature`. */
+  requiresFeature?: boolean;
+  checkedIn: 'core' | 'transport';
+  requirement: string;
+  /** What the user of the app sees. */
+  symptom: string;
+  fix: string;
+  /** It names legal traffic that breaks the chat. */
+  isSymptom: boolean;
+  checks: readonly RuleCheck[];
+}
+
+export interface Catalog {
+  catalogVersion: string;
+  spec: string;
+  rules: readonly RuleDefinition[];
+}
+
+export const CATALOG: Catalog;
+/** The rules of `CATALOG`, by ID. */
+export const RULES: ReadonlyMap<string, RuleDefinition>;
 
 export interface ToBeValidAGUIOptions extends RecordingOptions {
   /** No limit by default. */

@@ -1,0 +1,9 @@
+# The toolchain for WebAssembly: clang, with wasi-libc in AGUI_WASI_SYSROOT.
+set(CMAKE_SYSTEM_NAME Generic)
+set(CMAKE_SYSTEM_PROCESSOR wasm32)
+set(CMAKE_C_COMPILER_TARGET wasm32-wasi)
+set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+set(CMAKE_SYSROOT ${AGUI_WASI_SYSROOT})
+# CFLAGS and LDFLAGS are meant for the machine's own compiler.
+set(CMAKE_C_FLAGS "" CACHE STRING "" FORCE)
+set(CMAKE_EXE_LINKER_FLAGS "" CACHE STRING "" FORCE)

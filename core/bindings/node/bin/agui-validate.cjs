@@ -1,0 +1,22 @@
+#!/usr/bin/env node
+'use strict';
+
+const { isatty } = require('node:tty');
+require('../lib/index.cjs');
+const { Command } = require('../lib/command.cjs');
+const { Status } = require('../lib/enums.cjs');
+const { systemHost } = require('./system-host.cjs');
+
+async function main() {
+  const mayColor = isatty(1) && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+  const host = systemHost();
+  const command = new Command(host, mayColor);
+  const status = command.start(process.argv.slice(2));
+  // Node's HTTP takes longer to load than a small file takes to check.
+  return status === Status.CALLS ? require('./call.cjs').call(command, host) : status;
+}
+
+// All output is written synchronously, so to exit loses none, and no DNS lookup is waited for.
+main().then(process.exit, (error) => {
+  process.stderr.write(`error: ${error.message}\n`, () => process.exit(Status.CANNOT_CHECK));
+});

@@ -1,0 +1,13 @@
+// The entry point for a browser. The import waits for the module, so that no function has to.
+import { start } from './start.cjs';
+
+// Bundlers know this form, and copy the file.
+const url = new URL('./agui-validate.wasm', import.meta.url);
+const response = await fetch(url);
+// Unlike compileStreaming(), this works whatever Content-Type the server gives.
+const module = await WebAssembly.compile(await response.arrayBuffer()).catch((cause) => {
+  throw new Error(`agui-validate cannot load ${url} (HTTP ${response.status}): ${cause.message}`);
+});
+
+export const { CATALOG, RULES } = start({ module });
+export * from './functions.mjs';

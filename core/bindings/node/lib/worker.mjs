@@ -1,0 +1,7 @@
+// The entry point for a Worker, which may not compile bytes, but imports a compiled module.
+// @ts-expect-error The build puts it there.
+import module from './agui-validate.wasm';
+import { start } from './start.cjs';
+
+export const { CATALOG, RULES } = start({ module });
+export * from './functions.mjs';

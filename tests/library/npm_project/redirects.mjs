@@ -1,0 +1,70 @@
+import { validateEndpoint } from 'agui-validate/transport';
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { text } from 'node:stream/consumers';
+import test from 'node:test';
+import { promisify } from 'node:util';
+import { sseFrame, startServer } from './server.mjs';
+
+const SECRETS = { authorization: 'Bearer x', cookie: 'a=b', 'x-api-key': 'k' };
+const HEADERS = { ...SECRETS, accept: 'text/event-stream' };
+
+const CALLERS = {
+  validateEndpoint: (url) => validateEndpoint(url, { headers: HEADERS }),
+  'the command': (url) =>
+    promisify(execFile)('node_modules/.bin/agui-validate', [
+      url,
+      ...Object.entries(HEADERS).map(([name, value]) => `--header=${name}: ${value}`),
+    ]),
+};
+
+/** `/STATUS?LOCATION` redirects, `/loop` does so for ever, and any other path has a run. */
+async function agent(t, seen) {
+  const server = await startServer(async (request, response) => {
+    const { method, headers, url } = request;
+    const body = await text(request);
+    seen.push({ method, headers, body });
+    const [, status, location] = url.match(/^\/(3\d\d)\??(.*)/) ?? [];
+    if (url === '/loop') return response.writeHead(307, { location: url }).end();
+    if (status) return response.writeHead(+status, { location }).end();
+    const { threadId, runId } = JSON.parse(body);
+    response.setHeader('content-type', 'text/event-stream');
+    response.write(sseFrame({ type: 'RUN_STARTED', threadId, runId }));
+    response.end(sseFrame({ type: 'RUN_FINISHED', threadId, runId }));
+  });
+  t.after(server.stop);
+  return server.url;
+}
+
+for (const [name, call] of Object.entries(CALLERS)) {
+  test(`${name} follows 307 and 308, and keeps headers to their origin`, async (t) => {
+    const seen = [];
+    const [first, other] = [await agent(t, seen), await agent(t, seen)];
+    await call(`${first}/307?/308?${other}/307?${first}/run`);
+    const secrets = seen.map(({ headers }) => Object.keys(SECRETS).filter((key) => headers[key]));
+    assert.deepEqual(secrets, [Object.keys(SECRETS), Object.keys(SECRETS), [], []]);
+    for (const { method, headers, body } of seen) {
+      assert.deepEqual(
+        [method, body, headers.accept, headers['content-type']],
+        ['POST', seen[0].body, HEADERS.accept, 'application/json'],
+      );
+    }
+  });
+
+  test(`${name} follows no other redirect, and at most 20`, async (t) => {
+    const seen = [];
+    const url = await agent(t, seen);
+    for (const [path, cause, requests] of [
+      ['/301?/run', /301/, 1],
+      ['/302?/run', /302/, 1],
+      ['/303?/run', /303/, 1],
+      ['/307', /307/, 1],
+      ['/307?data:,x', /no HTTP URL/, 1],
+      [`/307?${url.replace('//', '//user:word@')}/run`, /with credentials/, 1],
+      ['/loop', /more than 20 redirects/, 21],
+    ]) {
+      await assert.rejects(call(url + path), cause);
+      assert.equal(seen.splice(0).length, requests, path);
+    }
+  });
+}

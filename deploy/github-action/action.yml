@@ -41,7 +41,7 @@ inputs:
   json-file:
     description: Where to write the JSON report, in place of a temporary file
   program:
-    description: The agui-proxy to run. Without it, the action builds its own version, once a job
+    description: The agui-proxy to run. Without it, the action builds its own version, and caches it
 
 outputs:
   errors:
@@ -80,7 +80,30 @@ runs:
       shell: bash
       env:
         INPUT_PROGRAM: ${{ inputs.program }}
-      run: bash "$GITHUB_ACTION_PATH/locate.sh"
+      run: bash "$GITHUB_ACTION_PATH/program.sh" locate
+    - id: restore
+      if: ${{ steps.locate.outputs.cache-prefix }}
+      continue-on-error: true
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ steps.locate.outputs.folder }}
+        key: ${{ steps.locate.outputs.cache-prefix }}
+        restore-keys: ${{ steps.locate.outputs.cache-prefix }}
+    - id: provide
+      if: ${{ steps.locate.outputs.cache-prefix }}
+      shell: bash
+      env:
+        FOLDER: ${{ steps.locate.outputs.folder }}
+        CACHE_PREFIX: ${{ steps.locate.outputs.cache-prefix }}
+      run: bash "$GITHUB_ACTION_PATH/program.sh" provide
+    # Before the check, so that findings do not cost the next run a build.
+    - id: save
+      if: ${{ steps.provide.outputs.cache-key }}
+      continue-on-error: true
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ steps.locate.outputs.folder }}
+        key: ${{ steps.provide.outputs.cache-key }}
     - id: validate
       shell: bash
       env:

@@ -1,6 +1,6 @@
 // Runs the steps of action.yml as GitHub's runner does, against its environment files.
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -35,9 +35,30 @@ function parseCommands(log) {
   });
 }
 
-async function runAction(t, given, files = {}) {
-  const temp = fs.realpathSync(fs.mkdtempSync(path.join(tmpdir(), 'action-')));
-  t.after(() => fs.rmSync(temp, { recursive: true }));
+function temporaryFolder(t) {
+  const folder = fs.realpathSync(fs.mkdtempSync(path.join(tmpdir(), 'action-')));
+  t.after(() => fs.rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+/** Plays actions/cache on `entries`, a list with the newest last. A key is saved only once. */
+function useCache(t, step, context, entries) {
+  const [folder, key, prefix] = ['path', 'key', 'restore-keys'].map((name) =>
+    evaluate(step.with[name] ?? '', context),
+  );
+  if (step.uses.startsWith('actions/cache/restore@')) {
+    const found = entries.findLast((entry) => entry.key === key || entry.key.startsWith(prefix));
+    if (found) fs.cpSync(found.folder, folder, { recursive: true });
+  } else {
+    assert.match(step.uses, /^actions\/cache\/save@/);
+    assert.ok(!entries.some((entry) => entry.key === key));
+    entries.push({ key, folder: temporaryFolder(t) });
+    fs.cpSync(folder, entries.at(-1).folder, { recursive: true });
+  }
+}
+
+async function runAction(t, given, files = {}, runner = {}) {
+  const temp = temporaryFolder(t);
   const workspace = path.join(temp, 'workspace');
   fs.cpSync(STREAMS, workspace, { recursive: true });
   for (const name in files) fs.writeFileSync(path.join(workspace, name), files[name]);
@@ -48,6 +69,11 @@ async function runAction(t, given, files = {}) {
   const context = { inputs, steps: {} };
   const result = { workspace, log: '' };
   for (const step of action.runs.steps) {
+    if (step.if && !evaluate(step.if, context)) continue;
+    if (step.uses) {
+      useCache(t, step, context, runner.cache);
+      continue;
+    }
     const env = {
       ...process.env,
       GITHUB_ACTION_PATH: ACTION_PATH,
@@ -55,8 +81,10 @@ async function runAction(t, given, files = {}) {
       GITHUB_OUTPUT: path.join(temp, `${step.id}.output`),
       GITHUB_STEP_SUMMARY: path.join(temp, 'summary.md'),
       RUNNER_TEMP: temp,
+      ...runner.env,
     };
     for (const name in step.env) env[name] = evaluate(step.env[name], context);
+    fs.writeFileSync(env.GITHUB_OUTPUT, '');
     const child = spawn(step.shell, ['-eo', 'pipefail', '-c', evaluate(step.run, context)], {
       cwd: workspace,
       env,
@@ -238,6 +266,60 @@ test('what cannot be checked fails with its cause, and gives no counts', async (
     assert.match(commands[0].message, cause);
     assert.match(summary, cause);
   }
+});
+
+/** Sources whose build copies the program under test, on a runner that has no libmicrohttpd. */
+function standInSources(t) {
+  const root = temporaryFolder(t);
+  const write = (name, content) => {
+    fs.mkdirSync(path.dirname(path.join(root, name)), { recursive: true });
+    fs.writeFileSync(path.join(root, name), content, { mode: 0o755 });
+  };
+  const actionPath = path.join(root, 'deploy/github-action');
+  fs.cpSync(ACTION_PATH, actionPath, { recursive: true });
+  for (const name of ['cmake', 'config', 'core', 'proxy', 'spec']) write(`${name}/file`, '');
+  write('scripts/common.sh', read(ACTION_PATH, '../../scripts/common.sh'));
+  write('scripts/setup', `#!/bin/sh\necho "$1" >>${root}/setups\n`);
+  write('bin/ldconfig', '#!/bin/sh\n/sbin/ldconfig "$@" | grep -v libmicrohttpd\n');
+  write(
+    'CMakeLists.txt',
+    `cmake_minimum_required(VERSION 3.20)
+     project(stand_in NONE)
+     file(COPY_FILE ${process.env.AGUI_TEST_BINARY} \${PROJECT_BINARY_DIR}/agui-proxy)
+     add_custom_target(agui-proxy)`,
+  );
+  const env = { GITHUB_ACTION_PATH: actionPath, PATH: `${root}/bin:${process.env.PATH}` };
+  return { env, cache: [], write, builds: () => read(root, 'setups').split('\n').length - 1 };
+}
+
+test('the program is built once, and again if its cache is damaged or out of date', async (t) => {
+  const runner = standInSources(t);
+  const buildsAfterRun = async (env = {}) => {
+    const given = { target: 'broken.jsonl', program: '' };
+    const run = await runAction(t, given, {}, { ...runner, env: { ...runner.env, ...env } });
+    assert.deepEqual([run.status, run.outputs.errors], [1, '1']);
+    assert.equal(runner.cache.length, runner.builds());
+    return runner.builds();
+  };
+  assert.equal(await buildsAfterRun(), 1);
+  assert.equal(await buildsAfterRun(), 1);
+
+  const [{ folder }] = runner.cache;
+  const [library] = fs.readdirSync(`${folder}/lib`).filter((name) => /microhttpd/.test(name));
+  const env = { ...process.env, LD_DEBUG: 'libs' };
+  const { stderr } = spawnSync(`${folder}/agui-proxy`, ['--version'], { env, encoding: 'utf8' });
+  assert.ok(stderr.includes(`calling init: ${folder}/lib/${library}`));
+  assert.ok(!fs.existsSync(`${folder}/lib/libc.so.6`));
+
+  fs.appendFileSync(`${folder}/lib/${library}`, 'damage');
+  assert.equal(await buildsAfterRun(), 2);
+  assert.equal(await buildsAfterRun(), 2);
+
+  runner.write('core/file', 'changed');
+  const job = { RUNNER_TEMP: temporaryFolder(t) };
+  assert.equal(await buildsAfterRun(job), 3);
+  runner.cache.at(-1).key = 'evicted';
+  assert.equal(await buildsAfterRun(job), 3);
 });
 
 test("the example workflow uses only the action's inputs and outputs", () => {

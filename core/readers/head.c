@@ -9,6 +9,11 @@ struct step head_as_step(const struct response_head *head) {
 }
 
 void status_explain(int status, char fault[FAILURE_BYTES]) {
+    const char *remark = status >= 301 && status <= 303
+                             ? "; the redirect is not followed, as it turns the run's POST into a "
+                               "GET. Use the new URL, or redirect with 307 or 308"
+                         : status / 100 == 3 ? "; the redirect is not followed"
+                                             : "";
     snprintf(fault, FAILURE_BYTES, "the response has status %d, so there is no stream to check%s",
-             status, status / 100 == 3 ? "; redirects are not followed" : "");
+             status, remark);
 }

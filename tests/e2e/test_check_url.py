@@ -103,7 +103,7 @@ class UrlTest(CheckTest):
 
     def test_a_response_that_is_no_stream_is_trouble(self):
         for response, cause in [
-            (b"HTTP/1.1 307 Moved\r\nLocation: /b\r\nContent-Length: 0\r\n\r\n", "not followed"),
+            (b"HTTP/1.1 302 Found\r\nLocation: /b\r\nContent-Length: 0\r\n\r\n", "not followed"),
             (b"HTTP/1.1 500 Never Ends\r\nContent-Length: 9\r\n\r\n", "status 500"),
             (b"SSH-2.0-agent\r\n", "no response"),
             (STREAM_HEAD.replace(b"OK", b"OK\r\nContent-Encoding: lzma") + LAST_CHUNK,

@@ -18,10 +18,14 @@ struct endpoint {
     struct inspection *inspection;
     const struct call *call;
     struct call_capture capture;
+    struct redirects redirects;
+    struct probe probe;
     CURL *easy;
     CURLM *multi;
     struct response_head head;
     const char *head_fault;
+    const char *redirect_fault;
+    bool is_redirected; /* by the head that has just come */
     bool has_left;
     agui_time deadline;
     struct stall_clock stalls;
@@ -50,8 +54,24 @@ static agui_time take(struct endpoint *endpoint, struct step step) {
 /* NOLINTNEXTLINE(readability-non-const-parameter): libcurl gives the type. */
 static int on_connected(void *user, char *remote, char *local, int remote_port, int local_port) {
     (void)remote, (void)local, (void)remote_port, (void)local_port;
-    take(user, (struct step){.kind = STEP_REQUEST_END});
+    struct endpoint *endpoint = user;
+    if (endpoint->redirects.count) {
+        call_capture_add(&endpoint->capture, &(struct step){STEP_REQUEST_END, .time = clock_now()},
+                         true);
+    } else {
+        take(endpoint, (struct step){.kind = STEP_REQUEST_END});
+    }
     return CURL_PREREQFUNC_OK;
+}
+
+/* A browser follows none for a preflight. */
+static bool accepts_redirect(struct endpoint *endpoint) {
+    if (endpoint->call->body.data && status_keeps_request(endpoint->head.status)) {
+        endpoint->redirect_fault = redirects_follow(&endpoint->redirects, endpoint->probe.url,
+                                                    fields_get(&endpoint->head.fields, "Location"));
+        endpoint->is_redirected = !endpoint->redirect_fault;
+    }
+    return endpoint->is_redirected;
 }
 
 static size_t on_head_line(const char *line, size_t unit, size_t size, void *user) {
@@ -61,6 +81,9 @@ static size_t on_head_line(const char *line, size_t unit, size_t size, void *use
         return size;
     }
     endpoint->head_fault = response_head_add_line(&endpoint->head, (struct slice){line, size});
+    if (endpoint->head.is_complete && accepts_redirect(endpoint)) {
+        return CURL_WRITEFUNC_ERROR;
+    }
     if (endpoint->head.is_complete) {
         agui_time now = take(endpoint, head_as_step(&endpoint->head));
         if (!status_is_success(endpoint->head.status) &&
@@ -81,7 +104,7 @@ static size_t on_body(const char *bytes, size_t unit, size_t size, void *user) {
     return endpoint->has_left ? CURL_WRITEFUNC_ERROR : size;
 }
 
-static bool configure(struct endpoint *endpoint, const struct probe *probe) {
+static bool configure(struct endpoint *endpoint) {
     const struct settings *settings = settings_around(endpoint->inspection->settings);
     const struct call *call = endpoint->call;
     CURL *easy = endpoint->easy;
@@ -89,7 +112,7 @@ static bool configure(struct endpoint *endpoint, const struct probe *probe) {
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS,
                      (long)(settings->connect_timeout / MILLISECOND));
     curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
-    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, probe->lines);
+    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, endpoint->probe.lines);
     if (call->body.data) {
         curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)call->body.size);
         curl_easy_setopt(easy, CURLOPT_POSTFIELDS, call->body.data);
@@ -104,12 +127,55 @@ static bool configure(struct endpoint *endpoint, const struct probe *probe) {
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, endpoint);
     const char *ca_file = settings->upstream_ca_file;
-    return curl_easy_setopt(easy, CURLOPT_URL, call->url) == CURLE_OK &&
+    return curl_easy_setopt(easy, CURLOPT_URL, endpoint->probe.url) == CURLE_OK &&
            curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https") == CURLE_OK &&
            curl_easy_setopt(easy, CURLOPT_PROXY, "") == CURLE_OK &&
            (!ca_file || (curl_easy_setopt(easy, CURLOPT_CAINFO, ca_file) == CURLE_OK &&
                          curl_easy_setopt(easy, CURLOPT_CAPATH, NULL) == CURLE_OK)) &&
            curl_multi_add_handle(endpoint->multi, easy) == CURLM_OK;
+}
+
+/* Call drop_request() whatever the result. */
+static bool prepare_request(struct endpoint *endpoint) {
+    struct inspection *inspection = endpoint->inspection;
+    endpoint->easy = curl_easy_init();
+    endpoint->head = head_new();
+    endpoint->is_redirected = false;
+    endpoint->error[0] = '\0';
+    if (!probe_init(&endpoint->probe, endpoint->call, &inspection->settings->headers,
+                    &endpoint->redirects) ||
+        !endpoint->easy || !endpoint->multi || !configure(endpoint)) {
+        return inspection_fail(inspection, "cannot prepare the request");
+    }
+    return call_capture_init(&endpoint->capture, inspection);
+}
+
+static void drop_request(struct endpoint *endpoint) {
+    curl_easy_cleanup(endpoint->easy);
+    call_capture_fini(&endpoint->capture);
+    endpoint->capture = (struct call_capture){0};
+    probe_fini(&endpoint->probe);
+    fields_fini(&endpoint->head.fields);
+}
+
+static struct step request_head_of(const struct endpoint *endpoint) {
+    return (struct step){
+        STEP_REQUEST_HEAD, clock_now(), .bytes = buffer_slice(&endpoint->probe.fields.bytes),
+        .method = endpoint->call->body.data ? "POST" : "OPTIONS", .target = endpoint->probe.path};
+}
+
+/* The validator goes on waiting for its response, as the client does. The capture starts over. */
+static bool resend_request(struct endpoint *endpoint) {
+    drop_request(endpoint);
+    if (!prepare_request(endpoint)) {
+        return false;
+    }
+    struct step head = request_head_of(endpoint);
+    call_capture_add(&endpoint->capture, &head, true);
+    call_capture_add(&endpoint->capture,
+                     &(struct step){STEP_REQUEST_BODY, head.time, .bytes = endpoint->call->body},
+                     true);
+    return true;
 }
 
 static void wait_for_input(struct endpoint *endpoint, agui_time now) {
@@ -129,8 +195,11 @@ static CURLcode transfer(struct endpoint *endpoint) {
     endpoint->deadline = timeout ? now + timeout : INT64_MAX;
     for (int running = 0; curl_multi_perform(endpoint->multi, &running) == CURLM_OK;) {
         const CURLMsg *done = curl_multi_info_read(endpoint->multi, &(int){0});
-        if (done) {
+        if (done && !endpoint->is_redirected) {
             return done->data.result;
+        }
+        if (done && !resend_request(endpoint)) {
+            return CURLE_FAILED_INIT;
         }
         now = take(endpoint, (struct step){.kind = STEP_TICK});
         if (now >= endpoint->deadline) {
@@ -166,13 +235,18 @@ static void conclude(struct endpoint *endpoint, CURLcode code, struct reply *rep
     if (!reply->status && endpoint->head_fault) {
         snprintf(reply->fault, FAILURE_BYTES, "cannot read the response: %s", endpoint->head_fault);
     }
+    size_t used = strlen(reply->fault);
+    if (endpoint->redirect_fault) {
+        snprintf(reply->fault + used, FAILURE_BYTES - used, ", as %s", endpoint->redirect_fault);
+    } else if (used && endpoint->redirects.count) {
+        snprintf(reply->fault + used, FAILURE_BYTES - used, " (after a redirect)");
+    }
 }
 
-static bool begin(struct endpoint *endpoint, const struct probe *probe) {
+static bool begin(struct endpoint *endpoint) {
     struct inspection *inspection = endpoint->inspection;
     const struct call *call = endpoint->call;
-    if (!call_capture_init(&endpoint->capture, inspection) ||
-        !inspection_begin(inspection, call->body.data ? AGUI_SOURCE_ENDPOINT : AGUI_SOURCE_TRAFFIC,
+    if (!inspection_begin(inspection, call->body.data ? AGUI_SOURCE_ENDPOINT : AGUI_SOURCE_TRAFFIC,
                           (struct presentation){.origin = call->name})) {
         return false;
     }
@@ -181,9 +255,7 @@ static bool begin(struct endpoint *endpoint, const struct probe *probe) {
         agui_validator_use_threads(inspection->validator, call->threads, clock_unix_ms());
     }
     endpoint->stalls.beat_at = endpoint->proxy_delay.settled_at = clock_now();
-    take(endpoint,
-         (struct step){STEP_REQUEST_HEAD, .bytes = buffer_slice(&probe->fields.bytes),
-                       .method = call->body.data ? "POST" : "OPTIONS", .target = probe->path});
+    take(endpoint, request_head_of(endpoint));
     if (call->body.data) {
         take(endpoint, (struct step){STEP_REQUEST_BODY, .bytes = call->body});
     }
@@ -191,23 +263,14 @@ static bool begin(struct endpoint *endpoint, const struct probe *probe) {
 }
 
 bool endpoint_call(struct inspection *inspection, const struct call *call, struct reply *reply) {
-    struct endpoint endpoint = {.inspection = inspection,
-                                .call = call,
-                                .easy = curl_easy_init(),
-                                .multi = new_multi_with_quick_exit(),
-                                .head = head_new()};
-    struct probe probe;
+    struct endpoint endpoint = {
+        .inspection = inspection, .call = call, .multi = new_multi_with_quick_exit()};
     *reply = (struct reply){0};
-    if (!probe_init(&probe, call, &inspection->settings->headers) || !endpoint.easy ||
-        !endpoint.multi || !configure(&endpoint, &probe)) {
-        inspection_fail(inspection, "cannot prepare the request");
-    } else if (begin(&endpoint, &probe)) {
+    if (prepare_request(&endpoint) && begin(&endpoint)) {
         conclude(&endpoint, transfer(&endpoint), reply);
     }
-    curl_easy_cleanup(endpoint.easy);
+    drop_request(&endpoint);
     curl_multi_cleanup(endpoint.multi);
-    call_capture_fini(&endpoint.capture);
-    probe_fini(&probe);
-    fields_fini(&endpoint.head.fields);
+    redirects_fini(&endpoint.redirects);
     return !inspection->failure[0];
 }

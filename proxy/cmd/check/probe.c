@@ -40,10 +40,28 @@ static void turn_into_preflight(struct fields *fields) {
     *fields = asking;
 }
 
+/* Any other header may be a credential, whatever its name. */
+static void keep_media_types(struct fields *fields) {
+    struct fields kept = fields_with_limit(SIZE_MAX);
+    for (struct field field = {0}; fields_next(fields, &field);) {
+        if (field_is(field, "Accept") || field_is(field, "Content-Type")) {
+            fields_add(&kept, slice_of(field.name), slice_of(field.value));
+        }
+    }
+    if (fields->bytes.status) {
+        kept.bytes.status = BUFFER_NO_MEMORY;
+    }
+    fields_fini(fields);
+    *fields = kept;
+}
+
 static void gather_fields(struct fields *fields, const struct call *call,
-                          const struct text_list *headers) {
+                          const struct text_list *headers, bool has_left_origin) {
     /* A scenario asks for what the official client does. */
     given_headers_add(fields, headers, call->name ? "text/event-stream" : CHECK_ACCEPT);
+    if (has_left_origin) {
+        keep_media_types(fields);
+    }
     if (!call->body.data) {
         turn_into_preflight(fields);
     }
@@ -56,12 +74,14 @@ static void gather_fields(struct fields *fields, const struct call *call,
     }
 }
 
-bool probe_init(struct probe *probe, const struct call *call, const struct text_list *headers) {
-    struct slice path = url_path(slice_of(call->url));
+bool probe_init(struct probe *probe, const struct call *call, const struct text_list *headers,
+                const struct redirects *redirects) {
+    const char *url = redirects->url ? redirects->url : call->url;
+    struct slice path = url_path(slice_of(url));
     /* "Expect:" keeps libcurl from waiting for a 100 before a large body. */
-    *probe = (struct probe){path.size ? strndup(path.data, path.size) : strdup("/"),
+    *probe = (struct probe){url, path.size ? strndup(path.data, path.size) : strdup("/"),
                             fields_with_limit(SIZE_MAX), curl_slist_append(NULL, "Expect:")};
-    gather_fields(&probe->fields, call, headers);
+    gather_fields(&probe->fields, call, headers, redirects->has_left_origin);
     bool is_whole = probe->path && probe->lines && probe->fields.bytes.status == BUFFER_OK;
     for (struct field field = {0}; is_whole && fields_next(&probe->fields, &field);) {
         char *line = NULL;

@@ -93,7 +93,7 @@ runs:
       if: ${{ steps.locate.outputs.cache-prefix }}
       shell: bash
       env:
-        FOLDER: ${{ steps.locate.outputs.folder }}
+        CACHE_FOLDER: ${{ steps.locate.outputs.folder }}
         CACHE_PREFIX: ${{ steps.locate.outputs.cache-prefix }}
       run: bash "$GITHUB_ACTION_PATH/program.sh" provide
     # Before the check, so that findings do not cost the next run a build.

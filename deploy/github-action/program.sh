@@ -16,7 +16,7 @@ checksums() {
 }
 
 is_usable() (
-  cd "$1" && sha256sum --check --status checksums && LD_BIND_NOW=1 "$1/agui-proxy" --version
+  cd "$1" && sha256sum --check --status SHA256SUMS && LD_BIND_NOW=1 "$1/agui-proxy" --version
 ) &>/dev/null
 
 locate() {
@@ -26,7 +26,8 @@ locate() {
     return
   fi
   local system digest name
-  system=$(sed -En 's/^(ID|VERSION_ID)=//p' /etc/os-release | tr -cd 'a-z0-9.')
+  # shellcheck source=/dev/null
+  system=$(source /etc/os-release && echo "$ID-${VERSION_ID:-}")
   digest=$(cd "$root" && checksums CMakeLists.txt cmake config core deploy proxy scripts spec |
     sha256sum)
   name=agui-proxy-$system-$(uname -m)-${digest:0:32}
@@ -53,14 +54,14 @@ build_with_libraries() {
 export LD_LIBRARY_PATH="${0%/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
 exec "${0%/*}/bin/agui-proxy" "$@"
 END
-  (cd "$folder" && checksums agui-proxy bin lib >checksums)
+  (cd "$folder" && checksums agui-proxy bin lib >SHA256SUMS)
   rm -rf "$work"
 }
 
 provide() {
-  is_usable "$FOLDER" && return
+  is_usable "$CACHE_FOLDER" && return
   say "the cache has no agui-proxy that runs here; building one"
-  build_with_libraries "$FOLDER"
+  build_with_libraries "$CACHE_FOLDER"
   # An entry cannot be replaced, but the newest with the prefix is the one that is restored.
   set_output cache-key "$CACHE_PREFIX$(date +%s%N)"
 }

@@ -135,6 +135,7 @@ def test_a_url(serve):
     def script(agent):
         seen.append((agent.path, agent.input, agent.headers.get_all("x-team"),
                      agent.headers["accept"]))
+        agent.head(103, link="</style.css>")
         agent.start_run()
         agent.chunk(agent.frame("TEXT_MESSAGE_END", messageId="m"))
         agent.finish_run()
@@ -187,4 +188,4 @@ def test_a_url_that_redirects(serve):
         agent.start_run()
         agent.finish_run()
 
-    assert outcome(COMMAND, serve(script))[0] == 0
+    assert same(serve(script), "--request", "input.json", "--json")[0] == 0

@@ -56,12 +56,23 @@ def response_header(response: HTTPResponse, name: str) -> bytes | None:
     return None if value is None else value.encode("latin-1")
 
 
+class _FinalResponse(HTTPResponse):
+    """Of the interim responses, http.client passes over only 100."""
+
+    def begin(self) -> None:
+        super().begin()
+        while 102 <= self.status <= 199:
+            self.headers = None  # type: ignore[assignment]  # so that it reads a head again
+            super().begin()
+
+
 class Exchange:
     def __init__(self, request: Request, connect_timeout_s: float | None) -> None:
         scheme, host, port = request.origin()
         connection = HTTPSConnection if scheme == "https" else HTTPConnection
         self._request = request
         self._connection: HTTPConnection = connection(str(host), port, timeout=connect_timeout_s)
+        self._connection.response_class = _FinalResponse
         self._socket: socket.socket | None = None
         self._response: HTTPResponse | None = None
 

@@ -41,7 +41,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/Library.cmake)
 add_layer(core/redact USES core_transcript)
 target_link_libraries(core_redact PRIVATE core_dispatch)
 
-# Node cannot load a sanitized addon.
+# The WebAssembly module is never sanitized, so a sanitized build leaves it out.
 if(AGUI_NODE OR (AGUI_TESTS AND NOT AGUI_SANITIZE))
   add_subdirectory(bindings/node)
 endif()

@@ -77,7 +77,7 @@ static const struct setting rows[] = {
              "nothing, unless --baseline is another file."},
     {"fail-on", "Reports", GATING, KIND_CHOICE, AT(fail_on), "error|warning|none",
      .help = "Exit with 1 after a finding of this severity or worse. The default is error, but "
-             "none for serve without --max-warnings or --baseline."},
+             "none for agui-proxy serve without --max-warnings or --baseline."},
     {"max-warnings", "Reports", GATING, KIND_NUMBER, AT(max_warnings), "N",
      .help = "Exit with 1 after more warnings than this. No limit by default.",
      .default_number = SIZE_MAX, .highest = PTRDIFF_MAX},

@@ -20,7 +20,8 @@ NOT_FROM_A_VALIDATOR = ["file", "check", "route", "subject"]
 def entry_of(scenario):
     capture = capture_of(scenario)
     content = {"text": base64.b64encode(response_of(capture)).decode(), "encoding": "base64"}
-    return har_entry(content, request=json.loads(bytes_of(capture["request"]["body"]) or "null"))
+    asked = capture["request"]
+    return har_entry(content, asked["path"], json.loads(bytes_of(asked["body"]) or "null"))
 
 
 def files_of_fixtures():
@@ -29,6 +30,9 @@ def files_of_fixtures():
     for name, scenario in scenarios():
         name = name.replace(" ", "-")
         yield f"{name}.capture", json.dumps(capture_of(scenario)).encode()
+        for profile in ["0.x", "1.0"] if name.endswith("-failing-0") else []:
+            capture = capture_of(scenario | {"profile": profile})
+            yield f"{name}-{profile}.capture", json.dumps(capture).encode()
         if "earlier" in scenario:
             entries = map(entry_of, [*scenario["earlier"], scenario])
             yield f"{name}.har", json.dumps(har(*entries)).encode()
@@ -71,11 +75,11 @@ class SameFindings(unittest.TestCase):
                 ignored = ["file"] if way == "validateFile" else NOT_FROM_A_VALIDATOR
                 self.assertEqual(found, without(ignored, self.expected[name]), f"{way}: {name}")
 
-    def test_the_files_break_nearly_every_rule(self):
+    def test_the_files_break_every_rule(self):
         broken = {each["rule"] for found in self.expected.values() for each in found}
         rules = {path.stem for path in ROOT.glob("spec/fixtures/*.json")}
-        print(f"{len(self.expected)} files break {len(broken)} of {len(rules)} rules")
-        print(rules - broken)
+        print(f"{len(self.expected)} files, {len(rules)} rules")
+        self.assertEqual(broken, rules)
 
     def test_node(self):
         self.assert_same_findings(run("node", "judge-files.mjs", cwd=self.project))

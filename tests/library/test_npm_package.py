@@ -28,10 +28,10 @@ class Package(unittest.TestCase):
         for name in ["jansson", "zlib", "brotli", "zstd", "pcre2", "wasi-libc"]:
             self.assertRegex(others, rf"= \S*{name}\S* =+\n[^=]*Copyright")
 
-    def test_only_the_entry_for_node_uses_node(self):
+    def test_only_the_loader_for_node_uses_node(self):
         users = [path.name for path in (self.package / "lib").glob("*js")
                  if any(word in path.read_text() for word in ["'node:", " Buffer.", "process."])]
-        self.assertEqual(users, ["index.cjs"])
+        self.assertEqual(users, ["node-platform.cjs"])
 
     def test_the_module(self):
         run("node", "--expose-gc", "module.mjs", cwd=self.project)

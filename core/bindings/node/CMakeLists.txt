@@ -45,6 +45,10 @@ ExternalProject_Add(agui_wasm
   BUILD_BYPRODUCTS ${module}/agui-validate.wasm ${module}/THIRD-PARTY-LICENSES
   INSTALL_COMMAND "")
 
+add_executable(write_catalog write_catalog.c)
+target_link_libraries(write_catalog PRIVATE agui_core)
+add_custom_command(OUTPUT catalog.json COMMAND write_catalog > catalog.json DEPENDS write_catalog)
+
 # As text: string(JSON) would sort the conditions under "exports", whose order matters.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS package.json)
 file(READ package.json manifest)
@@ -59,11 +63,11 @@ add_custom_command(OUTPUT ${archive}
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/bin package/bin
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/lib package/lib
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/types package/types
-  COMMAND ${CMAKE_COMMAND} -E copy ${module}/agui-validate.wasm package/lib
+  COMMAND ${CMAKE_COMMAND} -E copy ${module}/agui-validate.wasm catalog.json package/lib
   COMMAND ${CMAKE_COMMAND} -E copy
     package.json ${PROJECT_SOURCE_DIR}/LICENSE ${module}/THIRD-PARTY-LICENSES package
   COMMAND ${CMAKE_COMMAND} -E tar czf ${archive} package
-  DEPENDS agui_wasm ${module}/agui-validate.wasm ${scripts}
+  DEPENDS agui_wasm ${module}/agui-validate.wasm catalog.json ${scripts}
     ${CMAKE_CURRENT_BINARY_DIR}/package.json
   COMMENT "Packing agui-validate.tgz" VERBATIM)
 add_custom_target(agui_node_package ALL DEPENDS ${archive})

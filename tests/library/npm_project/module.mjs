@@ -1,5 +1,7 @@
 // What the package must get right because it is WebAssembly, and its newer exports.
+import { EventEncoder } from '@ag-ui/encoder';
 import { CATALOG, createValidator, RULES, validateFile, validateRecording } from 'agui-validate';
+import { formatReport } from 'agui-validate/report';
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import test from 'node:test';
@@ -8,6 +10,12 @@ import { brotliCompressSync, gzipSync } from 'node:zlib';
 const broken = readFileSync('streams/broken.jsonl', 'utf8');
 const STARTED = { type: 'RUN_STARTED', threadId: 't', runId: 'r', timestamp: 1 };
 const FINISHED = { ...STARTED, type: 'RUN_FINISHED' };
+const PROTOBUF = 'application/vnd.ag-ui.event+proto';
+const SURFACE = { surfaceId: 's', components: [{ id: 'root', component: 'Price' }] };
+const A2UI = [
+  { version: 'v0.9', createSurface: { surfaceId: 's', catalogId: 'shop' } },
+  { version: 'v0.9', updateComponents: SURFACE },
+];
 const rules = ({ diagnostics }) => diagnostics.map(({ rule }) => rule);
 
 /** Calls `made` with each instance's exports, and lets it replace them, until the test ends. */
@@ -33,11 +41,6 @@ test('the catalog', () => {
 });
 
 test('validateFile takes the options of a recording', () => {
-  const surface = { surfaceId: 's', components: [{ id: 'root', component: 'Price' }] };
-  const a2ui = [
-    { version: 'v0.9', createSurface: { surfaceId: 's', catalogId: 'shop' } },
-    { version: 'v0.9', updateComponents: surface },
-  ];
   const catalog = { catalogId: 'shop', components: { Price: { required: ['amount'] } } };
   const essence = ({ diagnostics, summary, skipped }) => [rules({ diagnostics }), summary, skipped];
   for (const [text, options] of [
@@ -47,7 +50,7 @@ test('validateFile takes the options of a recording', () => {
     [broken, { limits: { 'max-event-bytes': 70 } }],
     [broken, { request: { threadId: 't1', runId: 'other', messages: [] } }],
     [readFileSync('streams/said-twice.jsonl', 'utf8'), { symptoms: 'error' }],
-    [a2ui.map((each) => JSON.stringify(each)).join('\n'), { a2uiCatalogs: [catalog] }],
+    [A2UI.map((each) => JSON.stringify(each)).join('\n'), { a2uiCatalogs: [catalog] }],
   ]) {
     const found = essence(validateFile(text, options));
     assert.deepEqual(found, essence(validateRecording(text, options)));
@@ -94,6 +97,24 @@ test('the deepest input that the limits allow fits the stack', () => {
     const report = validateRecording([STARTED, state, delta, state, FINISHED], { limits });
     assert.deepEqual([report.summary.errors, 'unchecked' in report], [0, depth > 1024]);
   }
+});
+
+test('so do the deepest protobuf, schema and report', () => {
+  let snapshot = 1;
+  for (let depth = 0; depth < 330; depth++) snapshot = { a: snapshot };
+  const encoder = new EventEncoder({ accept: PROTOBUF });
+  const events = [STARTED, { type: 'STATE_SNAPSHOT', snapshot }, FINISHED];
+  const frames = events.map((event) => encoder.encodeBinary(event));
+  const head = Buffer.from(`HTTP/2 200\ncontent-type: ${PROTOBUF}\n\n`);
+  const { eventCount, unchecked } = validateFile(Buffer.concat([head, ...frames]));
+  assert.deepEqual([eventCount, unchecked], [3, undefined]);
+
+  const loop = { anyOf: [{ allOf: [{ $ref: '#/components/Price' }] }] };
+  const a2uiCatalogs = [{ catalogId: 'shop', components: { Price: loop } }];
+  assert.ok(validateRecording(A2UI, { a2uiCatalogs }).unchecked);
+
+  const extra = JSON.parse('['.repeat(2040) + ']'.repeat(2040));
+  assert.match(formatReport({ ...validateRecording(broken), extra }), /AGUI203/);
 });
 
 test('finished validators need no more memory, and dropped ones leave theirs', async (t) => {

@@ -2,7 +2,7 @@
 'use strict';
 
 const { isatty } = require('node:tty');
-require('../lib/index.cjs');
+require('../lib/node-platform.cjs');
 const { Command } = require('../lib/command.cjs');
 const { Status } = require('../lib/enums.cjs');
 const { systemHost } = require('./system-host.cjs');

@@ -1,5 +1,5 @@
 // The entry point for a browser. The import waits for the module, so that no function has to.
-import { start } from './start.cjs';
+import { usePlatform } from './platform.cjs';
 
 // Bundlers know this form, and copy the file.
 const url = new URL('./agui-validate.wasm', import.meta.url);
@@ -9,5 +9,6 @@ const module = await WebAssembly.compile(await response.arrayBuffer()).catch((ca
   throw new Error(`agui-validate cannot load ${url} (HTTP ${response.status}): ${cause.message}`);
 });
 
-export const { CATALOG, RULES } = start({ module });
-export * from './functions.mjs';
+usePlatform({ module });
+
+export * from './api.mjs';

@@ -10,12 +10,12 @@ const SCRATCH_BYTES = 64 * 1024;
 const MAX_MEMORY_BYTES = 2 ** 31;
 
 /**
- * Validators share an instance until its memory has grown to this. Later ones get another, and the
+ * Validators share an instance until its memory has grown by this. Later ones get another, and the
  * garbage collector takes the old one with the last of its validators. So those that are dropped
  * unfinished leak nothing, even in a loop that lets no finalizer run, and the memory that a large
  * input took is given back.
  */
-const MAX_SHARED_BYTES = 4 * 1024 * 1024;
+const MAX_SHARED_GROWTH_BYTES = 3 * 1024 * 1024;
 
 /** @type {Instance | undefined} */
 let shared;
@@ -29,17 +29,17 @@ class Instance {
   /** @type {Record<string, any>} */
   #exports;
   #bytes = new Uint8Array();
+  #maxSharedBytes;
   #scratch;
   #scratchBytes = new Uint8Array();
   /** @type {Error | undefined} */
   #failure;
 
   static shared() {
-    return (shared ??= new Instance(platform.randomBytes(KEY_BYTES)));
+    return (shared ??= new Instance());
   }
 
-  /** @param {Uint8Array} key */
-  constructor(key) {
+  constructor() {
     /** @type {Record<string, WebAssembly.ModuleImports>} */
     const imports = {};
     // The C library's own imports are for I/O, which the core never does. To call one is a failure.
@@ -48,10 +48,13 @@ class Instance {
         this.imports[name](...values);
     }
     this.#exports = new WebAssembly.Instance(platform.module, imports).exports;
+    this.#maxSharedBytes = this.#exports.memory.buffer.byteLength + MAX_SHARED_GROWTH_BYTES;
     this.#enter('_initialize', []);
     this.#scratch = this.#allocate(SCRATCH_BYTES);
-    this.key = this.copy(key);
-    this.#enter('json_object_seed', [this.view(this.key, KEY_BYTES).getInt32(0) | 1]);
+    this.key = this.copy(platform.randomBytes(KEY_BYTES));
+    // With 0, jansson would read the clock for a seed.
+    const seed = new DataView(this.#memory().buffer).getInt32(this.key) | 1;
+    this.#enter('json_object_seed', [seed]);
   }
 
   #stopSharing() {
@@ -62,7 +65,7 @@ class Instance {
   #memory() {
     if (this.#bytes.length === 0) {
       this.#bytes = new Uint8Array(this.#exports.memory.buffer);
-      if (this.#bytes.length > MAX_SHARED_BYTES) this.#stopSharing();
+      if (this.#bytes.length > this.#maxSharedBytes) this.#stopSharing();
     }
     return this.#bytes;
   }
@@ -167,14 +170,6 @@ class Instance {
     return this.#memory().subarray(address, address + size);
   }
 
-  /**
-   * @param {number} address
-   * @param {number} size
-   */
-  view(address, size) {
-    return new DataView(this.#memory().buffer, address, size);
-  }
-
   /** @param {number} address Of a C string. */
   text(address) {
     const memory = this.#memory();
@@ -193,4 +188,4 @@ class Instance {
   }
 }
 
-module.exports = { Instance, KEY_BYTES, SCRATCH_BYTES };
+module.exports = { Instance, SCRATCH_BYTES };

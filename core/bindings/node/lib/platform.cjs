@@ -8,7 +8,19 @@
  * @property {(size: number) => Uint8Array} randomBytes
  */
 
-/** The entry point fills it, before anything else runs. */
 const platform = /** @type {Platform} */ ({});
 
-module.exports = { platform };
+/**
+ * An entry point calls it before any function can be. What is not given is the web's.
+ * @param {Pick<Platform, 'module'> & Partial<Platform>} parts
+ */
+function usePlatform({
+  module,
+  encoder = new TextEncoder(),
+  decoder = new TextDecoder('utf-8', { ignoreBOM: true }),
+  randomBytes = (size) => crypto.getRandomValues(new Uint8Array(size)),
+}) {
+  Object.assign(platform, { module, encoder, decoder, randomBytes });
+}
+
+module.exports = { platform, usePlatform };

@@ -1,7 +1,8 @@
 // The entry point for a Worker, which may not compile bytes, but imports a compiled module.
 // @ts-expect-error The build puts it there.
 import module from './agui-validate.wasm';
-import { start } from './start.cjs';
+import { usePlatform } from './platform.cjs';
 
-export const { CATALOG, RULES } = start({ module });
-export * from './functions.mjs';
+usePlatform({ module });
+
+export * from './api.mjs';

@@ -24,13 +24,16 @@ target_link_libraries(module PRIVATE jansson zlib brotli zstd pcre2)
 target_include_directories(module PRIVATE include ${AGUI_ROOT} ${AGUI_ROOT}/core/include
   ${AGUI_ROOT}/spec ${AGUI_ROOT}/spec/schemas ${AGUI_TABLES})
 target_compile_definitions(module PRIVATE _GNU_SOURCE AGUI_VERSION="${AGUI_VERSION}")
-target_compile_options(module PRIVATE -Os -Wall -Wextra -Werror=implicit-function-declaration
-  $<$<BOOL:${AGUI_WERROR}>:-Werror>)
+target_compile_options(module PRIVATE -Os -msimd128 -Wall -Wextra
+  -Werror=implicit-function-declaration $<$<BOOL:${AGUI_WERROR}>:-Werror>)
+# Every event passes through these layers. The others are compiled for size.
+list(FILTER core INCLUDE REGEX "/core/(base|decode|dispatch|exchange|json)/[^/]+$")
+set_source_files_properties(${core} PROPERTIES COMPILE_OPTIONS -O3)
 
 # What lib/ calls, besides the functions that the C files here export.
 set(exports
   malloc free json_object_seed
-  agui_string_free agui_catalog_render
+  agui_string_free
   agui_config_new agui_config_free agui_config_set_profile agui_config_set_severity
   agui_config_declare_feature agui_config_set_keepalive_window agui_config_set_symptoms
   agui_config_set_stall_window
@@ -42,9 +45,10 @@ set(exports
   agui_command_finish)
 list(TRANSFORM exports PREPEND LINKER:--export=)
 
-# The stack comes first, so that an overflow leaves the memory and traps. With at most 2 GiB, a
-# pointer is never negative in JavaScript, and no two sizes overflow a size_t together.
-math(EXPR stack_bytes "1 << 20")
+# The stack is as large as a program's on Linux, and costs only the pages that are used. It comes
+# first, so that an overflow leaves the memory and traps. With at most 2 GiB, a pointer is never
+# negative in JavaScript, and no two sizes overflow a size_t together.
+math(EXPR stack_bytes "8 << 20")
 math(EXPR max_bytes "2 << 30")
 target_link_options(module PRIVATE -mexec-model=reactor ${exports}
   LINKER:--stack-first,-z,stack-size=${stack_bytes},--max-memory=${max_bytes},--strip-all

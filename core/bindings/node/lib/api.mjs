@@ -1,4 +1,5 @@
 // Bundlers cannot pass on the names of a CommonJS file without being told them.
+export { CATALOG, RULES } from './catalog.cjs';
 export { validateFile } from './file.cjs';
 export { toBeValidAGUI } from './matcher.cjs';
 export {

@@ -28,12 +28,12 @@ function assertChecked(results) {
   for (const each of results) assert.match(each, /AGUI502/);
 }
 
-async function assertWorksInBrowsers(folder) {
+async function assertWorksInBrowsers(url) {
   for (const launch of Object.values(LAUNCHERS)) {
     const browser = await launch();
     try {
       const page = await browser.newPage();
-      await page.goto(`${server.url}/${folder}/`);
+      await page.goto(url);
       await page.waitForFunction('globalThis.check');
       assertChecked(await page.evaluate("check('/agent')"));
     } finally {
@@ -84,12 +84,30 @@ test('webpack', async () => {
   const output = { path: `${process.cwd()}/by-webpack` };
   const stats = await promisify(webpack)({ entry: './app.mjs', mode: 'production', output });
   assert.ok(!stats.hasErrors(), `${stats}`);
-  await assertWorksInBrowsers('by-webpack');
+  await assertWorksInBrowsers(`${server.url}/by-webpack/`);
 });
 
 test('esbuild, which leaves the module to be copied', async () => {
   const outfile = 'by-esbuild/main.js';
   await esbuild.build({ entryPoints: ['app.mjs'], outfile, bundle: true, format: 'esm' });
   copyFileSync(MODULE, 'by-esbuild/agui-validate.wasm');
-  await assertWorksInBrowsers('by-esbuild');
+  await assertWorksInBrowsers(`${server.url}/by-esbuild/`);
 });
+
+const ES2022 = { target: 'es2022' };
+for (const [name, needed] of [
+  ['vite7', {}],
+  ['vite6', { build: ES2022, optimizeDeps: { esbuildOptions: ES2022 } }],
+]) {
+  test(`${name}, built and in development`, async () => {
+    const vite = await import(name);
+    writeFileSync('index.html', '<script type="module" src="app.mjs"></script>');
+    const serving = { host: '127.0.0.1', proxy: { '/agent': server.url } };
+    const options = { ...needed, configFile: false, logLevel: 'error', server: serving };
+    await vite.build(options);
+    for (const start of [vite.preview, async (all) => (await vite.createServer(all)).listen()]) {
+      const started = await start(options);
+      await assertWorksInBrowsers(started.resolvedUrls.local[0]).finally(() => started.close());
+    }
+  });
+}

@@ -40,7 +40,7 @@ for (const [name, call] of Object.entries(CALLERS)) {
   test(`${name} follows 307 and 308, and keeps headers to their origin`, async (t) => {
     const seen = [];
     const [first, other] = [await agent(t, seen), await agent(t, seen)];
-    await call(`${first}/307?/308?${other}/307?${first}/run`);
+    await call(`${first}/307?/308?${other.replace('//', '//user:word@')}/307?${first}/run`);
     const secrets = seen.map(({ headers }) => Object.keys(SECRETS).filter((key) => headers[key]));
     assert.deepEqual(secrets, [Object.keys(SECRETS), Object.keys(SECRETS), [], []]);
     for (const { method, headers, body } of seen) {
@@ -59,8 +59,7 @@ for (const [name, call] of Object.entries(CALLERS)) {
       ['/302?/run', /302/, 1],
       ['/303?/run', /303/, 1],
       ['/307', /307/, 1],
-      ['/307?data:,x', /no HTTP URL/, 1],
-      [`/307?${url.replace('//', '//user:word@')}/run`, /with credentials/, 1],
+      ['/307?data:,x', /no http or https URL/, 1],
       ['/loop', /more than 20 redirects/, 21],
     ]) {
       await assert.rejects(call(url + path), cause);

@@ -79,12 +79,14 @@ class Instance {
     if (this.#failure) throw this.#failure;
     try {
       const result = this.#exports[name](...values);
+      // An import may have called back in, and caught a failure.
+      if (this.#failure) throw this.#failure;
       this.#memory();
       return result;
     } catch (cause) {
       // The C code stopped halfway, so nothing in its memory can be trusted again.
       this.#stopSharing();
-      this.#failure = new Error(`the validator crashed; make a new one (${cause})`, { cause });
+      this.#failure ??= new Error(`the validator crashed; make a new one (${cause})`, { cause });
       throw this.#failure;
     }
   }

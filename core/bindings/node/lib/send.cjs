@@ -17,10 +17,10 @@ const HEADERS_FOR_ANY_ORIGIN = ['accept', 'content-type'];
  */
 function targetOf(location, base) {
   const url = URL.canParse(location, base.href) ? new URL(location, base) : undefined;
-  if (!url || !['http:', 'https:'].includes(url.protocol) || url.username || url.password) {
-    throw new Interruption('a redirect leads to no HTTP URL, or to one with credentials');
+  if (!url || !['http:', 'https:'].includes(url.protocol)) {
+    throw new Interruption('a redirect leads to no http or https URL');
   }
-  return url;
+  return Object.assign(url, { username: '', password: '' });
 }
 
 /**

@@ -102,7 +102,7 @@ class Command(unittest.TestCase):
 
     def test_baselines(self):
         self.assert_same(0, "readable", "--baseline=known.jsonl")
-        self.assert_same(1, "noisy.jsonl", "readable", "--baseline=known.jsonl", "--profile=0.x")
+        self.assert_same(1, "-", "--baseline=known.jsonl", "--profile=0.x", given=jsonl(BROKEN[1:]))
         self.assert_same(0, "linked.jsonl", "--write-baseline=known.jsonl")
         self.assert_same(0, "linked.jsonl", "--write-baseline=new.jsonl")
 
@@ -146,7 +146,7 @@ class Command(unittest.TestCase):
             os.close(its_output)
             with open(ours_to_write, "wb", buffering=0) as writer, open(ours_to_read) as reader:
                 writer.write(NOISY[:1000])
-                # It has found its input empty by the time it has printed, and then fills its output.
+                # Once it has printed, it finds its input empty. Later it fills its output.
                 output = reader.readline()
                 rest = threading.Thread(target=lambda: (writer.write(NOISY[1000:]), writer.close()))
                 rest.start()

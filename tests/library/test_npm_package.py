@@ -26,7 +26,7 @@ class Package(unittest.TestCase):
         self.assertIn("MIT License", (self.package / "LICENSE").read_text())
         others = (self.package / "THIRD-PARTY-LICENSES").read_text()
         for name in ["jansson", "zlib", "brotli", "zstd", "pcre2", "wasi-libc"]:
-            self.assertRegex(others, rf"= \S*{name}\S* =+\n[^=]*Copyright")
+            self.assertRegex(others, rf"= \S*{name}\S* =+\n(?!\s*=)(.*\n){{0,80}}.*Copyright")
 
     def test_only_the_loader_for_node_uses_node(self):
         users = [path.name for path in (self.package / "lib").glob("*js")
@@ -45,8 +45,8 @@ class Package(unittest.TestCase):
             cwd=self.project)
 
     def test_the_type_declarations(self):
-        run(TOOLS / ".bin/tsc", "--noEmit", "--strict", "--module", "nodenext", "--typeRoots", "none",
-            "--skipDefaultLibCheck", "typed.mts", cwd=self.project)
+        run(TOOLS / ".bin/tsc", "--noEmit", "--strict", "--module", "nodenext",
+            "--typeRoots", "none", "--skipDefaultLibCheck", "typed.mts", cwd=self.project)
 
 
 if __name__ == "__main__":

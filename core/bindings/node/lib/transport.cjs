@@ -132,7 +132,7 @@ async function startRun(judgement, url, options, signal) {
 /** @type {typeof api.validateEndpoint} */
 async function validateEndpoint(address, options = {}) {
   // In a page, the address may be relative.
-  const url = new URL(address, typeof document === 'undefined' ? undefined : document.baseURI);
+  const url = new URL(address, globalThis.document?.baseURI);
   // fetch() would refuse them too, but quote them in its message.
   if (url.username || url.password) {
     throw new TypeError('give credentials in an Authorization header, not in the URL');

@@ -26,9 +26,13 @@ target_include_directories(module PRIVATE include ${AGUI_ROOT} ${AGUI_ROOT}/core
 target_compile_definitions(module PRIVATE _GNU_SOURCE AGUI_VERSION="${AGUI_VERSION}")
 target_compile_options(module PRIVATE -Os -msimd128 -Wall -Wextra
   -Werror=implicit-function-declaration $<$<BOOL:${AGUI_WERROR}>:-Werror>)
-# Every event passes through these layers. The others are compiled for size.
-list(FILTER core INCLUDE REGEX "/core/(base|decode|dispatch|exchange|json)/[^/]+$")
-set_source_files_properties(${core} PROPERTIES COMPILE_OPTIONS -O3)
+# Every event of text passes through these files, which are optimised together. The others are
+# compiled for size.
+set(busy "(base|decode|dispatch|exchange|json)/[^/]+" rules/ids rules/items rules/messages
+  conversation/conversation conversation/digest symptoms/symptoms symptoms/text)
+list(JOIN busy | busy)
+list(FILTER core INCLUDE REGEX "/core/(${busy})\\.c$")
+set_source_files_properties(${core} PROPERTIES COMPILE_OPTIONS "-O3;-flto")
 
 # What lib/ calls, besides the functions that the C files here export.
 set(exports
@@ -52,4 +56,4 @@ math(EXPR stack_bytes "8 << 20")
 math(EXPR max_bytes "2 << 30")
 target_link_options(module PRIVATE -mexec-model=reactor ${exports}
   LINKER:--stack-first,-z,stack-size=${stack_bytes},--max-memory=${max_bytes},--strip-all
-  LINKER:--fatal-warnings)
+  LINKER:--fatal-warnings,--lto-O3)

@@ -60,7 +60,7 @@ for (const [name, call] of Object.entries(CALLERS)) {
       ['/303?/run', /303/, 1],
       ['/307', /307/, 1],
       ['/307?data:,x', /no http or https URL/, 1],
-      ['/loop', /more than 20 redirects/, 21],
+      ['/loop', /^(?!.*Warning).*more than 20 redirects/s, 21],
     ]) {
       await assert.rejects(call(url + path), cause);
       assert.equal(seen.splice(0).length, requests, path);

@@ -75,12 +75,11 @@ async function call(command, host) {
     host.release();
   };
   const watch = new Watch(tell, { ...windows, timeoutMs: timeoutMs || undefined });
-  const connection = new AbortController();
   let status = 0;
   let error;
   try {
     watch.tell('request_end', watch.nowUs());
-    const request = { method: 'POST', headers: byName(headers), body, signal: connection.signal };
+    const request = { method: 'POST', headers: byName(headers), body };
     const response = await send(watch, post, new URL(url), request);
     status = response.status;
     takeHead(watch, response);
@@ -90,7 +89,7 @@ async function call(command, host) {
     if (!(cause instanceof Interruption)) throw cause;
     error = cause.message;
   } finally {
-    connection.abort();
+    watch.hangUp();
   }
   return command.finish(status, error ?? null, Boolean(error) && watch.hasTimedOut, watch.nowUs());
 }

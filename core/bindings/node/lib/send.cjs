@@ -27,14 +27,16 @@ function targetOf(location, base) {
  * @template {{ headers: Record<string, unknown> }} Request
  * @template {Omit<Awaited<ReturnType<FetchLike>>, 'body'>} Response
  * @param {Watch} watch
- * @param {(url: string, request: Request) => Promise<Response>} call It follows no redirect.
+ * @param {(url: string, request: Request & { signal: AbortSignal }) => Promise<Response>} call It
+ * follows no redirect.
  * @param {URL} url
  * @param {Request} request Its headers' names are in lower case.
- * @returns {Promise<Response>} Rejects with an Interruption if none comes.
+ * @returns {Promise<Response>} Rejects with an Interruption if none comes. The caller hangs up.
  */
 async function send(watch, call, url, request) {
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const response = await watch.wait(() => call(url.href, request));
+    const signal = watch.beginCall();
+    const response = await watch.wait(() => call(url.href, { ...request, signal }));
     const location = FOLLOWED_STATUSES.includes(response.status) && response.headers.get('location');
     if (!location) return response;
     const target = targetOf(location, url);

@@ -107,9 +107,8 @@ function requestOf({ method = 'POST', headers = {}, input = defaultRunAgentInput
  * @param {Judgement} judgement
  * @param {URL} url
  * @param {api.TransportOptions} options
- * @param {AbortSignal} signal
  */
-async function startRun(judgement, url, options, signal) {
+async function startRun(judgement, url, options) {
   const { fetchImpl = /** @type {api.FetchLike} */ (fetch) } = options;
   const { method, headers, body } = requestOf(options);
   const { watch } = judgement;
@@ -117,12 +116,8 @@ async function startRun(judgement, url, options, signal) {
   watch.tell('request_head', method, url.pathname, contentType, null, headers.accept);
   judgement.takeRequest(body ?? '');
   try {
-    return await send(
-      watch,
-      (target, request) => fetchImpl(target, { ...request, redirect: 'manual' }),
-      url,
-      { method, headers, body, signal },
-    );
+    const redirect = /** @type {const} */ ('manual');
+    return await send(watch, fetchImpl, url, { method, headers, body, redirect });
   } catch (error) {
     if (!(error instanceof Interruption)) throw error;
     throw new TransportError(`the request failed: ${error.message}`);
@@ -138,9 +133,8 @@ async function validateEndpoint(address, options = {}) {
     throw new TypeError('give credentials in an Authorization header, not in the URL');
   }
   const judgement = new Judgement(options);
-  const connection = new AbortController();
   try {
-    const { status, headers, body } = await startRun(judgement, url, options, connection.signal);
+    const { status, headers, body } = await startRun(judgement, url, options);
     // To let the browser follow it would send the run twice, and the headers to any origin.
     if (status === 0) {
       throw new TransportError('the endpoint redirects, and a browser hides where; give that URL');
@@ -152,7 +146,7 @@ async function validateEndpoint(address, options = {}) {
     judgement.takeHead(status, contentType, Boolean(headers.get('content-length')));
     return { ...(await judgement.takeBody(body)), status, contentType };
   } finally {
-    connection.abort();
+    judgement.watch.hangUp();
   }
 }
 

@@ -43,6 +43,8 @@ class Watch {
   #tickMs;
   #awakeMs = performance.now();
   #deadlineMs;
+  /** @type {AbortController | undefined} */
+  #call;
 
   /**
    * @param {Tell} tell
@@ -65,6 +67,17 @@ class Watch {
     if (blockedMs > 0) this.tell('own_time', toInt64(blockedMs * 1000));
     this.#awakeMs = nowMs;
     return toInt64((this.#options.now?.() ?? nowMs) * 1000);
+  }
+
+  /** Hangs up on the last call, and returns the signal that ends the next. */
+  beginCall() {
+    this.hangUp();
+    this.#call = new AbortController();
+    return this.#call.signal;
+  }
+
+  hangUp() {
+    this.#call?.abort();
   }
 
   get hasTimedOut() {

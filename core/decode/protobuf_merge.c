@@ -6,7 +6,7 @@ enum { MAX_COPIES = 16, FREE_COPY_BYTES = 1024 * 1024 };
 
 struct merger {
     struct wire *frame;
-    size_t copy_budget;
+    uint64_t copy_budget;
 };
 
 static void copy(struct merger *merger, struct buffer *out, struct slice bytes) {
@@ -130,6 +130,6 @@ static struct slice merge(struct merger *merger, const struct pb_message *messag
 }
 
 void pb_merge_frame(struct wire *frame, struct buffer *storage) {
-    struct merger merger = {frame, FREE_COPY_BYTES + MAX_COPIES * frame->rest.size};
+    struct merger merger = {frame, FREE_COPY_BYTES + MAX_COPIES * (uint64_t)frame->rest.size};
     frame->rest = merge(&merger, &PB_MESSAGES[PB_EVENT], frame->rest, storage, 0);
 }

@@ -7,7 +7,7 @@
 
 json_t *bytes_to_json(struct slice bytes) {
     size_t capacity = UTF8_MAX_SIZE * bytes.size + 1;
-    char *repaired = malloc(capacity);
+    char *repaired = bytes.size < SIZE_MAX / UTF8_MAX_SIZE ? malloc(capacity) : NULL;
     if (!repaired) {
         return NULL;
     }

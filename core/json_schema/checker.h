@@ -65,7 +65,7 @@ static inline enum verdict checker_doubt(struct checker *checker, enum doubt dou
 }
 
 /* Those below that fail have noted their doubt. */
-static inline bool checker_spend(struct checker *checker, size_t work) {
+static inline bool checker_spend(struct checker *checker, uint64_t work) {
     /* What is refused is not done, so it adds nothing to a debt that later values must pay. */
     checker->work_left -= checker->work_left < 0 ? 0 : (int64_t)work;
     checker->doubts |= checker->work_left < 0 ? DOUBT_LIMIT : 0;

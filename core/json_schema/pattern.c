@@ -92,8 +92,8 @@ static const struct compiled *compiled_of(struct checker *checker, struct jvalue
 
 struct meter {
     struct checker *checker;
-    size_t step_work;
-    size_t byte_work;
+    uint64_t step_work;
+    uint64_t byte_work;
     size_t position;
 };
 
@@ -109,7 +109,7 @@ static int pay_for_step(pcre2_callout_block *step, void *context) {
 }
 
 static int run(struct checker *checker, const struct compiled *compiled, struct slice subject) {
-    size_t byte_work = 1 + compiled->translation.widest_class / CLASS_BYTES_PER_WORK;
+    uint64_t byte_work = 1 + compiled->translation.widest_class / CLASS_BYTES_PER_WORK;
     size_t attempt = slice_up_to(subject, compiled->translation.longest_attempt).size;
     struct meter meter = {checker, compiled->step_work + attempt * byte_work, byte_work, 0};
     /* A scan is billed after it is done, so the first is paid for beforehand. */

@@ -140,7 +140,7 @@ void state_watch_on_request(struct state_watch *watch, struct jvalue messages,
         run_out_of_memory(watch);
         return;
     }
-    watch->allowance = ALLOWANCE_PER_BYTE * (size_t)state.size;
+    watch->allowance = ALLOWANCE_PER_BYTE * (uint64_t)state.size;
     watch->requested = whole_of(&watch->view);
     watch->requested_content = watch->view.content;
     if (note && note <= SKIP_REASON_COUNT) {
@@ -237,7 +237,7 @@ static void on_snapshot(struct state_watch *watch, struct jvalue state) {
         losses_note(&watch->losses, &before, &view, is_return);
     }
     state_view_fini(&before);
-    watch->allowance += ALLOWANCE_PER_BYTE * (size_t)state.size;
+    watch->allowance += ALLOWANCE_PER_BYTE * (uint64_t)state.size;
     run->hints.last_snapshot_at = ctx->place.index;
     run->snapshots++;
 }
@@ -251,7 +251,7 @@ static void on_delta(struct state_watch *watch, struct jvalue steps) {
         return;
     }
     watch->is_patched = true;
-    watch->allowance += ALLOWANCE_PER_BYTE * (size_t)steps.size;
+    watch->allowance += ALLOWANCE_PER_BYTE * (uint64_t)steps.size;
     bool matters = !watch->has_changed || (watch->losses.list.size && is_judging(watch));
     if (matters && !catch_up(watch, false)) {
         losses_miss_state(&watch->losses);

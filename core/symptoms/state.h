@@ -37,7 +37,7 @@ struct state_watch {
     bool is_patched;        /* since `view` was made */
     bool request_is_moot;   /* a reload edits nothing, and a later run may begin afresh */
     struct state_view view; /* owned */
-    size_t allowance;       /* bytes of patched state that may be read; events earn it */
+    uint64_t allowance;     /* bytes of patched state that may be read; events earn it */
     fingerprint requested;  /* all of the request's state */
     fingerprint requested_content;
     uint32_t before_edit; /* the content that the user has edited, shortened; 0 if none */

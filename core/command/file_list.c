@@ -78,7 +78,7 @@ static int compare_backwards(const void *a, const void *b) {
 
 static bool add_waiting(struct expansion *expansion, const char *folder, const char *name) {
     char *path = NULL;
-    bool has_slash = slice_ends_with(slice_of(folder), SLICE("/"));
+    bool has_slash = slice_ends_with((struct slice){folder, strlen(folder)}, SLICE("/"));
     if (asprintf(&path, "%s%s%s", folder, has_slash ? "" : "/", name) < 0) {
         return false;
     }

@@ -11,7 +11,7 @@ ALLOWED = re.compile("|".join("""
     malloc calloc realloc free
     bcmp mem(chr|cmp|cpy|mem|move|set) stpcpy
     strn?(casecmp|cat|cmp|cpy|dup|len) strr?chr strc?spn strpbrk str(case)?str
-    strto(d|u?ll?) v?sn?printf v?asprintf qsort bsearch
+    (__isoc23_)?strto(d|u?ll?) v?sn?printf v?asprintf qsort bsearch
     __ctype_(b|tolower|toupper)_loc __errno_location
     ceil fabs floor fmax fmin fmod round trunc
     pthread_mutex_(init|destroy|lock|unlock)
@@ -21,7 +21,7 @@ ALLOWED = re.compile("|".join("""
     json_(array|integer|real|number|string|stringn)(_\\w+)? json_object(?!_seed)(_\\w+)?
     json_(true|false|null|equal|copy|deep_copy|delete|v?sprintf|v?(un)?pack(_ex)?)
     json_(load|dump)(b|s|_callback)
-    _GLOBAL_OFFSET_TABLE_ __stack_chk_(fail|guard) __popcountdi2
+    _GLOBAL_OFFSET_TABLE_ __stack_chk_(fail|guard) __popcountdi2 __aarch64_(cas|ldadd|swp)\\w+
 """.split()))
 
 # .data.rel.ro is written by the loader alone.

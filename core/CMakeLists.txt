@@ -41,7 +41,8 @@ include(${PROJECT_SOURCE_DIR}/cmake/Library.cmake)
 add_layer(core/redact USES core_transcript)
 target_link_libraries(core_redact PRIVATE core_dispatch)
 
-# The WebAssembly module is never sanitized, so a sanitized build leaves it out.
-if(AGUI_NODE OR (AGUI_TESTS AND NOT AGUI_SANITIZE))
+# The WebAssembly module is never sanitized, and is the same for every machine. So the tests of a
+# sanitized build or a cross build leave it out.
+if(AGUI_NODE OR (AGUI_TESTS AND NOT AGUI_SANITIZE AND NOT CMAKE_CROSSCOMPILING))
   add_subdirectory(bindings/node)
 endif()

@@ -1,3 +1,6 @@
+# Against musl, whose names have no versions, ld would refuse a hidden __wrap_malloc.
+set(CMAKE_C_VISIBILITY_PRESET default)
+
 add_subdirectory(bench)
 add_subdirectory(differential)
 add_subdirectory(fuzz)

@@ -79,8 +79,6 @@ WRAP(char *, strdup, (const char *text), (text), NULL)
 WRAP(char *, strndup, (const char *text, size_t size), (text, size), NULL)
 WRAP(FILE *, open_memstream, (char **text, size_t *size), (text, size), NULL)
 WRAP(int, vasprintf, (char **text, const char *format, va_list list), (text, format, list), -1)
-WRAP(int, __vasprintf_chk, (char **text, int flag, const char *format, va_list list),
-     (text, flag, format, list), -1)
 /* clang-format on */
 
 int __wrap_asprintf(char **text, const char *format, ...);
@@ -92,6 +90,12 @@ int __wrap_asprintf(char **text, const char *format, ...) {
     return size;
 }
 
+#ifdef __GLIBC__
+/* clang-format off */
+WRAP(int, __vasprintf_chk, (char **text, int flag, const char *format, va_list list),
+     (text, flag, format, list), -1)
+/* clang-format on */
+
 int __wrap___asprintf_chk(char **text, int flag, const char *format, ...);
 int __wrap___asprintf_chk(char **text, int flag, const char *format, ...) {
     va_list list;
@@ -100,6 +104,7 @@ int __wrap___asprintf_chk(char **text, int flag, const char *format, ...) {
     va_end(list);
     return size;
 }
+#endif
 
 /* It takes the place of the C library's for libcurl too. agent.test is 127.0.0.1, and no name is
  * ever looked up. */

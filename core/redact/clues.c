@@ -56,11 +56,12 @@ static struct slice find_phrase(struct slice text, bool (*tells)(struct slice)) 
 /* Letters that belong to an escape, as in \n, were not veiled and must stay. */
 static void set_apart(struct redactor *r, struct slice error, const char *neighbour) {
     char *to = copy_of(r, neighbour);
+    bool is_veiled = isalnum((unsigned char)*to) && *to != *neighbour;
     size_t before = (size_t)(neighbour - error.data);
     size_t reach = before < strlen("\\u000") ? before : strlen("\\u000");
     const char *slash = slice_find_last((struct slice){neighbour - reach, reach}, '\\');
     bool is_in_escape = slash && (slash + 1 == neighbour || slash[1] == 'u');
-    if (isalnum((unsigned char)*to) && *to != *neighbour && !is_in_escape) {
+    if (is_veiled && !is_in_escape) {
         *to = ' ';
     }
 }

@@ -82,7 +82,7 @@ END_TEST
 
 START_TEST(any_item_leaves_a_stack)
 {
-    LIST_HEAD(, item) stack = {0};
+    static LIST_HEAD(, item) stack;
     LIST_INSERT_HEAD(&stack, &c, stacked);
     LIST_INSERT_HEAD(&stack, &b, stacked);
     LIST_INSERT_HEAD(&stack, &a, stacked);

@@ -4,7 +4,7 @@ ARG BASE=debian:12-slim
 FROM ${BASE} AS build
 WORKDIR /src
 COPY scripts/setup scripts/common.sh scripts/
-RUN scripts/setup build \
+RUN scripts/setup program \
  && apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends dpkg-dev file
 COPY . .

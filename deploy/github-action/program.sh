@@ -41,7 +41,7 @@ build_with_libraries() {
   local folder=$1 work runners_libraries name path
   work=$(mktemp -d -p "$RUNNER_TEMP")
   runners_libraries=$(ldconfig -p)
-  "$root/scripts/setup" build
+  "$root/scripts/setup" program
   build "$work" agui-proxy
   rm -rf "$folder"
   mkdir -p "$folder/lib"

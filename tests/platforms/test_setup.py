@@ -60,7 +60,7 @@ class Setup(unittest.TestCase):
         for program in ("make", "cc", "protoc-c", "update-ca-trust"):
             self.fake(program)
         self.fake("pkg-config", '[ "$2" != libcurl ]')
-        result = self.setup("build")
+        result = self.setup("program")
         self.assertEqual(result.returncode, 2)
         self.assertIn("the library libcurl (in Debian: libcurl4-openssl-dev)\n", result.stderr)
         self.assertIn("Fedora: dnf install cmake libcurl-devel\n", result.stderr)
@@ -68,7 +68,7 @@ class Setup(unittest.TestCase):
 
         self.fake("cmake")
         self.fake("pkg-config")
-        result = self.setup("build")
+        result = self.setup("program")
         self.assertEqual((result.returncode, result.stderr), (0, ""))
 
 

@@ -8,7 +8,7 @@ find_program(AGUI_WASM_COMPILER clang DOC "A clang that can compile for wasm32-w
 function(require_file path package)
   if(NOT EXISTS "${path}")
     message(FATAL_ERROR "The npm package needs what Debian calls ${package}, but there is no "
-      "'${path}'. Run `scripts/setup npm`, or see docs/javascript.md.")
+      "'${path}'. Run `scripts/setup build`, or see docs/javascript.md.")
   endif()
 endfunction()
 

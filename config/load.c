@@ -97,7 +97,9 @@ static bool read_config_file(struct settings *settings) {
 enum settings_result settings_load(struct settings *settings, const agui_host *host,
                                    enum command command, int argc, char **argv) {
     *settings =
-        (struct settings){.core = {host, &PROGRAM_SETTINGS, command}, .argc = argc, .argv = argv};
+        (struct settings){.core = {.host = host, .table = &PROGRAM_SETTINGS, .command = command},
+                          .argc = argc,
+                          .argv = argv};
     enum settings_result result =
         arguments_read(&settings->core, (size_t)argc - 1, (const char *const *)argv + 1);
     if (result != SETTINGS_OK) {

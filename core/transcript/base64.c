@@ -14,7 +14,7 @@ bool base64_decode(struct slice text, struct buffer *bytes) {
     unsigned bit_count = 0;
     unsigned padding = 0;
     for (size_t i = 0; i < text.size; i++) {
-        const char *digit = memchr(digits, text.data[i], strlen(digits));
+        const char *digit = memchr(digits, text.data[i], sizeof digits - 1);
         if (digit && !padding) {
             bits = bits << DIGIT_BITS | (unsigned)(digit - digits);
             bit_count += DIGIT_BITS;

@@ -147,7 +147,7 @@ START_TEST(base64_is_read_strictly_and_written_back)
     if (expected) {
         ck_assert(slice_is(buffer_slice(&bytes), expected));
         json_t *again = base64_encode_string(buffer_slice(&bytes));
-        ck_assert(slice_is(text, json_string_value(again)) || strchr(text.data, ' '));
+        ck_assert(slice_is(text, json_string_value(again)) || slice_contains(text, SLICE(" ")));
         json_decref(again);
     }
     buffer_fini(&bytes);

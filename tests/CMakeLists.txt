@@ -28,6 +28,8 @@ add_script_tests(test_*.py python3 -B)
 add_script_tests(*.test.mjs node --test)
 
 set_tests_properties(differential/show.test.mjs page/page.test.mjs PROPERTIES PROCESSORS 2)
+# It builds the library once more, which takes half as long without the optimiser.
+set_property(TEST library/test_python.py APPEND PROPERTY ENVIRONMENT CMAKE_BUILD_TYPE=Debug)
 if(AGUI_SANITIZE)
   set_property(TEST differential/show.test.mjs APPEND PROPERTY ENVIRONMENT
     AGUI_DIFFERENTIAL_CHATS=2000)

@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("AGUI_TEST_BUILD", ROOT / "build"))
 PAGE = ROOT / "docs" / "settings.md"
-MARK = "<!-- Generated from config/table.c by tests/docs/test_settings_page.py --write -->\n"
+MARK = "<!-- Generated from the table of settings by tests/docs/test_settings_page.py --write -->\n"
 
 
 def fresh_page():

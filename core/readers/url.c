@@ -1,6 +1,8 @@
 #include "core/readers/url.h"
 
+#include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 bool url_is_http(const char *text) {
     return strncasecmp(text, "http://", strlen("http://")) == 0 ||
@@ -44,6 +46,7 @@ const char *url_find_fault(const char *url) {
     return strpbrk(url, " \t\r\n")                                    ? "it has white space"
            : !host.size                                               ? "it has no host"
            : port.size && strspn(port.data, "0123456789") < port.size ? "its port is not a number"
+           : port.size && strtoul(port.data, NULL, 10) > UINT16_MAX   ? "its port is above 65535"
                                                                       : NULL;
 }
 

@@ -12,17 +12,22 @@ static bool has_part(CURLU *url, CURLUPart part) {
     return present;
 }
 
-static char *new_host(CURLU *url) {
+/* Returns the fault, or NULL. */
+static const char *take_host(struct origin *origin, CURLU *url) {
     char *name = NULL;
+    if (curl_url_get(url, CURLUPART_HOST, &name, CURLU_PUNYCODE) != CURLUE_OK) {
+        /* Not by the code: for an invalid name, libcurl 7.88 gives CURLUE_OUT_OF_MEMORY. */
+        return "the international host name is invalid, or libcurl lacks IDN; give its xn-- form";
+    }
     char *port = NULL;
     char *host = NULL;
     CURLUcode code = curl_url_get(url, CURLUPART_PORT, &port, CURLU_NO_DEFAULT_PORT);
     bool good = (code == CURLUE_OK || code == CURLUE_NO_PORT) &&
-                curl_url_get(url, CURLUPART_HOST, &name, CURLU_PUNYCODE) == CURLUE_OK &&
                 asprintf(&host, "%s%s%s", name, port ? ":" : "", port ? port : "") >= 0;
     curl_free(name);
     curl_free(port);
-    return good ? host : NULL;
+    origin->host = good ? host : NULL;
+    return good ? NULL : "out of memory";
 }
 
 static const char *take_apart(struct origin *origin, CURLU *url, const char *text) {
@@ -40,8 +45,11 @@ static const char *take_apart(struct origin *origin, CURLU *url, const char *tex
     if (has_part(url, CURLUPART_QUERY) || has_part(url, CURLUPART_FRAGMENT)) {
         return "the URL must have no query or fragment";
     }
-    origin->host = new_host(url);
-    if (!origin->host || curl_url_get(url, CURLUPART_PATH, &origin->path, 0) != CURLUE_OK ||
+    const char *fault = take_host(origin, url);
+    if (fault) {
+        return fault;
+    }
+    if (curl_url_get(url, CURLUPART_PATH, &origin->path, 0) != CURLUE_OK ||
         curl_url_set(url, CURLUPART_PATH, NULL, 0) != CURLUE_OK ||
         curl_url_get(url, CURLUPART_URL, &origin->url, 0) != CURLUE_OK) {
         return "out of memory";

@@ -135,6 +135,8 @@ static const struct {
     {"http://me:se/cret@agent.test/", "its port is not a number"},
     {"http://me:se?cret@agent.test/", "its port is not a number"},
     {"http://[::1]:secret/", "its port is not a number"},
+    {"http://agent.test:65536/secret", "its port is above 65535"},
+    {"http://[::1]:18446744073709551696?secret", "its port is above 65535"},
     {"http:///secret", "it has no host"},
     {"http://agent.test/a secret", "it has white space"},
 };
@@ -159,7 +161,7 @@ END_TEST
 START_TEST(a_url_is_left_to_the_host)
 {
     pretend_put(&pretence, "request", "{\"threadId\":\"t\",\"runId\":\"r\",\"messages\":[]}");
-    ck_assert_int_eq(START("http://[::1]:8000"), AGUI_COMMAND_CALLS);
+    ck_assert_int_eq(START("http://[::1]:65535"), AGUI_COMMAND_CALLS);
     ck_assert_int_eq(START(URL, "--header=accept: */*", "--timeout=1.5", "--request=request"),
                      AGUI_COMMAND_CALLS);
     ck_assert_str_eq(

@@ -189,3 +189,15 @@ def test_a_url_that_redirects(serve):
         agent.finish_run()
 
     assert same(serve(script), "--request", "input.json", "--json")[0] == 0
+
+
+def test_another_origin_gets_the_commands_own_user_agent(serve):
+    seen = []
+
+    def script(agent):
+        seen.append(agent.headers.get_all("user-agent"))
+        agent.head(307 if len(seen) == 1 else 404, content_length=0,
+                   location=f"//localhost:{agent.server.server_port}/")
+
+    outcome(COMMAND, serve(script), "--header", "User-Agent: mine")
+    assert seen == [["mine"], ["agui-validate"]]

@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from agui_validate.transport import TransportError, TransportOptions, validate_endpoint
+from conftest import Agent
 from forms import INPUT
 
 HEADERS = {"Authorization": "Bearer x", "Cookie": "a=1", "Proxy-Authorization": "Basic x",
@@ -43,6 +44,29 @@ def test_another_origin_gets_no_credentials_and_nor_does_the_way_back(serve):
         assert (request.input, set(given_headers(request))) == (INPUT, {"Accept", "Content-Type"})
 
 
+def test_credentials_in_a_location_are_dropped(serve):
+    _, same, other = follow(serve, 307, ["//user:p@ss@127.0.0.1:{port}/a@b",
+                                         "//user:word@localhost:{port}/"])
+    assert (same.path, given_headers(same)) == ("/a@b", HEADERS)
+    assert "Authorization" not in other.headers
+
+
+def test_one_that_comes_before_a_large_body_is_read(serve, monkeypatch):
+    def script(agent):
+        agent.start_run()
+        agent.finish_run()
+
+    def redirect_at_once(agent):
+        if agent.path != "/agent":
+            return read_and_answer(agent)
+        agent.head(307, content_length=0, location="/next", connection="close")
+
+    read_and_answer = Agent.do_POST
+    monkeypatch.setattr(Agent, "do_POST", redirect_at_once)
+    options = TransportOptions(input=INPUT | {"state": "x" * 9_000_000})
+    assert asyncio.run(validate_endpoint(serve(script), options)).event_count == 2
+
+
 def test_twenty_are_the_most(serve):
     assert len(follow(serve, 307, ["/again"] * 20)) == 21
     with pytest.raises(TransportError, match="more than 20 redirects"):
@@ -57,7 +81,7 @@ def test_others_are_not_followed(serve, status, location):
 
 
 @pytest.mark.parametrize("location", [
-    "file:///secret", "ftp://127.0.0.1:{port}/secret", "//user:secret@127.0.0.1:{port}/",
+    "file:///secret", "ftp://127.0.0.1:{port}/secret",
     "http://127.0.0.1:secret/", "http://[secret"])
 def test_a_location_that_cannot_be_called_is_not_quoted(serve, location):
     with pytest.raises(TransportError, match="redirects to something other") as caught:

@@ -7,6 +7,7 @@ from http.client import HTTPException, HTTPResponse, IncompleteRead
 from typing import TypeVar
 
 from ._http import Exchange, Request, response_header
+from ._response import MalformedResponse
 from ._watch import Interrupted, Watch
 
 # After any other redirect the official client would turn the run into a GET.
@@ -38,6 +39,8 @@ class Call:
             return await asyncio.get_running_loop().run_in_executor(self._thread, blocking)
         except IncompleteRead as error:
             raise Interrupted("the connection closed before the body ended") from error
+        except MalformedResponse as error:
+            raise Interrupted(str(error)) from error
         # A host name that IDNA cannot encode gives a UnicodeError.
         except (OSError, HTTPException, UnicodeError) as error:
             raise Interrupted(getattr(error, "strerror", None) or repr(error)) from error
@@ -66,7 +69,7 @@ class Call:
             except ValueError:
                 # The URL is not quoted, since it may hold a credential.
                 raise Interrupted(f"HTTP {response.status} redirects to something other than an "
-                                  "http or https URL without credentials") from None
+                                  "http or https URL") from None
         raise Interrupted(f"there were more than {_MAX_REDIRECTS} redirects")
 
     async def _judge(self, response: HTTPResponse) -> None:

@@ -14,13 +14,15 @@ from ._watch import Watch
 # As in `agui-proxy check`. The body of an error matters only for its first event.
 _CONNECT_TIMEOUT_S = 10
 _ERROR_BODY_WAIT_S = 1
+# For another origin, which gets none of the given headers.
+_USER_AGENT = "agui-validate"
 
 
 def _request_of(command: int, asked: dict[str, Any]) -> Request:
     size = c_size_t()
     body = library.agui_command_body(command, size)
     headers = [(name, value.encode(errors="surrogateescape")) for name, value in asked["headers"]]
-    return Request(asked["url"], "POST", headers, string_at(body, size.value))
+    return Request(asked["url"], "POST", headers, string_at(body, size.value), _USER_AGENT)
 
 
 def _call_agent(command: int, host: Host) -> int:

@@ -4,7 +4,10 @@ import string
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from http.client import HTTPConnection, HTTPResponse, HTTPSConnection, IncompleteRead
+from ssl import SSLEOFError
 from urllib.parse import quote, urljoin, urlsplit
+
+from ._response import StrictResponse
 
 READ_BYTES = 64 * 1024
 
@@ -19,6 +22,7 @@ class Request:
     method: str
     headers: list[tuple[str, bytes]]
     body: bytes | None
+    default_user_agent: str | None = None
 
     def __post_init__(self) -> None:
         parts = urlsplit(self.url)
@@ -44,7 +48,9 @@ class Request:
 
     def redirected(self, location: bytes) -> "Request":
         """The same request for another URL. ValueError if that cannot be called."""
-        moved = replace(self, url=urljoin(self.url, location.decode(errors="surrogateescape")))
+        parts = urlsplit(urljoin(self.url, location.decode(errors="surrogateescape")))
+        without_credentials = parts._replace(netloc=parts.netloc.rpartition("@")[2])
+        moved = replace(self, url=without_credentials.geturl())
         if moved.origin() == self.origin():
             return moved
         return replace(moved, headers=[(name, value) for name, value in self.headers
@@ -56,23 +62,13 @@ def response_header(response: HTTPResponse, name: str) -> bytes | None:
     return None if value is None else value.encode("latin-1")
 
 
-class _FinalResponse(HTTPResponse):
-    """Of the interim responses, http.client passes over only 100."""
-
-    def begin(self) -> None:
-        super().begin()
-        while 102 <= self.status <= 199:
-            self.headers = None  # type: ignore[assignment]  # so that it reads a head again
-            super().begin()
-
-
 class Exchange:
     def __init__(self, request: Request, connect_timeout_s: float | None) -> None:
         scheme, host, port = request.origin()
         connection = HTTPSConnection if scheme == "https" else HTTPConnection
         self._request = request
         self._connection: HTTPConnection = connection(str(host), port, timeout=connect_timeout_s)
-        self._connection.response_class = _FinalResponse
+        self._connection.response_class = StrictResponse
         self._socket: socket.socket | None = None
         self._response: HTTPResponse | None = None
 
@@ -91,7 +87,11 @@ class Exchange:
             connection.putheader(name, value.decode("latin-1"))
         if request.body is not None and request.header("content-length") is None:
             connection.putheader("Content-Length", str(len(request.body)))
-        connection.endheaders(request.body)
+        if request.default_user_agent and request.header("user-agent") is None:
+            connection.putheader("User-Agent", request.default_user_agent)
+        # A server may answer and close before it has read a large body.
+        with suppress(ConnectionError, SSLEOFError):
+            connection.endheaders(request.body)
         response = self._response = connection.getresponse()
         return response
 

@@ -45,17 +45,21 @@ class Watch:
     def feed(self, piece: bytes) -> None:
         self.tell("feed", piece, len(piece), self.now_us())
 
+    def raise_if_timed_out(self) -> None:
+        if _clock_us() >= self._deadline_us:
+            self.has_timed_out = True
+            raise Interrupted(f"timed out after {self._timeout_ms:g} ms")
+
     async def run(self, reading: Coroutine[Any, Any, None]) -> str | None:
         """Returns why `reading` did not come to its proper end, if it did not."""
         task = asyncio.ensure_future(reading)
         try:
-            while _clock_us() < self._deadline_us:
+            while True:
+                self.raise_if_timed_out()
                 await asyncio.wait([task], timeout=self._tick_us / 1e6)
                 if task.done():
                     return task.result()
                 self.tell("tick", self.now_us())
-            self.has_timed_out = True
-            return f"timed out after {self._timeout_ms:g} ms"
         except Interrupted as error:
             return str(error)
         finally:

@@ -133,6 +133,7 @@ async def _read(body: AsyncIterable[bytes], watch: Watch) -> None:
         except Exception as error:
             raise Interrupted(str(error) or repr(error)) from error
         watch.feed(bytes(memoryview(piece)))
+        watch.raise_if_timed_out()  # a body that never suspends gives Watch.run() no turn
 
 
 async def validate_body(body: AsyncIterable[bytes], content_type: str | None,

@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import shutil
+import signal
 import socket
 import subprocess
 import threading
@@ -28,6 +29,7 @@ ANSWERS = {
     "/hanging": STREAM_HEAD + chunk(sse(*HEALTHY[:2])),
     "/silent-hanging": b"",
     "/refusing": b"HTTP/1.1 401 No\r\nContent-Length: 2\r\n\r\nno",
+    "/upgrade-hanging": b"HTTP/1.1 101 Go\r\nUpgrade: websocket\r\nConnection: upgrade\r\n\r\n",
     "/moved": b"HTTP/1.1 308 Moved\r\nLocation: /broken\r\nConnection: close\r\n"
               b"Content-Length: 0\r\n\r\n",
 }
@@ -36,7 +38,8 @@ ANSWERS = {
 class Agent(BaseHTTPRequestHandler):
     def do_POST(self):
         self.rfile.read(int(self.headers["Content-Length"]))
-        self.wfile.write(ANSWERS[self.path])
+        self.server.last_request = self
+        self.wfile.write(ANSWERS[self.path.partition("?")[0]])
         if self.path.endswith("hanging"):
             self.rfile.read()
 
@@ -55,7 +58,7 @@ class Command(unittest.TestCase):
         cls.project = install(cls)
         cls.command = cls.project / COMMAND
         cls.folder = cls.project / "work"
-        server = ThreadingHTTPServer(("127.0.0.1", 0), Agent)
+        server = cls.server = ThreadingHTTPServer(("127.0.0.1", 0), Agent)
         threading.Thread(target=server.serve_forever, daemon=True).start()
         cls.addClassCleanup(server.server_close)
         cls.addClassCleanup(server.shutdown)
@@ -106,6 +109,27 @@ class Command(unittest.TestCase):
         self.assert_same(0, "linked.jsonl", "--write-baseline=known.jsonl")
         self.assert_same(0, "linked.jsonl", "--write-baseline=new.jsonl")
 
+    def node_after(self, script):
+        (self.project / "first.cjs").write_text(script)
+        return ["node", "--require", self.project / "first.cjs"]
+
+    def test_a_baseline_is_replaced_where_chmod_is_refused(self):
+        node = self.node_after("require('fs').chmodSync = () => { throw new Error('refused'); };")
+        self.assert_same(0, "linked.jsonl", "--write-baseline=known.jsonl", runner=node)
+
+    def test_on_windows_only_the_backslashes_of_paths_become_slashes(self):
+        node = self.node_after("Object.defineProperty(process, 'platform', { value: 'win32' });")
+        command = [*node, self.command]
+        words = ["readable/plain.jsonl", "--sarif-file", "./found.sarif", "--write-baseline=./new"]
+        typed = [word.replace("/", "\\") for word in words]
+        self.assertEqual(self.outcome([*command, *typed], b""),
+                         self.outcome([PROGRAM, "check", *words], b""))
+        self.outcome([*command, self.url + r"/healthy?a\b", "--header", r"A: a\b",
+                      r"--header=B: a\b"], b"")
+        request = self.server.last_request
+        self.assertEqual([request.path, request.headers["A"], request.headers["B"]],
+                         [r"/healthy?a\b", r"a\b", r"a\b"])
+
     def test_what_cannot_be_checked(self):
         self.assert_same(2, "missing.jsonl")
         self.assert_same(2, "noisy.jsonl/inside")
@@ -116,7 +140,7 @@ class Command(unittest.TestCase):
 
     def test_urls(self):
         for status, path, *flags in [(0, "/healthy"), (1, "/broken"), (1, "/gzip"), (1, "/cut"),
-                                     (1, "/moved"), (2, "/refusing"),
+                                     (1, "/moved"), (2, "/refusing"), (2, "/upgrade-hanging"),
                                      (0, "/healthy", "--header=Origin: https://app.test"),
                                      (1, "/hanging", "--timeout=1"),
                                      (2, "/silent-hanging", "--timeout=0.2")]:
@@ -155,13 +179,12 @@ class Command(unittest.TestCase):
                 rest.join()
         self.assertEqual((process.returncode, output), (1, expected))
 
-    def test_a_closed_pipe_is_one_line_of_error(self):
+    def test_a_closed_pipe_ends_it_quietly(self):
         with subprocess.Popen([self.command, "noisy.jsonl"], cwd=self.folder, text=True,
                               stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
             process.stdout.close()
             errors = process.stderr.read()
-        self.assertEqual(process.returncode, 2)
-        self.assertRegex(errors, r"^error: .*\n\Z")
+        self.assertEqual((process.returncode, errors), (128 + signal.SIGPIPE, ""))
 
     def test_colour_is_for_a_terminal_whose_user_wants_it(self):
         for variables, is_coloured in [({}, True), ({"NO_COLOR": "1"}, False),

@@ -18,14 +18,18 @@ const CALLERS = {
     ]),
 };
 
-/** `/STATUS?LOCATION` redirects, `/loop` does so for ever, and any other path has a run. */
+/** `/STATUS?LOCATION` and `/accent` redirect, `/loop` does so for ever, and others have a run. */
 async function agent(t, seen) {
   const server = await startServer(async (request, response) => {
     const { method, headers, url } = request;
     const body = await text(request);
-    seen.push({ method, headers, body });
+    seen.push({ method, headers, body, url });
     const [, status, location] = url.match(/^\/(3\d\d)\??(.*)/) ?? [];
     if (url === '/loop') return response.writeHead(307, { location: url }).end();
+    if (url === '/accent') {
+      const utf8 = Buffer.from('/é x?é').toString('latin1');
+      return response.writeHead(307, { location: utf8 }).end();
+    }
     if (status) return response.writeHead(+status, { location }).end();
     const { threadId, runId } = JSON.parse(body);
     response.setHeader('content-type', 'text/event-stream');
@@ -48,7 +52,14 @@ for (const [name, call] of Object.entries(CALLERS)) {
         [method, body, headers.accept, headers['content-type']],
         ['POST', seen[0].body, HEADERS.accept, 'application/json'],
       );
+      if (name === 'the command') assert.equal(headers['user-agent'], 'agui-validate');
     }
+  });
+
+  test(`${name} encodes raw UTF-8 in a Location once`, async (t) => {
+    const seen = [];
+    await call(`${await agent(t, seen)}/accent`);
+    assert.equal(decodeURI(seen[1].url), '/é x?é');
   });
 
   test(`${name} follows no other redirect, and at most 20`, async (t) => {

@@ -10,9 +10,12 @@ const { Interruption, Watch } = require('../lib/watch.cjs');
 
 // The body of an error matters only for its first event, and may never end.
 const ERROR_BODY_WAIT_MS = 1000;
+// For another origin, which gets none of the given headers.
+const USER_AGENT = 'agui-validate';
 
 /**
- * Unlike fetch(), it adds no header, decodes no body, refuses no port and has no timeout.
+ * Unlike fetch(), it adds no browser's header, decodes no body, refuses no port and has no
+ * timeout.
  * @param {string} url
  * @param {{ method: string, headers: Record<string, string[]>, body: Uint8Array,
  *   signal: AbortSignal }} request
@@ -20,10 +23,18 @@ const ERROR_BODY_WAIT_MS = 1000;
 async function post(url, { body, headers, ...options }) {
   const { request } = url.startsWith('https:') ? https : http;
   // Node takes a list for any header but Host.
-  const fields = { ...headers, ...(headers.host && { host: headers.host[0] }) };
+  const host = headers.host && { host: headers.host[0] };
+  const fields = { 'user-agent': USER_AGENT, ...headers, ...host };
   /** @type {http.IncomingMessage} */
   const response = await new Promise((resolve, reject) => {
-    request(url, { ...options, headers: fields }, resolve).on('error', reject).end(body);
+    request(url, { ...options, headers: fields }, resolve)
+      // Node gives a 101 to this listener alone.
+      .on('upgrade', (head, socket) => {
+        socket.destroy();
+        resolve(head);
+      })
+      .on('error', reject)
+      .end(body);
   });
   // One that is redirected is never read, and may fail unheard.
   response.on('error', () => {});

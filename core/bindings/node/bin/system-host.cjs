@@ -10,6 +10,8 @@ const { FileKind, Read, Stream } = require('../lib/enums.cjs');
 const STANDARD_INPUT = 0;
 const HELD_OUTPUT_BYTES = 64 * 1024;
 const RETRY_MS = 5;
+// What a shell shows for a program that SIGPIPE ended. Node ignores that signal.
+const BROKEN_PIPE_STATUS = 141;
 
 /** @type {Record<string, string>} The words of the C library, which `agui-proxy check` prints. */
 const EXPLANATIONS = {
@@ -23,7 +25,6 @@ const EXPLANATIONS = {
   ENOSPC: 'No space left on device',
   ENOTDIR: 'Not a directory',
   EPERM: 'Operation not permitted',
-  EPIPE: 'Broken pipe',
   EROFS: 'Read-only file system',
 };
 
@@ -44,6 +45,8 @@ function writeAll(file, bytes) {
     try {
       written += fs.writeSync(file, bytes.subarray(written));
     } catch (error) {
+      // End quietly, as `| head` expects.
+      if (codeOf(error) === 'EPIPE') process.exit(BROKEN_PIPE_STATUS);
       if (codeOf(error) !== 'EAGAIN') throw error;
       pause();
     }
@@ -157,7 +160,12 @@ function systemHost() {
     write: (path, bytes) => using(fs.openSync(path, 'w'), (file) => writeAll(file, bytes)),
     create: (path, bytes, permissions) =>
       using(fs.openSync(path, 'wx', permissions || undefined), (file) => {
-        if (permissions) fs.chmodSync(path, permissions);
+        try {
+          // The umask has taken some away.
+          if (permissions) fs.chmodSync(path, permissions);
+        } catch {
+          // Some file systems have no permissions.
+        }
         writeAll(file, bytes);
         fs.fsyncSync(file);
       }),

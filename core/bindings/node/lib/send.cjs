@@ -16,7 +16,9 @@ const HEADERS_FOR_ANY_ORIGIN = ['accept', 'content-type'];
  * @param {URL} base
  */
 function targetOf(location, base) {
-  const url = URL.canParse(location, base.href) ? new URL(location, base) : undefined;
+  // Each character of a header is one byte, which URL would encode as UTF-8 once more.
+  const escaped = location.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16)}`);
+  const url = URL.canParse(escaped, base.href) ? new URL(escaped, base) : undefined;
   if (!url || !['http:', 'https:'].includes(url.protocol)) {
     throw new Interruption('a redirect leads to no http or https URL');
   }

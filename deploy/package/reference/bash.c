@@ -54,7 +54,7 @@ static void print_command_cases(const struct command_spec *command) {
     }
     printf("    %s:*) _agui_proxy_offer -W '--help", command->name);
     for (size_t row = 0; row < setting_count(&PROGRAM_SETTINGS); row++) {
-        struct setting setting = setting_at(&PROGRAM_SETTINGS, row);
+        struct setting setting = setting_listed_at(&PROGRAM_SETTINGS, row);
         if (setting.commands & command->command) {
             printf(" --%s", setting_flag(&setting));
         }
@@ -67,7 +67,7 @@ void print_bash_completion(void) {
     print_command_names();
     puts("  case ${COMP_WORDS[1]}:$previous in");
     for (size_t row = 0; row < setting_count(&PROGRAM_SETTINGS); row++) {
-        struct setting setting = setting_at(&PROGRAM_SETTINGS, row);
+        struct setting setting = setting_listed_at(&PROGRAM_SETTINGS, row);
         print_value_case(&setting);
     }
     puts("  esac\n  case ${COMP_WORDS[1]}:$word in");

@@ -35,7 +35,7 @@ static void print_flag(const struct setting *setting) {
 static void print_command_case(const struct command_spec *command) {
     printf("  %s)\n    _arguments '--help[List the flags.]'", command->name);
     for (size_t row = 0; row < setting_count(&PROGRAM_SETTINGS); row++) {
-        struct setting setting = setting_at(&PROGRAM_SETTINGS, row);
+        struct setting setting = setting_listed_at(&PROGRAM_SETTINGS, row);
         if (setting.commands & command->command) {
             print_flag(&setting);
         }

@@ -34,7 +34,7 @@ struct pointer pointer_to_place(struct jvalue whole, const char *place) {
     struct {
         struct jvalue key; /* absent in an array */
         size_t index;
-    } steps[MAX_STEPS];
+    } steps[MAX_STEPS] = {0};
     size_t depth = 0;
     struct tokens tokens = {.at = whole.start, .end = place};
     for (enum token token; (token = tokens_next(&tokens)) != TOKEN_END;) {

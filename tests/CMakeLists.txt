@@ -30,9 +30,11 @@ add_script_tests(*.test.mjs node --test)
 set_tests_properties(differential/show.test.mjs page/page.test.mjs PROPERTIES PROCESSORS 2)
 # It builds the library once more, which takes half as long without the optimiser.
 set_property(TEST library/test_python.py APPEND PROPERTY ENVIRONMENT CMAKE_BUILD_TYPE=Debug)
+
+# Run by hand, each of these plays 20,000 seeds, for which CI has no time.
+set(seeds 5000)
 if(AGUI_SANITIZE)
-  set_property(TEST differential/show.test.mjs APPEND PROPERTY ENVIRONMENT
-    AGUI_DIFFERENTIAL_CHATS=2000)
-  set_property(TEST a2ui/renderer.test.mjs APPEND PROPERTY ENVIRONMENT
-    AGUI_DIFFERENTIAL_SURFACES=2000)
+  set(seeds 2000)
 endif()
+set_property(TEST differential/show.test.mjs a2ui/renderer.test.mjs APPEND PROPERTY ENVIRONMENT
+  AGUI_DIFFERENTIAL_CHATS=${seeds} AGUI_DIFFERENTIAL_SURFACES=${seeds})

@@ -16,7 +16,8 @@ static bool has_part(CURLU *url, CURLUPart part) {
 static const char *take_host(struct origin *origin, CURLU *url) {
     char *name = NULL;
     if (curl_url_get(url, CURLUPART_HOST, &name, CURLU_PUNYCODE) != CURLUE_OK) {
-        /* Not by the code: for an invalid name, libcurl 7.88 gives CURLUE_OUT_OF_MEMORY. */
+        /* For an invalid name, libcurl 7.88 says "out of memory", and leaves a copy of it. */
+        curl_free(name);
         return "the international host name is invalid, or libcurl lacks IDN; give its xn-- form";
     }
     char *port = NULL;

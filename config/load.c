@@ -75,8 +75,7 @@ static bool read_keys(struct settings *settings, json_t *root) {
         }
     }
     json_t *routes = json_object_get(root, "routes");
-    return !routes || !(settings->core.command & (COMMAND_SERVE | COMMAND_DEMO)) ||
-           routes_read(settings, routes);
+    return !routes || !(settings->core.command & PROXYING) || routes_read(settings, routes);
 }
 
 static bool read_config_file(struct settings *settings) {

@@ -67,8 +67,7 @@ static char *describe_call(const struct core_settings *settings, const struct fi
 static bool begin_call(agui_command *command) {
     const struct core_settings *settings = &command->settings;
     struct inspection *inspection = &command->check.inspection;
-    struct slice path = url_path(slice_of(check_url(settings)));
-    char *target = path.size ? strndup(path.data, path.size) : strdup("/");
+    char *target = url_copy_path(check_url(settings));
     struct fields fields = fields_with_limit(SIZE_MAX);
     given_headers_add(&fields, &settings->headers, CHECK_ACCEPT);
     add_default_header(&fields, "User-Agent", NAME);
@@ -98,7 +97,7 @@ static int run(agui_command *command) {
         return status;
     }
     const char *url = check_url(settings);
-    /* fetch() refuses them, and quotes them as it does so. */
+    /* The packages refuse them everywhere, as fetch() does. */
     if (url && url_has_credentials(url)) {
         return host_fail(settings->host,
                          "give credentials in an Authorization header, not in the URL");

@@ -23,13 +23,16 @@ struct slice url_path(struct slice url) {
     return slice_after(whole, slice_split(&rest, '/').size);
 }
 
+char *url_copy_path(const char *url) {
+    struct slice path = url_path(slice_of(url));
+    return path.size ? strndup(path.data, path.size) : strdup("/");
+}
+
 static struct slice after_credentials(struct slice url) {
     struct slice rest = after_scheme(url);
-    struct slice after_at = {rest.data, rest.size - url_path(url).size};
-    while (slice_split(&after_at, '@'), after_at.data) {
-        rest = slice_between(after_at.data, rest.data + rest.size);
-    }
-    return rest;
+    const char *at =
+        slice_find_last((struct slice){rest.data, rest.size - url_path(url).size}, '@');
+    return at ? slice_between(at + 1, rest.data + rest.size) : rest;
 }
 
 bool url_has_credentials(const char *url) {

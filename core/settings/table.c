@@ -142,8 +142,9 @@ struct setting setting_at(const struct setting_table *table, size_t row) {
         return rows[row];
     }
     size_t index = row - COUNT_OF(rows);
-    if (index >= limit_count()) {
-        return table->added_rows[index - limit_count()];
+    size_t limits = limit_count();
+    if (index >= limits) {
+        return table->added_rows[index - limits];
     }
     const agui_limit_info *limit = agui_limit_at(index);
     return (struct setting){
@@ -164,8 +165,9 @@ struct setting setting_at(const struct setting_table *table, size_t row) {
 }
 
 struct setting setting_listed_at(const struct setting_table *table, size_t position) {
+    size_t count = setting_count(table);
     for (const char *const *group = table->groups; *group; group++) {
-        for (size_t row = 0; row < setting_count(table); row++) {
+        for (size_t row = 0; row < count; row++) {
             struct setting setting = setting_at(table, row);
             if (strcmp(setting.group, *group) == 0 && position-- == 0) {
                 return setting;

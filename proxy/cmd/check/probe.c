@@ -77,10 +77,9 @@ static void gather_fields(struct fields *fields, const struct call *call,
 bool probe_init(struct probe *probe, const struct call *call, const struct text_list *headers,
                 const struct redirects *redirects) {
     const char *url = redirects->url ? redirects->url : call->url;
-    struct slice path = url_path(slice_of(url));
     /* "Expect:" keeps libcurl from waiting for a 100 before a large body. */
-    *probe = (struct probe){url, path.size ? strndup(path.data, path.size) : strdup("/"),
-                            fields_with_limit(SIZE_MAX), curl_slist_append(NULL, "Expect:")};
+    *probe = (struct probe){url, url_copy_path(url), fields_with_limit(SIZE_MAX),
+                            curl_slist_append(NULL, "Expect:")};
     gather_fields(&probe->fields, call, headers, redirects->has_left_origin);
     bool is_whole = probe->path && probe->lines && probe->fields.bytes.status == BUFFER_OK;
     for (struct field field = {0}; is_whole && fields_next(&probe->fields, &field);) {
